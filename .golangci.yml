@@ -1,0 +1,13 @@
+version: "2"
+linters:
+  default: standard
+  enable: [errorlint, gocritic, misspell, nilerr, unconvert, usestdlibvars, wastedassign]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+run:
+  allow-parallel-runners: true
