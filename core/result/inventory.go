@@ -1,0 +1,88 @@
+package result
+
+// Row is a match of search_strings or search_procedures.
+type Row struct {
+	Address string `json:"address"`
+	Value   string `json:"value"`
+}
+
+// ProcedureRow is a row of list_procedures.
+type ProcedureRow struct {
+	Address   string        `json:"address"`
+	Value     string        `json:"value"`
+	Procedure ProcedureKind `json:"procedure"`
+}
+
+// ProcedureKind tells imports and stubs from ordinary functions.
+type ProcedureKind struct {
+	External    bool    `json:"external"`
+	Thunk       bool    `json:"thunk"`
+	ThunkTarget *string `json:"thunk_target"`
+}
+
+// StringRow is a row of list_strings.
+type StringRow struct {
+	Address string     `json:"address"`
+	Value   string     `json:"value"`
+	String  StringInfo `json:"string"`
+}
+
+// The values of [StringInfo.Termination].
+const (
+	TerminationMissing = "missing"
+	TerminationPresent = "present_or_not_required"
+)
+
+// StringInfo says how a string is stored.
+type StringInfo struct {
+	Encoding    string `json:"encoding"`
+	Termination string `json:"termination"`
+	ByteLength  int    `json:"byte_length"`
+}
+
+// NameRow is a row of list_names.
+type NameRow struct {
+	Address string     `json:"address"`
+	Value   string     `json:"value"`
+	Symbol  SymbolInfo `json:"symbol"`
+}
+
+// SymbolInfo says what a name stands for and where it came from.
+type SymbolInfo struct {
+	Primary  bool   `json:"primary"`
+	Dynamic  bool   `json:"dynamic"`
+	External bool   `json:"external"`
+	Type     string `json:"type"`
+	Source   string `json:"source"`
+}
+
+// Segment is a row of list_segments. End is exclusive.
+type Segment struct {
+	Name         string      `json:"name"`
+	Start        string      `json:"start"`
+	End          string      `json:"end"`
+	Readable     bool        `json:"readable"`
+	Writable     bool        `json:"writable"`
+	Executable   bool        `json:"executable"`
+	Permissions  Permissions `json:"permissions"`
+	Provenance   string      `json:"provenance"`
+	AddressSpace string      `json:"address_space"`
+	ImageBase    string      `json:"image_base"`
+	Initialized  bool        `json:"initialized"`
+	Overlay      bool        `json:"overlay"`
+	Sections     []Segment   `json:"sections"`
+}
+
+// Permissions says where a segment's permissions came from.
+type Permissions struct {
+	Available bool   `json:"available"`
+	Source    string `json:"source"`
+}
+
+// InventorySummary is the result of read_binary_inventory_summary.
+type InventorySummary struct {
+	Document       string    `json:"document"`
+	Segments       []Segment `json:"segments"`
+	ProcedureCount int       `json:"procedure_count"`
+	StringCount    int       `json:"string_count"`
+}
