@@ -1,0 +1,212 @@
+package ops
+
+import (
+	"errors"
+	"fmt"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
+)
+
+// Limits on arguments.
+const (
+	MaxTextBytes = 64 << 10
+	MaxItems     = 100_000
+	maxIssues    = 8
+)
+
+// problem is what is wrong with one parameter.
+type problem struct {
+	name   string
+	reason fault.Reason
+	text   string
+}
+
+func (p problem) issue() fault.Issue {
+	issue := fault.Issue{Reason: p.reason, Message: p.text}
+	if p.name != "" {
+		issue.Path = []string{p.name}
+	}
+	return issue
+}
+
+// Normalize checks the parameters and fills in the defaults. The result is what
+// query ids and records hash; values stay as the caller spelled them.
+func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
+	if !parameters.IsNull() && !parameters.IsObject() {
+		return nil, fault.Invalid(op.Name, problem{"", fault.InvalidType, "The arguments must be a JSON object."}.issue())
+	}
+	var issues []fault.Issue
+	filled := canon.Object{}
+	for name, value := range parameters.Members() {
+		if p := op.checkArgument(name, value); p != nil && len(issues) < maxIssues {
+			issues = append(issues, p.issue())
+		}
+		filled[name] = value
+	}
+	for _, param := range op.Params {
+		switch _, given := filled[param.Name]; {
+		case given:
+		case param.Required:
+			issues = append(issues, param.Missing())
+		case param.Default != "":
+			filled[param.Name] = canon.Value(param.Default)
+		}
+	}
+	if len(issues) > 0 {
+		return nil, fault.Invalid(op.Name, issues...)
+	}
+	normalized := canon.Join(filled)
+	if op.check != nil {
+		if p := op.check(normalized); p != nil {
+			return nil, fault.Invalid(op.Name, p.issue())
+		}
+	}
+	return normalized, nil
+}
+
+// Missing returns the issue of leaving the parameter out.
+func (p Param) Missing() fault.Issue {
+	return problem{p.Name, fault.MissingArgument, fmt.Sprintf("The argument %s is missing (%s).", p.Name, p.Help)}.issue()
+}
+
+// Takes describes the values that the parameter accepts.
+func (p Param) Takes() string {
+	switch {
+	case p.Enum != nil:
+		return strings.Join(p.Enum, " or ")
+	case p.Kind == Int:
+		return fmt.Sprintf("a whole number from %d to %d", p.Min, p.Max)
+	}
+	return map[Kind]string{
+		Text: "text that is not empty", OptionalText: "text", Address: "a hex address such as 0x401000", Bool: "true or false",
+		TextList: "a list of texts", NameMap: "a map from addresses to names, not empty",
+	}[p.Kind]
+}
+
+func (op Operation) checkArgument(name string, value canon.Value) *problem {
+	param, known := op.Param(name)
+	if !known {
+		takes := "none"
+		if len(op.Params) > 0 {
+			names := make([]string, len(op.Params))
+			for i, p := range op.Params {
+				names[i] = p.Name
+			}
+			takes = strings.Join(names, ", ")
+		}
+		return &problem{name, fault.UnknownArgument, fmt.Sprintf("%s has no argument %.60q; it takes %s.", op.Name, name, takes)}
+	}
+	if reason := param.refuse(value); reason != "" {
+		takes := param.Takes()
+		if reason == fault.OutOfRange && param.Kind != Int {
+			takes = fmt.Sprintf("%s, within the limits of %d bytes for a text and %d items for a list", takes, MaxTextBytes, MaxItems)
+		} else if strings.Contains(value.Text(), "\x00") {
+			takes += ", without NUL"
+		}
+		return &problem{name, reason, fmt.Sprintf("The argument %s takes %s, not %.60s.", name, takes, value)}
+	}
+	return nil
+}
+
+// refuse returns why the parameter does not accept a value, or "".
+func (p Param) refuse(value canon.Value) fault.Reason {
+	switch p.Kind {
+	case Bool:
+		return unless(value.String() == "true" || value.String() == "false", fault.InvalidType)
+	case Int:
+		n, err := strconv.ParseInt(value.String(), 10, 64)
+		if errors.Is(err, strconv.ErrSyntax) {
+			return fault.InvalidType
+		}
+		return unless(err == nil && p.Min <= n && n <= p.Max, fault.OutOfRange)
+	case TextList:
+		if !value.IsArray() {
+			return fault.InvalidType
+		}
+		return refuseAny(value.Elements(), Param{Kind: Text}.refuse)
+	case NameMap:
+		var names []canon.Value
+		for _, name := range value.Members() {
+			names = append(names, name)
+		}
+		if len(names) == 0 {
+			return fault.InvalidType
+		}
+		// The provider judges each entry, so that a bad one fails alone.
+		return refuseAny(names, func(name canon.Value) fault.Reason { return unless(name.IsString(), fault.InvalidType) })
+	}
+	switch text := value.Text(); {
+	case !value.IsString():
+		return fault.InvalidType
+	case len(text) > MaxTextBytes:
+		return fault.OutOfRange
+	case text == "" && p.Kind != OptionalText, strings.Contains(text, "\x00"), p.Enum != nil && !slices.Contains(p.Enum, text):
+		return fault.InvalidValue
+	default:
+		return unless(p.Kind != Address || IsAddress(text), fault.InvalidFormat)
+	}
+}
+
+func refuseAny(values []canon.Value, refuse func(canon.Value) fault.Reason) fault.Reason {
+	for _, value := range values {
+		if reason := refuse(value); reason != "" {
+			return reason
+		}
+	}
+	return unless(len(values) <= MaxItems, fault.OutOfRange)
+}
+
+func unless(ok bool, reason fault.Reason) fault.Reason {
+	if ok {
+		return ""
+	}
+	return reason
+}
+
+// IsAddress reports whether text is spelled as an address: [space:][0x]hex.
+func IsAddress(text string) bool {
+	offset := strings.ToLower(text[strings.LastIndexByte(text, ':')+1:])
+	_, err := strconv.ParseUint(strings.TrimPrefix(offset, "0x"), 16, 64)
+	return err == nil
+}
+
+func checkTypeOrAddress(parameters canon.Value) *problem {
+	if (parameters.Get("type") == nil) == (parameters.Get("address") == nil) {
+		return &problem{"", fault.InvalidValue, "Give exactly one of the arguments type and address."}
+	}
+	return nil
+}
+
+func checkSomeAnnotation(parameters canon.Value) *problem {
+	if parameters.Get("name") == nil && parameters.Get("comment") == nil && parameters.Get("inline_comment") == nil {
+		return &problem{"", fault.MissingArgument, "Give at least one of the arguments name, comment and inline_comment."}
+	}
+	return nil
+}
+
+func checkBytePattern(parameters canon.Value) *problem {
+	if _, err := lookup.ParseBytePattern(parameters.Get("pattern").Text(), parameters.Get("mask").Text()); err != nil {
+		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes hex pairs and ??, and mask as many hex pairs: %v.", err)}
+	}
+	return nil
+}
+
+// checkRegex catches the mistakes that every dialect refuses; the provider has the last word on the rest.
+func checkRegex(parameters canon.Value) *problem {
+	pattern := parameters.Get("pattern").Text()
+	if parameters.Get("mode").Text() != "regex" || strings.Count(pattern, "[") > 1 { // Java nests classes
+		return nil
+	}
+	universal := []syntax.ErrorCode{syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingBracket, syntax.ErrTrailingBackslash, syntax.ErrMissingRepeatArgument}
+	var mistake *syntax.Error
+	if _, err := syntax.Parse(pattern, syntax.Perl); errors.As(err, &mistake) && slices.Contains(universal, mistake.Code) {
+		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes a regular expression in regex mode: %s.", mistake.Code)}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+// Package session is the engine: it opens a target, binds a provider, and answers
+// each request from the cache or the provider, as Evidence.
+package session
+
+import (
+	"context"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// Provider is an analysis engine. Its errors should be *fault.Error.
+type Provider interface {
+	// Describe reports on the installation, for doctor and capabilities.
+	Describe() Description
+	// Bind commits to the terms for a target. It starts no process and does no
+	// analysis, since a cache may yet answer every question. The target may be
+	// Absent, in which case its CopyTo gives the error for a call that needs it.
+	Bind(t target.Target) (Analysis, error)
+}
+
+// Analysis is a provider's view of one target.
+type Analysis interface {
+	Terms() Terms
+	// Call answers one request, starting the engine if need be. The parameters
+	// are valid and have their defaults. Reads may run at the same time, but a
+	// mutation overlaps no other call.
+	Call(ctx context.Context, request Request) (Answer, error)
+	// Close releases everything and discards edits. No call is in progress.
+	Close() error
+}
+
+// Terms are what a provider commits to for one target.
+type Terms struct {
+	Profile profile.Profile
+	Traits  ops.Traits
+	// Build fingerprints the adapter and its engine. Only with one are answers kept in a Store.
+	Build string
+}
+
+// Request is one question.
+type Request struct {
+	Operation  string
+	Parameters canon.Value // an object; nil means none
+}
+
+// Answer is what a provider observed. The session makes it a record.
+type Answer = evidence.Answer
+
+// Description is the state of a provider's installation.
+type Description struct {
+	Provider profile.Provider // without a version if none is installed
+	Traits   ops.Traits
+	// Installed is false when there is no trace of the engine, so that auto may
+	// pass it over. An engine that is configured but broken counts as installed.
+	Installed bool
+	Checks    []Check
+}
+
+// Check is one line of `rea doctor`.
+type Check struct {
+	Name string `json:"name"` // as doctor prints it: "ghidra", "ghidra-java"
+	OK   bool   `json:"ok"`
+	// Classification is healthy, unsupported_host, missing_dependency, missing_analysis_engine or config_drift.
+	Classification string `json:"classification"`
+	Detail         string `json:"detail"`
+	Remediation    string `json:"remediation,omitzero"`
+	// Code is the availability code of a failure, such as not_configured or runtime_missing.
+	Code string `json:"-"`
+}
+
+// The remaining interfaces are optional.
+
+// Predictor is a Provider that knows its terms for an engine version without
+// that engine, so that a snapshot can answer on a machine that lacks it.
+type Predictor interface {
+	Predict(t target.Target, version string) (Terms, error)
+}
+
+// Resolver is a Provider that can complete an Absent target from what it holds.
+type Resolver interface {
+	Resolve(t target.Target) (target.Target, error)
+}
+
+// Admitter is an Analysis whose traits declare AdmitsSource. No answer is
+// replayed until Admit has succeeded.
+type Admitter interface {
+	Admit(ctx context.Context) error
+}
+
+// Composer is an Analysis that may hold a composed answer whole, with the
+// workflow's profile. If it does not, the session asks for the parts.
+type Composer interface {
+	Composed(ctx context.Context, request Request) (answer Answer, workflow profile.Profile, held bool, err error)
+}
+
+// Store keeps answers between sessions. It must be safe for concurrent use.
+// A failure is never reported: a damaged item is a miss, and Put may do nothing.
+type Store interface {
+	// Get returns exactly the bytes that Put was given for the key, or false.
+	Get(key string) ([]byte, bool)
+	Put(key string, record []byte)
+}

@@ -1,0 +1,194 @@
+// Package target identifies the binary that questions are asked about.
+package target
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+)
+
+// MaxBytes is the size of the largest target.
+const MaxBytes int64 = 4 << 30
+
+// DigestPrefix starts the name of a target whose bytes are not at hand.
+const DigestPrefix = "sha256:"
+
+// Executable is the kind of every target that rea analyses, libraries and objects included.
+const Executable = "executable"
+
+// The formats.
+const (
+	ELF            = "elf"
+	MachO          = "mach-o"
+	MachOUniversal = "mach-o-universal"
+	PE             = "pe"
+	Raw            = "raw-binary"
+)
+
+// The architectures.
+const (
+	X86     = "x86"
+	AMD64   = "x86_64"
+	ARM     = "arm"
+	ARM64   = "arm64"
+	MIPS    = "mips"
+	RISCV   = "riscv"
+	PowerPC = "powerpc"
+	Hexagon = "hexagon"
+	MOS6502 = "6502"
+	M68K    = "m68k"
+)
+
+// Identity is the path-free part of a target, which query ids hash.
+type Identity struct {
+	SHA256       string `json:"sha256"`
+	Kind         string `json:"kind"`
+	Format       string `json:"format"`
+	Architecture string `json:"architecture"`
+	EntryPoint   string `json:"entry_point,omitzero"` // raw images only
+}
+
+// Facts are what a header states beyond the identity. The JSON names are those
+// of the profile parameters, so a profile supplies them when the file is absent.
+type Facts struct {
+	Architectures []string `json:"available_architectures"` // sorted
+	Role          string   `json:"executable_role"`         // PE: application, shared-library or non-executable
+	Managed       bool     `json:"managed"`                 // PE: holds .NET metadata
+}
+
+// Target is an opened binary.
+type Target struct {
+	Path string `json:"path"` // absolute, or "sha256:<hex>"
+	Identity
+	Facts `json:"-"`
+	// Offset and Size locate the image in the file: the chosen slice of a
+	// universal Mach-O, and otherwise all of it.
+	Offset int64 `json:"-"`
+	Size   int64 `json:"-"`
+}
+
+// Options say how to read a file where its header does not.
+type Options struct {
+	Format       string // "" or Raw
+	Architecture string // of a raw image, or the slice of a universal Mach-O
+	EntryPoint   string // of a raw image
+}
+
+// Open hashes and identifies the file at path. For "sha256:<hex>" the result is
+// Absent, and holds only the digest and the options.
+func Open(path string, options Options) (Target, error) {
+	options, err := options.checked()
+	if err != nil {
+		return Target{}, err
+	}
+	t := Target{Path: path, Identity: Identity{Kind: Executable, Format: options.Format, Architecture: options.Architecture, EntryPoint: options.EntryPoint}}
+	if t.Absent() {
+		t.SHA256 = strings.ToLower(path[len(DigestPrefix):])
+		t.Path = DigestPrefix + t.SHA256
+		if !canon.IsDigest(t.SHA256) {
+			return Target{}, invalidOption("path", fault.InvalidFormat, "A sha256: target takes the 64 hex digits of the binary's SHA-256.")
+		}
+		return t, nil
+	}
+	if t.Path, err = filepath.Abs(path); err != nil {
+		return Target{}, unreadable(path, err)
+	}
+	file, size, err := t.openFile()
+	if err != nil {
+		return Target{}, err
+	}
+	defer file.Close()
+	t.Size = size
+	if err := t.detect(io.NewSectionReader(file, 0, size)); err != nil {
+		return Target{}, err
+	}
+	sum := sha256.New()
+	if _, err := io.CopyN(sum, file, size); err != nil {
+		return Target{}, unreadable(t.Path, err)
+	}
+	t.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	return t, nil
+}
+
+// Absent reports whether the target is known by its digest alone.
+func (t Target) Absent() bool { return strings.HasPrefix(t.Path, DigestPrefix) }
+
+// Name returns the file name, for display.
+func (t Target) Name() string { return filepath.Base(t.Path) }
+
+// Document returns the name of the target's only document.
+func (id Identity) Document() string { return "target-" + id.SHA256[:12] + ".bin" }
+
+// Fits reports whether id agrees with all that is known about t, which for an
+// Absent target may be the digest alone.
+func (t Target) Fits(id Identity) bool {
+	agrees := func(known, other string) bool { return known == "" || known == other }
+	return t.SHA256 == id.SHA256 && agrees(t.Format, id.Format) && agrees(t.Architecture, id.Architecture) && agrees(t.EntryPoint, id.EntryPoint)
+}
+
+// CopyTo writes the image to w, and fails if the file is no longer the one that
+// was opened. After an error, discard whatever was written.
+func (t Target) CopyTo(w io.Writer) error {
+	if t.Absent() {
+		return fault.New(fault.TargetUnavailable, "No answer to this question is held for %s, and a new one needs the binary itself.", t.Path).
+			Remedy("Give the binary's path, or a snapshot file or transcript that holds the answer.")
+	}
+	file, _, err := t.openFile()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, err = io.CopyN(sum, file, t.Offset)
+	if err == nil {
+		_, err = io.CopyN(io.MultiWriter(sum, w), file, t.Size)
+	}
+	if err == nil {
+		_, err = io.Copy(sum, file)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return fault.File("copy the target", t.Path, err)
+	}
+	if hex.EncodeToString(sum.Sum(nil)) != t.SHA256 {
+		return fault.New(fault.ArtifactChanged, "%s has changed since it was opened.", t.Path).Remedy("Open the target again.")
+	}
+	return nil
+}
+
+func (t Target) openFile() (*os.File, int64, error) {
+	// Opening a pipe would block, so look first.
+	info, err := os.Stat(t.Path)
+	switch {
+	case err != nil:
+		return nil, 0, unreadable(t.Path, err)
+	case !info.Mode().IsRegular():
+		return nil, 0, unreadable(t.Path, canon.ErrNotRegular)
+	case info.Size() > MaxBytes:
+		return nil, 0, fault.New(fault.ResourceConstraint, "%s is larger than the limit of %d GiB for a target.", t.Path, MaxBytes>>30).
+			Remedy("Strip its debug information, or cut out the part to analyse.")
+	}
+	file, err := os.Open(t.Path)
+	if err != nil {
+		return nil, 0, unreadable(t.Path, err)
+	}
+	return file, info.Size(), nil
+}
+
+func unreadable(path string, err error) error {
+	e := fault.File("read the target", path, err)
+	if e.Code == fault.InvalidRequest {
+		return fault.New(fault.TargetUnavailable, "%s", e.Message).Remedy("Give the path of an ELF, Mach-O or PE file.")
+	}
+	return e
+}
+
+func invalidOption(name string, reason fault.Reason, message string) error {
+	return fault.Invalid("open_binary", fault.Issue{Path: []string{name}, Reason: reason, Message: message})
+}

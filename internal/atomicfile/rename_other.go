@@ -1,0 +1,5 @@
+//go:build !linux
+
+package atomicfile
+
+func renameNew(staged, path string) error { return renameIfAbsent(staged, path) }

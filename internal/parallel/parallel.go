@@ -1,0 +1,27 @@
+// Package parallel spreads a loop over the processors.
+package parallel
+
+import (
+	"cmp"
+	"runtime"
+	"sync"
+)
+
+// Each calls step for every index below n. Each worker takes one run of indexes
+// and has a State of its own. The error is that of the lowest failing index, so
+// it does not depend on timing.
+func Each[State any](n int, step func(state *State, i int) error) error {
+	workers := min(n, runtime.GOMAXPROCS(0))
+	errs := make([]error, workers)
+	var group sync.WaitGroup
+	for w := range workers {
+		group.Go(func() {
+			var state State
+			for i := w * n / workers; i < (w+1)*n/workers && errs[w] == nil; i++ {
+				errs[w] = step(&state, i)
+			}
+		})
+	}
+	group.Wait()
+	return cmp.Or(errs...)
+}
