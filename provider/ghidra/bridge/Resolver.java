@@ -36,14 +36,14 @@ final class Resolver {
     if (Addresses.isExplicit(text)) {
       Function function = containing(program, addresses.parse(text));
       if (function == null) {
-        throw notFound("procedure", text, List.of());
+        throw notFound("function", text, List.of());
       }
       return function;
     }
     Map<String, SortedSet<Address>> index = entriesByName.get(monitor);
-    Function function = containing(program, named(index, "procedure", text));
+    Function function = containing(program, named(index, "function", text));
     if (function == null) {
-      throw notFound("procedure", text, index.keySet());
+      throw notFound("function", text, index.keySet());
     }
     return function;
   }
@@ -54,9 +54,9 @@ final class Resolver {
       return addresses.parse(text);
     }
     Map<String, SortedSet<Address>> index = addressesByName.get(monitor);
-    Address address = named(index, "name", text);
+    Address address = named(index, "symbol", text);
     if (address == null) {
-      throw notFound("name", text, index.keySet());
+      throw notFound("symbol", text, index.keySet());
     }
     return address;
   }

@@ -1,0 +1,216 @@
+package ghidra
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"runtime"
+	"slices"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+)
+
+func traits() ops.Traits {
+	windows := runtime.GOOS == "windows"
+	t := ops.Traits{Operations: map[string]ops.Capability{}, AdmitsSource: windows}
+	for _, op := range ops.All() {
+		if op.Composed() {
+			continue
+		}
+		capability := ops.Capability{
+			Effects:     []ops.Effect{ops.LaunchesProcess, ops.MayWriteFilesystem},
+			Limitations: operationLimitations[op.Name],
+		}
+		switch {
+		case op.Mutates:
+			capability.Effects = slices.Insert(capability.Effects, 0, ops.MutatesArtifact)
+			if windows {
+				capability.Unavailable = "edits are not available on Windows."
+			}
+		case op.Name != ops.ListDocuments:
+			capability.CachePolicy = ops.Snapshot
+		}
+		t.Operations[op.Name] = capability
+	}
+	return t
+}
+
+// answer asks the engine one question, and makes its reply an answer.
+func answer(ctx context.Context, e engine, t target.Target, p profile.Profile, req session.Request) (session.Answer, error) {
+	if req.Parameters == nil {
+		req.Parameters = canon.Value("{}")
+	}
+	if document := req.Parameters.Get("document"); document != nil && document.Text() != t.Document() {
+		return session.Answer{}, fault.Rejected(req.Operation, fault.Unusable, "The only document is %q.", t.Document()).
+			Remedy("Leave out the argument document.")
+	}
+	a, err := observe(ctx, e, t, p, req)
+	if refused := (*refusal)(nil); errors.As(err, &refused) {
+		err = refused.explain(req.Operation)
+	}
+	if err != nil {
+		return session.Answer{}, err
+	}
+	a.Limitations = slices.Concat(generalLimitations, operationLimitations[req.Operation], a.Limitations)
+	return a, nil
+}
+
+// observe returns an answer whose limitations are its own notes alone.
+func observe(ctx context.Context, e engine, t target.Target, p profile.Profile, req session.Request) (session.Answer, error) {
+	if req.Operation == ops.SearchBytes {
+		return searchBytes(ctx, e, lookup.ByteSearch{TargetSHA256: t.SHA256, ProfileDigest: p.Digest, Parameters: req.Parameters})
+	}
+	reply, err := e.ask(ctx, req.Operation, req.Parameters)
+	if err != nil {
+		return session.Answer{}, err
+	}
+	switch req.Operation {
+	case ops.AnalyzeFunction:
+		return unwrap(reply, completeDossier)
+	case ops.ReadFunctionInstructions:
+		return unwrap(reply, func(value canon.Value) (canon.Value, error) {
+			return value.With("limitations", canon.MustMarshal([]string{listingText})), nil
+		})
+	case ops.ProcedureAssembly, ops.ProcedurePseudoCode, ops.ProcedureInfo, ops.ProcedureCallers, ops.ProcedureCallees, ops.ProcedureReferences:
+		return unwrap(reply, func(value canon.Value) (canon.Value, error) { return value, nil })
+	case ops.InspectLoadImage:
+		image, err := loadImage(reply, t)
+		return session.Answer{Result: image, Raw: reply}, err
+	case ops.InspectInstruction:
+		reply, err = complete(reply, func(v *result.Instruction) { v.Limitations = instructionLimitations })
+	case ops.ResolveCallTargets:
+		reply, err = complete(reply, func(v *result.CallTargets) { v.Limitations = []string{resolvedCallsOnly} })
+	case ops.InspectDataType:
+		reply, err = complete(reply, func(v *result.DataType) { v.Limitations = dataTypeLimitations })
+	case ops.AnnotateFunction:
+		var dossier canon.Value
+		dossier, err = completeDossier(reply.Get("dossier"))
+		reply = reply.With("dossier", dossier)
+	}
+	return session.Answer{Result: reply, Raw: reply}, err
+}
+
+// complete passes a reply through its Go type, which supplies the empty members that the bridge leaves out.
+func complete[T any](reply canon.Value, finish func(*T)) (canon.Value, error) {
+	var v T
+	if err := decodeReply(reply, &v); err != nil {
+		return nil, err
+	}
+	finish(&v)
+	return canon.Marshal(v)
+}
+
+func decodeReply(reply canon.Value, into any) error {
+	if err := reply.Decode(into); err != nil {
+		return fault.New(fault.UnreadableOutput, "The Ghidra bridge gave a reply of the wrong shape: %w", err).
+			Remedy("Run `rea cache clean`, then try again.")
+	}
+	return nil
+}
+
+// unwrap splits a reply that carries notes beside its value.
+func unwrap(reply canon.Value, finish func(canon.Value) (canon.Value, error)) (session.Answer, error) {
+	// The value can be large, so it is never decoded.
+	var wrapper result.Wrapped[*struct{}]
+	if err := decodeReply(reply.With("value", nil), &wrapper); err != nil {
+		return session.Answer{}, err
+	}
+	value, err := finish(reply.Get("value"))
+	if err != nil {
+		return session.Answer{}, err
+	}
+	a := session.Answer{Result: value, Limitations: asNotes(wrapper.Limitations)}
+	wrapper.Limitations = a.Limitations
+	if coverage := wrapper.Coverage; coverage != nil {
+		coverage.Status = result.CoverageComplete
+		if len(coverage.LimitedDirections) > 0 {
+			coverage.Status = result.CoveragePartial
+		}
+		coverage.Limitations, coverage.Diagnostics = asNotes(coverage.Limitations), []string{resolvedCallsOnly}
+		a.Coverage = canon.MustMarshal(coverage)
+	}
+	if s := wrapper.Selection; s != nil {
+		a.Locations = canon.MustMarshal([]location{
+			{Kind: "file-offset", Offset: &s.FileOffset},
+			{Kind: "address", Address: s.MappedAddress},
+			{Kind: "address", Address: s.ProcedureAddress},
+		})
+	}
+	a.Raw = canon.MustMarshal(wrapper).With("value", value)
+	return a, nil
+}
+
+type location struct {
+	Kind    string `json:"kind"`
+	Offset  *int64 `json:"offset,omitzero"`
+	Address string `json:"address,omitzero"`
+}
+
+// asNotes marks sentences as observations about one answer.
+func asNotes(sentences []string) []string {
+	notes := make([]string, len(sentences))
+	for i, sentence := range sentences {
+		notes[i] = result.NotePrefix + sentence
+	}
+	return notes
+}
+
+func completeDossier(dossier canon.Value) (canon.Value, error) {
+	var observed []string
+	if err := decodeReply(dossier.Get("limitations"), &observed); err != nil {
+		return nil, err
+	}
+	api, err := complete(dossier.Get("native_api"), func(api *result.NativeAPI) {
+		if api.Boundary == nil {
+			api.ResidualUnknowns = unknownWithoutDecompiler
+			return
+		}
+		api.Limitations = boundaryLimitations
+		for i := range api.JumpTables {
+			api.JumpTables[i].Limitations = jumpTableLimitations
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return dossier.
+		With("native_api", api).
+		With("native_value_flow", dossier.Get("native_value_flow").With("limitations", canon.MustMarshal(valueFlowLimitations))).
+		With("limitations", canon.MustMarshal(slices.Concat(dossierLimitations, asNotes(observed)))), nil
+}
+
+func searchBytes(ctx context.Context, e engine, search lookup.ByteSearch) (session.Answer, error) {
+	pattern, err := lookup.ParseBytePattern(search.Parameters.Get("pattern").Text(), search.Parameters.Get("mask").Text())
+	if err != nil {
+		return session.Answer{}, fault.Rejected(ops.SearchBytes, fault.Unusable, "The pattern is unusable: %w.", err)
+	}
+	resume, err := search.Resume()
+	if err != nil {
+		return session.Answer{}, err
+	}
+	question := search.Parameters.
+		With("bytes", canon.Quote(hex.EncodeToString(pattern.Bytes))).
+		With("mask", canon.Quote(hex.EncodeToString(pattern.Mask)))
+	if resume != "" {
+		question = question.With("resume", canon.Quote(resume))
+	}
+	reply, err := e.ask(ctx, ops.SearchBytes, question)
+	if err != nil {
+		return session.Answer{}, err
+	}
+	page, err := complete(reply, func(page *result.ByteSearch) {
+		next := reply.Get("next").Text()
+		if page.Complete = next == ""; !page.Complete {
+			cursor := search.Cursor(next)
+			page.NextCursor = &cursor
+		}
+	})
+	return session.Answer{Result: page, Raw: page}, err
+}

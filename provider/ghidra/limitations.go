@@ -1,0 +1,67 @@
+package ghidra
+
+import "github.com/rea-conform/rea/core/ops"
+
+// This prose is hashed into Evidence ids. It says nothing of the host or of
+// the store, so that one answer has one id everywhere.
+
+const (
+	resolvedCallsOnly     = "Only calls whose destination Ghidra resolved are counted; an indirect call may lead elsewhere."
+	listingText           = "Instructions are spelled as Ghidra's listing spells them."
+	notSource             = "Pseudocode is a reconstruction: it is not the source, and may not compile."
+	definedStrings        = "Only strings that Ghidra defined are covered. Other text may be in the file; search_bytes scans for it."
+	noSyntheticReferences = "References that Ghidra invents to mark entry points are left out."
+	importsAndStubs       = "An import and each stub that leads to it are separate functions."
+	editsAreTemporary     = "An edit changes the analysis, never the file. It ends on close, and turns the cache and snapshots off until then."
+	headerLayoutUnchecked = "Only a raw image's layout is verified. This file was laid out by Ghidra's loader for its format."
+)
+
+var generalLimitations = []string{
+	"This is Ghidra's static analysis, which can miss or misread code. The program was not run.",
+}
+
+var operationLimitations = map[string][]string{
+	ops.ListProcedures:             {importsAndStubs},
+	ops.SearchProcedures:           {importsAndStubs},
+	ops.ListStrings:                {definedStrings},
+	ops.SearchStrings:              {definedStrings},
+	ops.ListNames:                  {"Names whose source is default or analysis were made up by Ghidra."},
+	ops.ListSegments:               {"Segments are Ghidra's memory blocks. Ends are exclusive."},
+	ops.ReadInventorySummary:       {importsAndStubs, definedStrings},
+	ops.ResolveContainingProcedure: {"An address belongs to a function only if it is in one of the body's ranges."},
+	ops.Xrefs:                      {"Only references that Ghidra resolved to exactly this address are listed.", noSyntheticReferences},
+	ops.ReadBytes:                  {"Bytes are as loaded, with relocations applied. A read stops at memory that has no content."},
+	ops.AddressToFileOffset:        {"The file's bytes at this offset differ from memory where a relocation applies."},
+	ops.SearchBytes:                {"Memory is searched as loaded, with relocations applied. A match never spans two segments."},
+	ops.InspectLoadImage:           loadImageLimitations,
+	ops.ProcedureAssembly:          {listingText},
+	ops.ReadFunctionInstructions:   {listingText},
+	ops.ProcedurePseudoCode:        {notSource},
+	ops.ProcedureInfo:              {"The signature and locals are the stored ones; the decompiler may recover more."},
+	ops.ProcedureCallers:           {resolvedCallsOnly},
+	ops.ProcedureCallees:           {resolvedCallsOnly},
+	ops.ProcedureReferences:        {"Only flows and accesses whose target Ghidra resolved are references.", noSyntheticReferences},
+	ops.AnalyzeFunction:            {notSource, resolvedCallsOnly},
+	ops.InspectInstruction:         instructionLimitations,
+	ops.ResolveCallTargets:         {resolvedCallsOnly},
+	ops.InspectDataType:            dataTypeLimitations,
+	ops.AnnotateFunction:           {editsAreTemporary},
+	ops.SetAddressName:             {editsAreTemporary},
+	ops.SetAddressesNames:          {editsAreTemporary},
+}
+
+// These go inside results.
+var (
+	dossierLimitations       = []string{notSource, resolvedCallsOnly, importsAndStubs, noSyntheticReferences}
+	boundaryLimitations      = []string{"Types, storage and the calling convention are the decompiler's inferences unless their confidence is high."}
+	jumpTableLimitations     = []string{"A target without a case value was recovered, but no label could be tied to it."}
+	unknownWithoutDecompiler = []string{"calling convention", "parameters", "return type", "jump tables"}
+	valueFlowLimitations     = []string{
+		"Links stay inside this function, and do not follow values through memory or calls.",
+		"Ghidra sets is_dead on live operations too; block_membership says which are live.",
+		"At most 3000 operations, 64 inputs for each and 12000 links in each list are kept.",
+	}
+	instructionLimitations = []string{"An operand's parts are listed, but not how they form a memory address.", noSyntheticReferences}
+	dataTypeLimitations    = []string{"The layout is the one in Ghidra's analysis, which need not be the source's."}
+	loadImageLimitations   = []string{"Entry registers are Ghidra's assumptions. Decoder mode flags that are zero are left out."}
+)

@@ -1,0 +1,64 @@
+package ghidra
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// loadImage judges the bridge's observations. Only for a raw image is the right layout known without Ghidra.
+func loadImage(observations canon.Value, t target.Target) (canon.Value, error) {
+	image := result.LoadImage{Status: "unsupported", Reason: headerLayoutUnchecked, Limitations: loadImageLimitations}
+	if t.Format == target.Raw {
+		if err := decodeReply(observations, &image.Observations); err != nil {
+			return nil, err
+		}
+		image.Status, image.Reason, image.Format, image.EntryPoint = "verified", "", t.Format, t.EntryPoint
+		image.Checks = checkRawImage(image.Observations, t)
+		for _, check := range image.Checks {
+			if !check.Matched {
+				image.Status = "mismatch"
+			}
+		}
+	}
+	return canon.MustMarshal(image).With("observations", observations), nil
+}
+
+func checkRawImage(seen result.LoadObservations, t target.Target) []result.LoadCheck {
+	var sources, mappings []string
+	for _, file := range seen.SourceFiles {
+		sources = append(sources, file.OriginalSHA256)
+	}
+	for _, m := range seen.Mappings {
+		// A processor can add blocks of its own, such as the 6502's stack; they hold nothing from the file.
+		if m.FileOffset != nil && m.SHA256 != nil {
+			mappings = append(mappings, describeMapping(m.Start, *m.FileOffset, m.Length, *m.SHA256))
+		}
+	}
+	seeded := "none"
+	for _, entry := range seen.EntryPoints {
+		if entry == t.EntryPoint {
+			seeded = entry
+		}
+	}
+	check := func(name, expected, observed string) result.LoadCheck {
+		return result.LoadCheck{Name: name, Matched: expected == observed, Expected: expected, Observed: observed}
+	}
+	language := rawLanguages[t.Architecture]
+	return []result.LoadCheck{
+		check("language_id", language[0], seen.LanguageID),
+		check("compiler_spec_id", language[1], seen.CompilerSpecID),
+		check("source_sha256", t.SHA256, strings.Join(sources, ", ")),
+		check("mapping", describeMapping(t.EntryPoint, 0, t.Size, t.SHA256), strings.Join(mappings, "; ")),
+		check("entry_point", t.EntryPoint, seeded),
+		check("relocations", "0", strconv.Itoa(len(seen.Relocations))),
+	}
+}
+
+func describeMapping(start string, offset, length int64, sha256 string) string {
+	return fmt.Sprintf("%d bytes from offset %d at %s, sha256 %s", length, offset, start, sha256)
+}

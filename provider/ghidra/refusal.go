@@ -1,0 +1,36 @@
+package ghidra
+
+import (
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
+)
+
+// explain words a refusal for the user.
+func (r *refusal) explain(operation string) error {
+	switch r.Code {
+	case "not_found", "ambiguous":
+		return r.explainLookup(operation)
+	case "invalid_request":
+		return fault.Rejected(operation, fault.Unusable, "%s", r.Message)
+	case "resource_constraint":
+		return fault.New(fault.ResourceConstraint, "%s", r.Message).Remedy("Ask for less, or use a simpler pattern.")
+	}
+	return fault.New(fault.ExecutionFailure, "%s", r.Message).
+		Remedy("Run `rea doctor`. If only one function fails, procedure_assembly can still show it.")
+}
+
+func (r *refusal) explainLookup(operation string) error {
+	var failed struct {
+		Subject    string             `json:"subject"`
+		Query      string             `json:"query"`
+		Known      []string           `json:"known"`
+		Candidates []lookup.Candidate `json:"candidates"`
+	}
+	if err := decodeReply(r.Data, &failed); err != nil {
+		return err
+	}
+	if r.Code == "ambiguous" {
+		return lookup.Ambiguous(operation, failed.Query, failed.Candidates)
+	}
+	return lookup.NotFound(operation, failed.Subject, failed.Query, failed.Known)
+}
