@@ -81,7 +81,7 @@ func observe(ctx context.Context, e engine, t target.Target, p profile.Profile, 
 	case ops.ProcedureAssembly, ops.ProcedurePseudoCode, ops.ProcedureInfo, ops.ProcedureCallers, ops.ProcedureCallees, ops.ProcedureReferences:
 		return unwrap(reply, func(value canon.Value) (canon.Value, error) { return value, nil })
 	case ops.InspectLoadImage:
-		image, err := loadImage(reply, t)
+		image, err := loadImage(reply, t, p)
 		return session.Answer{Result: image, Raw: reply}, err
 	case ops.InspectInstruction:
 		reply, err = complete(reply, func(v *result.Instruction) { v.Limitations = instructionLimitations })

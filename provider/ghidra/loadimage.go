@@ -6,19 +6,20 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
 )
 
 // loadImage judges the bridge's observations. Only for a raw image is the right layout known without Ghidra.
-func loadImage(observations canon.Value, t target.Target) (canon.Value, error) {
+func loadImage(observations canon.Value, t target.Target, p profile.Profile) (canon.Value, error) {
 	image := result.LoadImage{Status: "unsupported", Reason: headerLayoutUnchecked, Limitations: loadImageLimitations}
 	if t.Format == target.Raw {
 		if err := decodeReply(observations, &image.Observations); err != nil {
 			return nil, err
 		}
 		image.Status, image.Reason, image.Format, image.EntryPoint = "verified", "", t.Format, t.EntryPoint
-		image.Checks = checkRawImage(image.Observations, t)
+		image.Checks = checkRawImage(image.Observations, t, p)
 		for _, check := range image.Checks {
 			if !check.Matched {
 				image.Status = "mismatch"
@@ -28,7 +29,7 @@ func loadImage(observations canon.Value, t target.Target) (canon.Value, error) {
 	return canon.MustMarshal(image).With("observations", observations), nil
 }
 
-func checkRawImage(seen result.LoadObservations, t target.Target) []result.LoadCheck {
+func checkRawImage(seen result.LoadObservations, t target.Target, p profile.Profile) []result.LoadCheck {
 	var sources, mappings []string
 	for _, file := range seen.SourceFiles {
 		sources = append(sources, file.OriginalSHA256)
@@ -48,10 +49,9 @@ func checkRawImage(seen result.LoadObservations, t target.Target) []result.LoadC
 	check := func(name, expected, observed string) result.LoadCheck {
 		return result.LoadCheck{Name: name, Matched: expected == observed, Expected: expected, Observed: observed}
 	}
-	language := rawLanguages[t.Architecture]
 	return []result.LoadCheck{
-		check("language_id", language[0], seen.LanguageID),
-		check("compiler_spec_id", language[1], seen.CompilerSpecID),
+		check("language_id", p.Parameters.Get("language_id").Text(), seen.LanguageID),
+		check("compiler_spec_id", p.Parameters.Get("compiler_spec_id").Text(), seen.CompilerSpecID),
 		check("source_sha256", t.SHA256, strings.Join(sources, ", ")),
 		check("mapping", describeMapping(t.EntryPoint, 0, t.Size, t.SHA256), strings.Join(mappings, "; ")),
 		check("entry_point", t.EntryPoint, seeded),
