@@ -1,0 +1,112 @@
+// Package conformcli is the rea-conform command line.
+package conformcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/internal/engine"
+)
+
+func commands() []*cobra.Command {
+	return []*cobra.Command{}
+}
+
+// exitStatus is the error of a command that has already said all there is to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Any other error is printed, and counts as errCouldNotRun.
+const (
+	errDiffers     exitStatus = 1
+	errCouldNotRun exitStatus = 2
+)
+
+// Main runs the command line in os.Args and returns the exit status.
+func Main() int {
+	engine.RunIfAsked()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		err = errors.New("interrupted")
+	}
+	fmt.Fprintln(stderr, "rea-conform:", err)
+	return int(errCouldNotRun)
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rea-conform",
+		Short: "Check that rea and its providers behave as they should",
+		Long: "Check that rea and its providers behave as they should.\n\n" +
+			"Exit status: 0 passed, 1 something differs, 2 could not run.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	if build, ok := debug.ReadBuildInfo(); ok {
+		root.Version = build.Main.Version
+	}
+	format := textFormat
+	root.PersistentFlags().Var(&format, "format", "output format: text or json")
+	_ = root.RegisterFlagCompletionFunc("format", cobra.FixedCompletions([]string{string(textFormat), string(jsonFormat)}, cobra.ShellCompDirectiveNoFileComp))
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(commands()...)
+	return root
+}
+
+// outputFormat is the value of --format, which every command takes.
+type outputFormat string
+
+const (
+	textFormat outputFormat = "text"
+	jsonFormat outputFormat = "json"
+)
+
+func formatOf(cmd *cobra.Command) outputFormat {
+	return outputFormat(cmd.Flag("format").Value.String())
+}
+
+func (f *outputFormat) String() string { return string(*f) }
+
+func (*outputFormat) Type() string { return "FORMAT" }
+
+func (f *outputFormat) Set(value string) error {
+	if *f = outputFormat(value); *f != textFormat && *f != jsonFormat {
+		return errors.New("it takes text or json")
+	}
+	return nil
+}
+
+// engineFlag adds --rea to a command, and returns the way to find what it names.
+func engineFlag(cmd *cobra.Command) func() (engine.Engine, error) {
+	path := cmd.Flags().String("rea", "", "`PATH` of the rea to test (default: the engine built into this command)")
+	return func() (engine.Engine, error) { return engine.Find(*path) }
+}

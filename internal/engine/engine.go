@@ -1,0 +1,58 @@
+// Package engine starts the rea under test: another build, or this very program.
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// name is what a program that holds the engine must be called to act as it.
+const name = "rea"
+
+// Engine is a program that acts as rea.
+type Engine struct{ Path string }
+
+// Find returns the rea at path, which may be a name on PATH. An empty path means
+// this program, which must then start by calling RunIfAsked.
+func Find(path string) (Engine, error) {
+	var err error
+	if path == "" {
+		path, err = os.Executable()
+	} else if path, err = exec.LookPath(path); err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return Engine{}, fmt.Errorf("cannot find the rea to test: %w", err)
+	}
+	return Engine{path}, nil
+}
+
+// Command returns a run of rea under Environ.
+func (e Engine) Command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, e.Path, args...)
+	cmd.Args[0] = name
+	cmd.Env = Environ()
+	return cmd
+}
+
+// Environ returns this process's environment without the user's rea settings,
+// and with the setting that keeps rea out of their cache.
+func Environ() []string {
+	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(strings.ToUpper(entry), "REA_") })
+	// A program built with -race otherwise lingers for a second before it exits.
+	return append(kept, "REA_EPHEMERAL=1", "GORACE=atexit_sleep_ms=0")
+}
+
+// RunIfAsked runs rea and exits, if this program was started as an Engine.
+// Call it first in main or TestMain.
+func RunIfAsked() {
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == name {
+		fmt.Fprintln(os.Stderr, "this build holds no engine; use --rea")
+		os.Exit(2)
+	}
+}
