@@ -115,8 +115,11 @@ final class JumpTables {
   /** The value as the pseudocode shows it; null if a JSON number cannot hold it exactly. */
   private static Long value(ClangCaseToken label) {
     Scalar typed = label.getScalar();
-    boolean signed = typed != null && typed.isSigned() && !Character.isDigit(label.getText().charAt(0));
-    long value = signed ? typed.getSignedValue() : label.getValue();
+    if (typed == null) {
+      return null;
+    }
+    boolean signed = typed.isSigned() && !Character.isDigit(label.getText().charAt(0));
+    long value = signed ? typed.getSignedValue() : typed.getUnsignedValue();
     return value <= MAX_EXACT_JSON_INTEGER && value >= (signed ? -MAX_EXACT_JSON_INTEGER : 0) ? value : null;
   }
 
