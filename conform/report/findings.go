@@ -1,0 +1,83 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Finding gathers the cases that seem to have one cause: the same verdict, and
+// a difference in the same field of the same operation, or else the same reason.
+type Finding struct {
+	Verdict   Verdict `json:"verdict"`
+	Operation string  `json:"operation,omitzero"`
+	Field     string  `json:"field,omitzero"`
+	Kind      Kind    `json:"kind,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+	Known     string  `json:"known,omitzero"`
+	Cases     []int   `json:"cases"` // indexes into the report's cases
+}
+
+// Findings groups every case that is not same or passed, the most serious first.
+// A case that differs in several fields is in several findings.
+func (r *Report) Findings() []Finding {
+	type key struct {
+		verdict                         Verdict
+		kind                            Kind
+		operation, field, reason, known string
+		own                             int
+	}
+	var findings []Finding
+	position := map[key]int{}
+	add := func(k key, index int) {
+		at, seen := position[k]
+		if !seen {
+			at, position[k] = len(findings), len(findings)
+			findings = append(findings, Finding{Verdict: k.verdict, Operation: k.operation, Field: k.field, Kind: k.kind, Reason: k.reason, Known: k.known})
+		}
+		if cases := findings[at].Cases; len(cases) == 0 || cases[len(cases)-1] != index {
+			findings[at].Cases = append(cases, index)
+		}
+	}
+	for i, c := range r.Cases {
+		if c.Verdict.uneventful() {
+			continue
+		}
+		k := key{verdict: c.Verdict, operation: c.Operation, known: c.Known}
+		if len(c.Differences) == 0 {
+			if k.reason = c.Reason; c.Output != "" && c.Fails() {
+				k.own = i + 1 // its log must be shown
+			}
+			add(k, i)
+		}
+		for _, d := range c.Differences {
+			k.field, k.kind = d.Field, d.Kind
+			add(k, i)
+		}
+	}
+	kinds := []Kind{"", Observation, Renumbering, Prose}
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			cmp.Compare(min(len(a.Known), 1), min(len(b.Known), 1)),
+			cmp.Compare(a.Verdict.rank(), b.Verdict.rank()),
+			cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)),
+			cmp.Compare(len(b.Cases), len(a.Cases)),
+			cmp.Compare(a.Operation, b.Operation),
+			cmp.Compare(a.Field, b.Field))
+	})
+	return findings
+}
+
+func (f Finding) fails() bool { return Case{Verdict: f.Verdict, Known: f.Known}.Fails() }
+
+// subject names the operation and field, either of which may be empty.
+func (f Finding) subject() string {
+	if f.Operation == "" || f.Field == "" {
+		return f.Operation + f.Field
+	}
+	return f.Operation + " " + f.Field
+}
+
+// extent counts the cases, and marks a finding that means little.
+func (f Finding) extent() string {
+	return count(len(f.Cases), "case") + map[Kind]string{Renumbering: ", only renumbered", Prose: ", only prose"}[f.Kind]
+}

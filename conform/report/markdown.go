@@ -1,0 +1,79 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// maxMarkdownBytes leaves room within the 65,536 characters of a GitHub comment.
+const maxMarkdownBytes = 60_000
+
+// WriteMarkdown writes a summary that fits a pull request comment. Text from
+// elsewhere is always in a code span or block, where it cannot link or mention.
+func (r *Report) WriteMarkdown(w io.Writer) error {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "## %s\n\n**%s**\n\n", codeSpan(shorten(r.title(), maxValueBytes)), r.headline())
+	var sections []string
+	if len(r.Notes) > 0 {
+		sections = append(sections, codeBlock("text", r.Notes)+"\n")
+	}
+	for _, p := range r.Profiles {
+		section := fmt.Sprintf("### Profile %s\n\nFor %s. %s\n\n", codeSpan(p.digests()), codeSpan(someOf(p.Groups)), p.consequence())
+		for _, change := range p.Moved {
+			section += fmt.Sprintf("- %s: %s → %s\n", codeSpan(change.Field), codeSpan(brief(change.Old)), codeSpan(brief(change.New)))
+		}
+		sections = append(sections, strings.TrimRight(section, "\n")+"\n\n")
+	}
+	findings, rest := r.shownFindings()
+	for i, f := range findings {
+		heading := ""
+		if i == 0 {
+			heading = "### Findings\n\n"
+		}
+		lines := append(append([]string{r.Cases[f.Cases[0]].label()}, r.example(f)...), r.others(f)...)
+		sections = append(sections, fmt.Sprintf("%s**%s** %s(%s)\n\n<details><summary>Example</summary>\n\n%s\n</details>\n\n",
+			heading, f.Verdict, strings.TrimLeft(codeSpan(f.subject())+" ", " "), f.extent(), codeBlock("diff", lines)))
+	}
+	for _, section := range sections {
+		if out.Len()+len(section) > maxMarkdownBytes {
+			rest = "More is in the JSON and HTML reports."
+			continue
+		}
+		out.WriteString(section)
+	}
+	out.WriteString(rest)
+	_, err := w.Write(append(bytes.TrimRight(out.Bytes(), "\n"), '\n'))
+	return err
+}
+
+func codeSpan(text string) string {
+	if text == "" {
+		return ""
+	}
+	text = escape(text)
+	fence := fenceFor(text, 1)
+	if len(fence) > 1 {
+		text = " " + text + " "
+	}
+	return fence + text + fence
+}
+
+func codeBlock(language string, lines []string) string {
+	text := escapeLines(lines)
+	fence := fenceFor(text, 3)
+	return fence + language + "\n" + text + fence + "\n"
+}
+
+// fenceFor returns more backticks than text has in a row.
+func fenceFor(text string, least int) string {
+	run := 0
+	for _, c := range []byte(text) {
+		if run++; c != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}

@@ -1,0 +1,176 @@
+"use strict";
+const { title, headline, verdicts, report } = JSON.parse(document.getElementById("report").textContent);
+const $ = (id) => document.getElementById(id);
+const PAGE = 100; // rows are built a page at a time, and a case's body when it is opened
+const MARKS = { renumbering: "only renumbered", prose: "only prose" };
+
+// Shows control and direction characters, which could hide or reorder their neighbours.
+const visible = (text) =>
+  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (c) => `\\u{${c.codePointAt(0).toString(16)}}`);
+
+// The only way in which report text reaches the page: as text nodes.
+function el(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  for (const child of children) if (child) node.append(typeof child === "string" ? visible(child) : child);
+  return node;
+}
+
+const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+const uneventful = (verdict) => verdict === "same" || verdict === "passed";
+const failing = (verdict) => verdicts.indexOf(verdict) <= verdicts.indexOf("changed");
+const tone = ({ verdict, known }) => (uneventful(verdict) ? "good" : failing(verdict) && !known ? "bad" : "warn");
+const badge = (item) => el("span", `verdict ${tone(item)}`, item.verdict + (item.known ? " (known)" : ""));
+const show = (value, indent) => (value === undefined ? "(absent)" : JSON.stringify(value, null, indent));
+
+function paged(parent, items, build, from = 0) {
+  if (from === 0) parent.replaceChildren();
+  parent.append(...items.slice(from, from + PAGE).map(build));
+  const left = items.length - from - PAGE;
+  if (left <= 0) return;
+  const more = el("button", "more", `Show more (${left.toLocaleString("en")} left)`);
+  more.onclick = () => (more.remove(), paged(parent, items, build, from + PAGE));
+  parent.append(more);
+}
+
+// Marks the part of a line that lies between the words that it shares with the other.
+function emphasised(line, other, tag) {
+  if (other === undefined) return [line];
+  const [a, b] = [line, other].map((text) => text.match(/\w+|[^]/gu) ?? []);
+  const shared = Math.min(a.length, b.length);
+  let head = 0, tail = 0;
+  while (head < shared && a[head] === b[head]) head++;
+  while (tail < shared - head && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const end = a.length - tail;
+  return [a.slice(0, head).join(""), el(tag, "", a.slice(head, end).join("")), a.slice(end).join("")];
+}
+
+function sideBySide(difference) {
+  const table = el("table", "", el("colgroup", "", el("col", "number"), el("col"), el("col", "number"), el("col")));
+  const next = { old: 0, new: 0 };
+  const cells = (side, line, other, changed) => {
+    if (line === undefined) return [el("td"), el("td")];
+    const number = el("td", "number", next[side] ? String(next[side]++) : "");
+    return [number, changed ? el("td", side, ...emphasised(line, other, side === "old" ? "del" : "ins")) : el("td", "", line)];
+  };
+  const row = (before, after, changed) =>
+    table.append(el("tr", "", ...cells("old", before, after, changed), ...cells("new", after, before, changed)));
+  if (!difference.lines) {
+    row(...[difference.old, difference.new].map((value) => (value === undefined ? value : show(value, 2))), true);
+    return table;
+  }
+  let removed = [], added = [];
+  const flush = () => {
+    for (let i = 0; i < Math.max(removed.length, added.length); i++) row(removed[i], added[i], true);
+    (removed = []), (added = []);
+  };
+  for (const line of difference.lines.split("\n")) {
+    if (line[0] === "-") removed.push(line.slice(1));
+    else if (line[0] === "+") added.push(line.slice(1));
+    else if (line[0] === " ") flush(), row(line.slice(1), line.slice(1), false);
+    else if (line[0] === "@") {
+      flush();
+      [next.old, next.new] = /-(\d+).*\+(\d+)/.exec(line).slice(1).map(Number);
+      if (next.old > 1) table.append(el("tr", "", Object.assign(el("td", "hunk", "⋯"), { colSpan: 4 })));
+    }
+  }
+  flush();
+  return table;
+}
+
+const filter = { verdicts: new Set(), finding: null };
+const substantial = (d) => !$("substantial").checked || !MARKS[d.kind];
+
+function caseBody(c) {
+  const chosen = (d) => Number(d.field === filter.finding?.field);
+  const differences = (c.differences ?? []).filter(substantial).sort((a, b) => chosen(b) - chosen(a) || !a.lines - !b.lines);
+  return [
+    c.reason && el("p", "", c.reason),
+    c.known && el("p", "warn", `Known: ${c.known}`),
+    c.parameters && el("p", "dim", el("code", "", `${c.operation} ${show(c.parameters)}`)),
+    ...differences.map((d) =>
+      el("div", "", el("h3", "", el("code", "", d.path), el("span", "warn", MARKS[d.kind]),
+        d.more && el("span", "dim", `and ${d.more} more in this field`)), sideBySide(d))),
+    c.output && el("pre", "", c.output),
+  ].filter(Boolean);
+}
+
+function caseRow(c, position) {
+  const row = el("details", "case", el("summary", "", badge(c), c.name, el("span", "dim", c.group)));
+  const fill = () => row.children.length === 1 && row.append(...caseBody(c));
+  row.ontoggle = fill;
+  if (position === 0) (row.open = true), fill();
+  return row;
+}
+
+function findingRow({ finding, cases }) {
+  const subject = [finding.operation, finding.field].filter(Boolean).join(" ");
+  const row = el("button", "finding", badge(finding), el("span", "dim", [count(cases, "case"), MARKS[finding.kind]].filter(Boolean).join(", ")),
+    el("code", "", subject), finding.reason);
+  row.setAttribute("aria-pressed", finding === filter.finding);
+  row.onclick = () => {
+    filter.finding = finding === filter.finding ? null : finding;
+    for (const other of $("findings").querySelectorAll(".finding")) other.setAttribute("aria-pressed", other === row && !!filter.finding);
+    drawCases();
+  };
+  return row;
+}
+
+const searchText = report.cases.map((c) =>
+  [c.name, c.group, c.reason, ...new Set((c.differences ?? []).map((d) => d.field))].join("\n").toLowerCase());
+const bySeverity = [...report.cases.keys()].sort((a, b) => verdicts.indexOf(report.cases[a].verdict) - verdicts.indexOf(report.cases[b].verdict));
+let passes = []; // for each case, whether the filters let it through
+
+function drawCases() {
+  const shown = (filter.finding?.cases ?? bySeverity).filter((i) => passes[i]).map((i) => report.cases[i]);
+  $("cases-title").textContent = `${shown.length.toLocaleString("en")} of ${count(report.cases.length, "case")}`;
+  paged($("cases"), shown, caseRow);
+}
+
+function draw() {
+  const [group, operation, text] = [$("group").value, $("operation").value, $("search").value.toLowerCase()];
+  passes = report.cases.map((c, i) =>
+    filter.verdicts.has(c.verdict) && (!group || c.group === group) && (!operation || c.operation === operation) &&
+    searchText[i].includes(text) && (!c.differences || c.differences.some(substantial)));
+  const findings = report.findings.filter(substantial)
+    .map((finding) => ({ finding, cases: finding.cases.filter((i) => passes[i]).length })).filter(({ cases }) => cases);
+  if (!findings.some(({ finding }) => finding === filter.finding)) filter.finding = null;
+  $("findings-title").textContent = count(findings.length, "finding");
+  paged($("findings"), findings, findingRow);
+  drawCases();
+}
+
+function profileCard(p) {
+  const short = (digest) => digest.slice(0, 8) + "…";
+  const stale = p.old === p.new && p.answers_changed;
+  return el("div", "profile", el("b", "", `Profile ${short(p.old)}${p.old === p.new ? ", unchanged" : ` → ${short(p.new)}`}`),
+    el("p", "dim", p.groups.join(", ")),
+    ...p.moved.map((change) => el("code", "", `${change.field}: ${show(change.old)} → ${show(change.new)}`)),
+    el("p", stale ? "bad" : "", p.consequence));
+}
+
+document.title = $("title").textContent = visible(title);
+$("headline").textContent = headline;
+$("headline").className = report.status ? "bad" : "good";
+$("notes").append(...report.notes.map((note) => el("p", "", note)));
+$("profiles").append(...report.profiles.map(profileCard));
+for (const verdict of verdicts.filter((v) => report.summary[v])) {
+  if (!uneventful(verdict) || report.findings.length === 0) filter.verdicts.add(verdict);
+  const button = el("button", tone({ verdict }), `${report.summary[verdict].toLocaleString("en")} ${verdict}`);
+  button.type = "button";
+  button.setAttribute("aria-pressed", filter.verdicts.has(verdict));
+  button.onclick = () => {
+    if (!filter.verdicts.delete(verdict)) filter.verdicts.add(verdict);
+    button.setAttribute("aria-pressed", filter.verdicts.has(verdict));
+    draw();
+  };
+  $("verdicts").append(button);
+}
+for (const member of ["group", "operation"]) {
+  const values = [...new Set(report.cases.map((c) => c[member]).filter(Boolean))].sort();
+  for (const value of values) $(member).append(new Option(visible(value), value));
+  $(member).hidden = values.length < 2;
+}
+$("filters").oninput = draw;
+$("filters").onsubmit = (event) => event.preventDefault();
+draw();
