@@ -20,7 +20,7 @@ var (
 const (
 	exampleProcedure = `{"procedure":"_percent_change"}`
 	exampleAddress   = `{"address":"` + exampleEntry + `"}`
-	exampleEntry     = "0x100000500"
+	exampleEntry     = "0x100000638"
 )
 
 var table = []Operation{

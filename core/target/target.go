@@ -2,6 +2,7 @@
 package target
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -126,19 +127,29 @@ func (t Target) Name() string { return filepath.Base(t.Path) }
 // Document returns the name of the target's only document.
 func (id Identity) Document() string { return "target-" + id.SHA256[:12] + ".bin" }
 
-// Fits reports whether id agrees with all that is known about t, which for an
+// Over returns id, overwritten with all that is known about t, which for an
 // Absent target may be the digest alone.
-func (t Target) Fits(id Identity) bool {
-	agrees := func(known, other string) bool { return known == "" || known == other }
-	return t.SHA256 == id.SHA256 && agrees(t.Format, id.Format) && agrees(t.Architecture, id.Architecture) && agrees(t.EntryPoint, id.EntryPoint)
+func (t Target) Over(id Identity) Identity {
+	return Identity{t.SHA256, id.Kind, cmp.Or(t.Format, id.Format), cmp.Or(t.Architecture, id.Architecture), cmp.Or(t.EntryPoint, id.EntryPoint)}
+}
+
+// Fits reports whether id agrees with all that is known about t.
+func (t Target) Fits(id Identity) bool { return t.Over(id) == id }
+
+// NeedBytes returns an error if the target is Absent.
+func (t Target) NeedBytes() error {
+	if !t.Absent() {
+		return nil
+	}
+	return fault.New(fault.TargetUnavailable, "No answer to this question is held for %s, and a new one needs the binary itself.", t.Path).
+		Remedy("Give the binary's path, or a snapshot file or transcript that holds the answer.")
 }
 
 // CopyTo writes the image to w, and fails if the file is no longer the one that
 // was opened. After an error, discard whatever was written.
 func (t Target) CopyTo(w io.Writer) error {
-	if t.Absent() {
-		return fault.New(fault.TargetUnavailable, "No answer to this question is held for %s, and a new one needs the binary itself.", t.Path).
-			Remedy("Give the binary's path, or a snapshot file or transcript that holds the answer.")
+	if err := t.NeedBytes(); err != nil {
+		return err
 	}
 	file, _, err := t.openFile()
 	if err != nil {

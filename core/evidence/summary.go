@@ -1,0 +1,137 @@
+package evidence
+
+import (
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
+)
+
+// Filters select records by exact value. An empty one selects all.
+type Filters struct {
+	EvidenceID       ID     `json:"evidence_id,omitzero"`
+	Operation        string `json:"operation,omitzero"`
+	TargetSHA256     string `json:"target_sha256,omitzero"`
+	ProfileDigest    string `json:"analysis_profile_digest,omitzero"`
+	ProcedureAddress string `json:"procedure_address,omitzero"`
+}
+
+// Summary lists a bundle's records without their results.
+type Summary struct {
+	Kind             string          `json:"kind"`
+	Filters          Filters         `json:"filters"`
+	TotalRecords     int             `json:"total_retained_records"`
+	MatchingRecords  int             `json:"matching_records"`
+	UnknownRevisions int             `json:"unknown_revisions"`
+	Records          []RecordSummary `json:"records"`
+}
+
+// RecordSummary is one row of a Summary.
+type RecordSummary struct {
+	ID              ID               `json:"evidence_id"`
+	Subject         *Subject         `json:"subject"`
+	Provider        profile.Provider `json:"provider"`
+	Operation       string           `json:"operation"`
+	Confidence      string           `json:"confidence"`
+	Authority       string           `json:"authority"`
+	ProfileDigest   *string          `json:"analysis_profile_digest"`
+	Retention       string           `json:"retention"`
+	LimitationCount int              `json:"limitation_count"`
+	Dossier         DossierSummary   `json:"native_dossier"`
+}
+
+// DossierSummary says which function a record describes, if it is a dossier.
+type DossierSummary struct {
+	Available bool        `json:"available"`
+	Reason    string      `json:"reason,omitzero"`
+	Address   string      `json:"procedure_address,omitzero"`
+	Name      string      `json:"procedure_name,omitzero"`
+	ValueFlow canon.Value `json:"value_flow,omitzero"`
+}
+
+// Select returns the records that match, with all the unknowns.
+func (b Bundle) Select(f Filters) Bundle {
+	selected := Bundle{Unknowns: b.Unknowns}
+	for _, r := range b.Records {
+		if f.match(r) {
+			selected.Records = append(selected.Records, r)
+		}
+	}
+	return selected
+}
+
+func (f Filters) match(r *Record) bool {
+	return (f.EvidenceID == "" || f.EvidenceID == r.ID) &&
+		(f.Operation == "" || f.Operation == r.Operation) &&
+		(f.TargetSHA256 == "" || r.Subject != nil && f.TargetSHA256 == r.Subject.Digest.SHA256) &&
+		(f.ProfileDigest == "" || r.Profile != nil && f.ProfileDigest == r.Profile.Digest) &&
+		(f.ProcedureAddress == "" || strings.EqualFold(f.ProcedureAddress, r.summarizeDossier().Address))
+}
+
+// Summarize lists the records that match.
+func (b Bundle) Summarize(f Filters) Summary {
+	s := Summary{Kind: "evidence-bundle-summary", Filters: f, TotalRecords: len(b.Records), UnknownRevisions: len(b.Unknowns)}
+	for _, r := range b.Select(f).Records {
+		s.Records = append(s.Records, r.Summarize())
+	}
+	s.MatchingRecords = len(s.Records)
+	return s
+}
+
+// Summarize describes a record without its result.
+func (r *Record) Summarize() RecordSummary {
+	s := RecordSummary{
+		ID: r.ID, Subject: r.Subject, Provider: r.Provider, Operation: r.Operation, Confidence: r.Confidence, Authority: r.Authority,
+		Retention: "complete-record", LimitationCount: len(r.Limitations), Dossier: r.summarizeDossier(),
+	}
+	if r.Profile != nil {
+		s.ProfileDigest = &r.Profile.Digest
+	}
+	return s
+}
+
+func (r *Record) summarizeDossier() DossierSummary {
+	if r.Operation != ops.AnalyzeFunction {
+		return DossierSummary{Reason: "different-operation"}
+	}
+	procedure := r.Result.Get("procedure")
+	if procedure.Get("address").Text() == "" {
+		return DossierSummary{Reason: "unrecognized-result"}
+	}
+	summary := canon.Object{"status": canon.Quote("unavailable")}
+	for name, value := range r.Result.Get("native_value_flow").Members() {
+		switch name {
+		case "operations":
+			summary["status"] = canon.Quote("observed")
+		case "reason", "truncated", "omitted_operations_lower_bound", "known_omitted_inputs", "known_omitted_edges":
+			summary[name] = value
+		}
+	}
+	return DossierSummary{Available: true, Address: procedure.Get("address").Text(), Name: procedure.Get("name").Text(), ValueFlow: canon.Join(summary)}
+}
+
+// Comparison sorts the records of two bundles by where they are.
+type Comparison struct {
+	Both      []RecordSummary `json:"both"`
+	LeftOnly  []RecordSummary `json:"left_only"`
+	RightOnly []RecordSummary `json:"right_only"`
+}
+
+// Compare finds the records that are in both bundles, and those in only one.
+func Compare(left, right Bundle) Comparison {
+	var c Comparison
+	for _, r := range left.Records {
+		if right.Find(r.ID) != nil {
+			c.Both = append(c.Both, r.Summarize())
+		} else {
+			c.LeftOnly = append(c.LeftOnly, r.Summarize())
+		}
+	}
+	for _, r := range right.Records {
+		if left.Find(r.ID) == nil {
+			c.RightOnly = append(c.RightOnly, r.Summarize())
+		}
+	}
+	return c
+}

@@ -1,0 +1,120 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// Auto is the provider id that leaves the choice to the session.
+const Auto = "auto"
+
+func (s *Session) bind(request OpenRequest) (*opened, error) {
+	t, err := target.Open(request.Path, request.Options)
+	if err != nil {
+		return nil, err
+	}
+	chosen, source, err := s.choose(request)
+	if err != nil {
+		return nil, err
+	}
+	if t.Absent() {
+		if t, err = complete(t, chosen.Provider, request.Snapshot); err != nil {
+			return nil, err
+		}
+	}
+	analysis, err := chosen.Provider.Bind(t)
+	if predictor, ok := chosen.Provider.(Predictor); ok && request.Snapshot != nil && fault.Is(err, fault.ProviderUnavailable) {
+		stand := offline{unavailable: err}
+		stand.terms, err = predictor.Predict(t, request.Snapshot.Binding().Provider.Version)
+		stand.terms.Build = "" // no engine, so no stored answers either
+		analysis = stand
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &opened{target: t, providerID: chosen.ID, source: source, analysis: analysis, terms: analysis.Terms()}, nil
+}
+
+// choose picks the provider, and says on whose word.
+func (s *Session) choose(request OpenRequest) (chosen Registration, source string, err error) {
+	id, source := request.ProviderID, "request"
+	if id == "" {
+		id, source = s.config.Default, "environment"
+	}
+	if id == "" || id == Auto {
+		chosen, err = s.chooseAutomatically(request.Snapshot)
+		return chosen, "auto-single-candidate", err
+	}
+	chosen, err = s.config.Find(id)
+	return chosen, source, err
+}
+
+// Find returns the provider that is registered under an id.
+func (c Config) Find(id string) (Registration, error) {
+	ids := []string{Auto}
+	for _, candidate := range c.Providers {
+		if candidate.ID == id {
+			return candidate, nil
+		}
+		ids = append(ids, candidate.ID)
+	}
+	return Registration{}, fault.New(fault.CapabilityUnavailable, "There is no provider %.40q.", id).Remedy("Choose one of %s.", strings.Join(ids, ", "))
+}
+
+func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration, error) {
+	if imported != nil {
+		if maker, err := s.config.Find(imported.Binding().Provider.ID); err == nil && !maker.OnRequest {
+			return maker, nil
+		}
+	}
+	var missing []string
+	for _, candidate := range s.config.Providers {
+		if candidate.OnRequest {
+			continue
+		}
+		description := candidate.Provider.Describe()
+		if !description.Installed {
+			missing = append(missing, description.Provider.Name)
+			continue
+		}
+		if missing != nil && s.config.Notice != nil {
+			s.config.Notice(fmt.Sprintf("%s was not found, so the %s provider answers; see `rea doctor`.", strings.Join(missing, ", "), candidate.ID))
+		}
+		return candidate, nil
+	}
+	return Registration{}, fault.New(fault.ProviderUnavailable, "No provider is installed.").Remedy("Run `rea doctor`.")
+}
+
+// complete fills in a target that is known only by its digest.
+func complete(t target.Target, provider Provider, imported *snapshot.Snapshot) (target.Target, error) {
+	resolver, resolves := provider.(Resolver)
+	switch {
+	case imported != nil && t.Fits(imported.Target()):
+		t.Identity = imported.Target()
+		// A profile without these facts leaves them empty, and is then matched like any other.
+		_ = imported.Binding().Profile.Parameters.Decode(&t.Facts)
+		return t, nil
+	case imported != nil:
+		return t, imported.Match(t.Over(imported.Target()), imported.Binding().Profile)
+	case resolves:
+		return resolver.Resolve(t)
+	}
+	return t, t.NeedBytes()
+}
+
+// offline stands in for an engine that is not installed, so that a snapshot can still answer.
+type offline struct {
+	terms       Terms
+	unavailable error
+}
+
+func (o offline) Terms() Terms { return o.terms }
+
+func (o offline) Call(context.Context, Request) (Answer, error) { return Answer{}, o.unavailable }
+
+func (o offline) Close() error { return nil }

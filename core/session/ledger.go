@@ -1,0 +1,94 @@
+package session
+
+import (
+	"context"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/workflow"
+)
+
+// withLedger runs act once every earlier call has left its record.
+func (s *Session) withLedger(ctx context.Context, act func(*evidence.Ledger) error) error {
+	return s.line.alone(ctx, func() error {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return act(&s.ledger)
+	})
+}
+
+// Bundle returns all the session's Evidence.
+func (s *Session) Bundle(ctx context.Context) (bundle evidence.Bundle, err error) {
+	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
+		bundle = ledger.Bundle()
+		return nil
+	})
+	return bundle, err
+}
+
+// ExportBundle saves all the session's Evidence.
+func (s *Session) ExportBundle(ctx context.Context, path string, overwrite bool) (receipt evidence.Exported, err error) {
+	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
+		receipt, err = ledger.Bundle().Write(path, overwrite)
+		return err
+	})
+	return receipt, err
+}
+
+// ImportBundle adds the records of a bundle file to the session's Evidence, all or none.
+func (s *Session) ImportBundle(ctx context.Context, path string) (receipt evidence.Imported, err error) {
+	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
+		bundle, err := evidence.ReadBundle(path)
+		if err == nil {
+			receipt, err = ledger.Import(bundle)
+		}
+		return err
+	})
+	return receipt, err
+}
+
+// CompareFunctions compares two dossiers, and needs no open target. Each is a
+// whole analyze_function record, or the id of one in the session's Evidence.
+func (s *Session) CompareFunctions(ctx context.Context, left, right canon.Value) (comparison *evidence.Record, err error) {
+	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
+		older, err := findRecord(ledger, "left", left)
+		if err != nil {
+			return err
+		}
+		newer, err := findRecord(ledger, "right", right)
+		if err != nil {
+			return err
+		}
+		if err := ledger.Room(); err != nil {
+			return err
+		}
+		if comparison, err = workflow.CompareFunctions(older, newer); err != nil {
+			return err
+		}
+		for _, r := range []*evidence.Record{older, newer, comparison} {
+			ledger.Add(r)
+		}
+		return nil
+	})
+	return comparison, err
+}
+
+func findRecord(ledger *evidence.Ledger, argument string, given canon.Value) (*evidence.Record, error) {
+	if given.IsObject() {
+		r, err := evidence.Parse(given)
+		if err != nil {
+			return nil, fault.New(fault.IntegrityMismatch, "The argument %s is not a valid Evidence record: %w.", argument, err).
+				Remedy("Pass the full record unmodified, or its evidence_id.")
+		}
+		return r, nil
+	}
+	if r := ledger.Find(evidence.ID(given.Text())); r != nil {
+		return r, nil
+	}
+	return nil, fault.Invalid(ops.CompareFunctions, fault.Issue{
+		Path: []string{argument}, Reason: fault.InvalidValue,
+		Message: "The argument " + argument + " takes an analyze_function record, or the evidence_id of one that this session holds.",
+	})
+}

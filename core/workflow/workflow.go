@@ -1,0 +1,126 @@
+// Package workflow composes answers from a provider's operations.
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
+)
+
+// Provider is the maker of every composed answer.
+var Provider = profile.Provider{ID: "rea-workflow", Name: "REA composed investigation workflow", Version: "1"}
+
+const derivedNote = "rea composed this answer from the provider's answers to other operations."
+
+// Ask puts one question to the provider. It is called concurrently.
+type Ask func(ctx context.Context, operation string, parameters canon.Value) (evidence.Answer, error)
+
+// Outcome is a composed answer.
+type Outcome struct {
+	Answer  evidence.Answer
+	Profile profile.Profile
+	// Faulted means that the answer embeds a failure which may not recur, so it must not be cached.
+	Faulted bool
+}
+
+// Profile returns the profile of a composed operation over a provider's profile.
+func Profile(op ops.Operation, upstream profile.Profile) profile.Profile {
+	return profile.New(Provider, struct {
+		Upstream          profile.Profile `json:"upstream_analysis_profile"`
+		SourceLimitations string          `json:"source_limitations"`
+		Revision          int             `json:"workflow_revision"`
+	}{upstream, "provider-operation-caveats-v1", op.Revision})
+}
+
+var handlers = map[string]func(context.Context, *run, canon.Value) (any, error){
+	ops.BinaryOverview:  overview,
+	ops.BatchDecompile:  batchDecompile,
+	ops.GetCallGraph:    callGraph,
+	ops.TraceCallPath:   callPath,
+	ops.FindXrefsToName: xrefsToName,
+	ops.TraceFeature:    traceFeature,
+	ops.InspectAPI:      inspectAPI,
+}
+
+// Run answers a composed operation, whose parameters are normalized.
+func Run(ctx context.Context, op ops.Operation, parameters canon.Value, upstream profile.Profile, ask Ask) (Outcome, error) {
+	r := &run{askProvider: ask, notes: map[note]bool{}}
+	composed, err := handlers[op.Name](ctx, r, parameters)
+	if err != nil {
+		return Outcome{}, err
+	}
+	limitations := []string{derivedNote}
+	for n := range r.notes {
+		p := upstream.Provider
+		limitations = append(limitations, fmt.Sprintf("%s (%s %s) %s: %s", p.Name, p.ID, p.Version, n.operation, n.text))
+	}
+	slices.Sort(limitations[1:])
+	value, err := canon.Marshal(composed)
+	return Outcome{evidence.Answer{Result: value, Limitations: limitations}, Profile(op, upstream), r.faulted}, err
+}
+
+// run is one composition in progress.
+type run struct {
+	askProvider Ask
+
+	mu      sync.Mutex
+	notes   map[note]bool
+	faulted bool
+}
+
+type note struct{ operation, text string }
+
+// ask decodes the provider's result into a Go value, and keeps its limitations.
+func (r *run) ask(ctx context.Context, operation string, parameters canon.Object, into any) (evidence.Answer, error) {
+	answer, err := r.askProvider(ctx, operation, canon.Join(parameters))
+	if err != nil {
+		return answer, err
+	}
+	r.mu.Lock()
+	for _, text := range answer.Limitations {
+		r.notes[note{operation, text}] = true
+	}
+	r.mu.Unlock()
+	if err := answer.Result.Decode(into); err != nil {
+		return answer, fault.New(fault.UnreadableOutput, "The provider's answer to %s has an unexpected shape: %w", operation, err).Remedy("Report it to the provider's author.")
+	}
+	return answer, nil
+}
+
+func with(name, value string) canon.Object { return canon.Object{name: canon.Quote(value)} }
+
+// embed returns the error as part of the answer if it concerns one item alone.
+// Any other error ends the composition: the next item would meet it too.
+func embed(err error) (*fault.Error, error) {
+	if fault.Is(err, fault.InvalidRequest) {
+		return fault.From(err), nil
+	}
+	return nil, err
+}
+
+// each maps the items side by side, and keeps their order.
+func each[In, Out any](ctx context.Context, items []In, do func(context.Context, In) (Out, error)) ([]Out, error) {
+	results := make([]Out, len(items))
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // one in hand for each core, and one waiting
+	for i := 0; i < len(items) && groupCtx.Err() == nil; i++ {
+		group.Go(func() (err error) {
+			results[i], err = do(groupCtx, items[i])
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return results, ctx.Err()
+}
