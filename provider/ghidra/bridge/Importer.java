@@ -1,0 +1,182 @@
+package rea.bridge;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+
+import com.google.gson.Gson;
+
+import db.DBHandle;
+import ghidra.app.cmd.disassemble.DisassembleCommand;
+import ghidra.app.cmd.function.CreateFunctionCmd;
+import ghidra.app.plugin.core.analysis.AutoAnalysisManager;
+import ghidra.app.script.GhidraScriptUtil;
+import ghidra.app.services.Analyzer;
+import ghidra.app.util.importer.ProgramLoader;
+import ghidra.app.util.opinion.BinaryLoader;
+import ghidra.app.util.opinion.LoadException;
+import ghidra.app.util.opinion.LoadResults;
+import ghidra.framework.data.OpenMode;
+import ghidra.framework.options.Options;
+import ghidra.program.database.ProgramDB;
+import ghidra.program.model.address.Address;
+import ghidra.program.model.lang.CompilerSpecID;
+import ghidra.program.model.lang.CompilerSpecNotFoundException;
+import ghidra.program.model.lang.LanguageDescription;
+import ghidra.program.model.lang.LanguageID;
+import ghidra.program.model.lang.LanguageNotFoundException;
+import ghidra.program.model.listing.Program;
+import ghidra.program.util.DefaultLanguageService;
+import ghidra.program.util.GhidraProgramUtilities;
+import ghidra.util.classfinder.ClassSearcher;
+
+/**
+ * Imports and analyses a target with the steps of Ghidra's HeadlessAnalyzer. The program belongs
+ * to no project, so it has no lock file and no rule about its folder's name applies.
+ */
+final class Importer {
+  /** An open program; analyzed is false when it came from the store. */
+  record Opened(Program program, Source source, boolean analyzed, List<String> failedAnalyzers) {
+  }
+
+  /** An import that cannot succeed, with the error code that tells the Go side why. */
+  static final class Rejected extends Exception {
+    final String code;
+
+    Rejected(String code, String message) {
+      super(message);
+      this.code = code;
+    }
+  }
+
+  /** What we add to the database, so that a stored program needs no second file. */
+  private record Notes(Source source, List<String> failedAnalyzers) {
+  }
+
+  private static final File DATABASE = new File("program.db").getAbsoluteFile();
+  private static final String NOTES = "rea";
+
+  private final Job job;
+  private final Log log;
+  private final Progress progress;
+
+  Importer(Job job, Log log, Progress progress) {
+    this.job = job;
+    this.log = log;
+    this.progress = progress;
+  }
+
+  /**
+   * Answers always come from the saved database, never from the objects that analysis left in
+   * memory, so a fresh program and a stored one cannot differ.
+   */
+  Opened open() throws Exception {
+    if (job.file() != null) {
+      analyzeAndSave(new File(job.file()).getAbsoluteFile());
+    }
+    progress.enter("open", "opening the analysed program");
+    Program program = new ProgramDB(new DBHandle(DATABASE), OpenMode.UPDATE, progress, this);
+    Notes notes = new Gson().fromJson(program.getOptions(NOTES).getString(NOTES, null), Notes.class);
+    return new Opened(program, notes.source(), job.file() != null, notes.failedAnalyzers());
+  }
+
+  private void analyzeAndSave(File file) throws Exception {
+    progress.enter("import", "reading the file");
+    checkSettings();
+    if (job.scripts()) {
+      // Without the script host, an analyzer that runs a script only logs a warning.
+      GhidraScriptUtil.acquireBundleHostReference();
+    }
+    try (LoadResults<Program> loaded = load(file)) {
+      ProgramDB program = (ProgramDB) loaded.getPrimaryDomainObject(this);
+      if (program.getMemory().getAllInitializedAddressSet().isEmpty()) {
+        throw new Rejected("unsupported_target", "it has no code or data to load");
+      }
+      analyze(program);
+      progress.enter("open", "saving the analysis");
+      program.getDBHandle().saveAs(DATABASE, false, progress);
+      program.release(this);
+    }
+    file.delete();
+  }
+
+  private void checkSettings() throws Rejected {
+    for (String name : job.disabledAnalyzers()) {
+      if (ClassSearcher.getInstances(Analyzer.class).stream().noneMatch(a -> a.getName().equals(name))) {
+        throw new Rejected("unknown_analyzer", name);
+      }
+    }
+    if (job.language() == null) {
+      return;
+    }
+    try {
+      LanguageDescription language = DefaultLanguageService.getLanguageService()
+          .getLanguageDescription(new LanguageID(job.language()));
+      if (job.compiler() != null) {
+        language.getCompilerSpecDescriptionByID(new CompilerSpecID(job.compiler()));
+      }
+    }
+    catch (LanguageNotFoundException e) {
+      throw new Rejected("unknown_language", job.language());
+    }
+    catch (CompilerSpecNotFoundException e) {
+      throw new Rejected("unknown_compiler", job.compiler());
+    }
+  }
+
+  private LoadResults<Program> load(File file) throws Exception {
+    ProgramLoader.Builder loader = ProgramLoader.builder()
+        .source(file)
+        .language(job.language())
+        .compiler(job.compiler())
+        .monitor(progress);
+    if (job.entryPoint() != null) {
+      loader.loaders(BinaryLoader.class).addLoaderArg("-loader-baseAddr", job.entryPoint());
+    }
+    try {
+      return loader.load();
+    }
+    catch (LoadException e) {
+      throw new Rejected("unsupported_target", e.getMessage());
+    }
+  }
+
+  private void analyze(Program program) throws Exception {
+    progress.enter("analysis", "starting the analyzers");
+    AutoAnalysisManager manager = AutoAnalysisManager.getAnalysisManager(program);
+    manager.initializeOptions();
+    program.withTransaction("Analysis", () -> {
+      Options options = program.getOptions(Program.ANALYSIS_PROPERTIES);
+      job.disabledAnalyzers().stream().filter(options::contains).forEach(name -> options.setBoolean(name, false));
+      if (job.entryPoint() != null) {
+        seed(program);
+      }
+      manager.initializeOptions();
+      manager.reAnalyzeAll(null);
+      manager.startAnalysis(progress, false);
+      GhidraProgramUtilities.markProgramAnalyzed(program);
+      requireComplete(program);
+    });
+    manager.dispose();
+    program.withTransaction("No-return repair", () -> {
+      NoReturnRepair.run(program, progress);
+      Notes notes = new Notes(job.source(), List.copyOf(log.failedAnalyzers()));
+      program.getOptions(NOTES).setString(NOTES, new Gson().toJson(notes));
+      requireComplete(program);
+    });
+  }
+
+  private void seed(Program program) {
+    Address entry = program.getAddressFactory().getAddress(job.entryPoint());
+    program.getSymbolTable().addExternalEntryPoint(entry);
+    new DisassembleCommand(entry, null, true).applyTo(program, progress);
+    new CreateFunctionCmd(entry).applyTo(program, progress);
+  }
+
+  /** Ghidra's analysis returns normally even when it gave up. */
+  private void requireComplete(Program program) throws IOException {
+    if (log.hostFault() != null || program.hasTerminatedTransaction()) {
+      throw new IOException("the analysis was cut short", log.hostFault());
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package rea.bridge;
+
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+import ghidra.framework.model.DomainObjectException;
+import ghidra.util.DefaultErrorLogger;
+
+/**
+ * Ghidra's logger. It sends errors to standard error, and watches them: Ghidra reports a crashed
+ * analyzer or a database that it cannot write nowhere else, and carries on.
+ */
+final class Log extends DefaultErrorLogger {
+  /** How AutoAnalysisManager begins its report of a crash; the name and " - " follow. */
+  private static final String ANALYZER_CRASH = "Analyzer Error: Analysis Task: ";
+
+  private final SortedSet<String> failedAnalyzers = new TreeSet<>();
+  private Throwable hostFault;
+
+  synchronized SortedSet<String> failedAnalyzers() {
+    return new TreeSet<>(failedAnalyzers);
+  }
+
+  /** The first logged fault that lies with this machine and not with the target, or null. */
+  synchronized Throwable hostFault() {
+    return hostFault;
+  }
+
+  @Override
+  public synchronized void error(Object originator, Object message, Throwable thrown) {
+    super.error(originator, message, thrown);
+    String text = String.valueOf(message);
+    if (text.startsWith(ANALYZER_CRASH)) {
+      failedAnalyzers.add(text.substring(ANALYZER_CRASH.length()).split(" - ", 2)[0]);
+    }
+    for (Throwable t = thrown; t != null && hostFault == null; t = t.getCause()) {
+      if (t instanceof DomainObjectException || t instanceof OutOfMemoryError) {
+        hostFault = t;
+      }
+    }
+  }
+
+  @Override
+  public void info(Object originator, Object message) {
+  }
+
+  @Override
+  public void debug(Object originator, Object message) {
+  }
+
+  @Override
+  public void debug(Object originator, Object message, Throwable thrown) {
+  }
+
+  @Override
+  public void trace(Object originator, Object message) {
+  }
+
+  @Override
+  public void trace(Object originator, Object message, Throwable thrown) {
+  }
+}

@@ -1,0 +1,196 @@
+package rea.bridge;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+
+import ghidra.util.exception.CancelledException;
+import ghidra.util.task.TaskMonitor;
+
+/**
+ * Shares one program among clients, and decides when the process ends: as soon as it has no client,
+ * unless it is a registered worker whose program is open and that was used lately.
+ */
+final class Server {
+  private record Ready(boolean analyzed, List<String> failedAnalyzers) {
+  }
+
+  private static final Path SOCKET = Path.of("socket");
+  private static final Duration IDLE_LIMIT = Duration.ofMillis(Long.getLong("rea.idle.ms"));
+  private static final Duration TICK = Duration.ofMillis(500);
+
+  /** The file that names our scratch folder for as long as we are wanted; null unless a worker. */
+  private final Path registration;
+  private final Progress progress = new Progress();
+  private final CompletableFuture<Job> job = new CompletableFuture<>();
+  private final CountDownLatch opened = new CountDownLatch(1);
+  private final ReadWriteLock programLock = new ReentrantReadWriteLock();
+  private final List<Client> clients = new ArrayList<>();
+
+  private volatile Operations operations;
+  private volatile Ready ready;
+  private volatile long lastUsed;
+
+  Server(Path registration) {
+    this.registration = registration;
+  }
+
+  Progress progress() {
+    return progress;
+  }
+
+  void submit(Job submitted) {
+    job.complete(submitted);
+  }
+
+  Job awaitJob() {
+    return job.join();
+  }
+
+  synchronized void attach(InputStream in, OutputStream out) {
+    Client client = new Client(this, in, out);
+    clients.add(client);
+    Main.thread("requests", client::read).start();
+    Main.thread("progress", () -> greet(client)).start();
+  }
+
+  synchronized void detach(Client client) {
+    clients.remove(client);
+    lastUsed = System.nanoTime();
+    exitIfUnwanted();
+  }
+
+  /** A worker that cannot bind its socket still serves the command that started it. */
+  void listen() {
+    if (registration == null) {
+      return;
+    }
+    Main.thread("accept", () -> {
+      try (var listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+        // A relative name fits a socket address however long the folder's path is.
+        listener.bind(UnixDomainSocketAddress.of(SOCKET));
+        while (true) {
+          SocketChannel channel = listener.accept();
+          attach(Channels.newInputStream(channel), Channels.newOutputStream(channel));
+        }
+      }
+      catch (IOException e) {
+        e.printStackTrace();
+        SOCKET.toFile().delete();
+      }
+    }).start();
+  }
+
+  /** Each client has a thread for this, so one that has stopped reading holds up nobody. */
+  private void greet(Client client) {
+    try {
+      Progress.Status sent = null;
+      while (ready == null) {
+        Progress.Status now = progress.status();
+        if (!now.equals(sent) && !client.send("progress", 0, now)) {
+          return;
+        }
+        sent = now;
+        opened.await(200, TimeUnit.MILLISECONDS);
+      }
+      client.send("ready", 0, ready);
+    }
+    catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Answers questions about the program until the process ends. */
+  void serve(Importer.Opened program) throws InterruptedException {
+    operations = new Operations(program.program(), program.source());
+    lastUsed = System.nanoTime();
+    ready = new Ready(program.analyzed(), program.failedAnalyzers());
+    opened.countDown();
+    boolean archiveDue = true;
+    while (true) {
+      Thread.sleep(TICK);
+      exitIfUnwanted();
+      if (archiveDue && idleFor(TICK) && !busy()) {
+        archiveDue = false;
+        Main.thread("class archive", ClassArchive::write).start();
+      }
+    }
+  }
+
+  JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor)
+      throws Refusal, CancelledException {
+    boolean mutates = Operations.mutates(operation);
+    if (mutates && registration != null) {
+      throw new IllegalStateException("a shared worker is read-only");
+    }
+    Lock lock = mutates ? programLock.writeLock() : programLock.readLock();
+    lock.lock();
+    try {
+      monitor.checkCancelled();
+      return operations.handle(operation, parameters, monitor);
+    }
+    finally {
+      lock.unlock();
+      lastUsed = System.nanoTime();
+    }
+  }
+
+  /** Tells every client why the program cannot be opened, and ends the process. */
+  synchronized void fail(Throwable cause) {
+    try {
+      Failure failure = Failure.of(cause);
+      Thread farewell = Main.thread("farewell", () -> clients.forEach(c -> c.send("fatal", 0, failure)));
+      farewell.start();
+      farewell.join(Duration.ofSeconds(2));
+    }
+    catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    finally {
+      Exit.now(1);
+    }
+  }
+
+  private synchronized boolean busy() {
+    return clients.stream().anyMatch(Client::busy);
+  }
+
+  private boolean idleFor(Duration time) {
+    return System.nanoTime() - lastUsed >= time.toNanos();
+  }
+
+  private synchronized void exitIfUnwanted() {
+    if (clients.isEmpty() && (ready == null || !reachable() || idleFor(IDLE_LIMIT))) {
+      Exit.now(0);
+    }
+  }
+
+  private boolean reachable() {
+    try {
+      return registration != null && Files.exists(SOCKET) &&
+        Files.isSameFile(Path.of(Files.readString(registration)), Exit.SCRATCH);
+    }
+    catch (IOException | RuntimeException e) {
+      return false;
+    }
+  }
+}

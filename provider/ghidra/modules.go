@@ -1,0 +1,160 @@
+package ghidra
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// extension is an installed Ghidra extension, as a profile names it.
+type extension struct {
+	Name      string `json:"name"`
+	Version   string `json:"version"`
+	CreatedOn string `json:"created_on"`
+
+	dir  string
+	user bool // in the user's settings folder, not in the installation
+}
+
+// extensions lists what Ghidra would load from the installation and from the user's settings.
+func (in *installation) extensions(env environment) []extension {
+	var found []extension
+	add := func(folder string, user bool) {
+		for _, dir := range subfolders(folder) {
+			if isFile(filepath.Join(dir, "Module.manifest.uninstalled")) || !user && !isModule(dir) {
+				continue
+			}
+			p, _ := readProperties(filepath.Join(dir, "extension.properties"))
+			found = append(found, extension{cmp.Or(p.first("name"), filepath.Base(dir)), p.first("version"), p.first("createdOn"), dir, user})
+		}
+	}
+	add(in.path("Ghidra/Extensions"), false)
+	if settings := in.userSettings(env); settings != "" {
+		add(filepath.Join(settings, "Extensions"), true)
+	}
+	slices.SortStableFunc(found, func(a, b extension) int { return strings.Compare(a.Name, b.Name) })
+	return found
+}
+
+// moduleGroups are the folders of Ghidra's own modules, in the order of its class path.
+var moduleGroups = []string{"Ghidra/Framework", "Ghidra/Configurations", "Ghidra/Features", "Ghidra/Debug", "Ghidra/Processors", "GPL"}
+
+func isModule(dir string) bool { return isFile(filepath.Join(dir, "Module.manifest")) }
+
+func subfolders(dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if !entry.Type().IsRegular() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// classPath lists the jars in the order that GhidraLauncher adds them. Given to the JVM at once,
+// and not through Ghidra's class loader, they can be served from a class-data archive.
+func (s *setup) classPath() []string {
+	// Ghidra finds its own folder from the first entry.
+	utility := s.path("Ghidra/Framework/Utility/lib/Utility.jar")
+	paths := []string{utility}
+	if patch := s.path("Ghidra/patch"); len(subfolders(patch)) > 0 {
+		paths = append(paths, patch)
+	}
+	paths = append(paths, glob(below(s.dir, "Ghidra/patch/*.jar"))...)
+	var modules, fat []string
+	for _, group := range moduleGroups {
+		modules = append(modules, slices.DeleteFunc(subfolders(s.path(group)), func(dir string) bool { return !isModule(dir) })...)
+	}
+	for _, e := range s.extensions {
+		modules = append(modules, e.dir)
+	}
+	for _, module := range modules {
+		manifest, _ := canon.ReadText(filepath.Join(module, "Module.manifest"))
+		for _, jar := range glob(below(module, "lib/*.jar", "libs/*.jar")) {
+			switch {
+			case jar == utility:
+			case declaresFat(string(manifest), filepath.Base(jar)):
+				fat = append(fat, jar)
+			default:
+				paths = append(paths, jar)
+			}
+		}
+	}
+	return append(paths, fat...)
+}
+
+// declaresFat reports whether a jar bundles other libraries, whose own jars must come first.
+func declaresFat(manifest, jar string) bool {
+	for line := range strings.Lines(manifest) {
+		if name, ok := strings.CutPrefix(strings.TrimSpace(line), "FAT JAR:"); ok && filepath.Base(strings.TrimSpace(name)) == jar {
+			return true
+		}
+	}
+	return false
+}
+
+// processorModules names the module that describes each architecture.
+var processorModules = map[string]string{
+	target.X86: "x86", target.AMD64: "x86", target.ARM: "ARM", target.ARM64: "AARCH64", target.MIPS: "MIPS", target.RISCV: "RISCV",
+	target.PowerPC: "PowerPC", target.Hexagon: "Hexagon", target.MOS6502: "6502", target.M68K: "68000",
+}
+
+// fingerprint tells installations apart, and notices when a file that shapes answers about an
+// architecture is replaced. Every stored answer pays for it, so it goes by size and time, and
+// looks at about two hundred files of the thousands. With no architecture it covers them all.
+func (s *setup) fingerprint(architecture string) string {
+	sum := sha256.New()
+	fmt.Fprintln(sum, bridgeDigest(), s.dir, s.java, s.application, s.launch)
+	for _, group := range moduleGroups {
+		for _, module := range subfolders(s.path(group)) {
+			stamp(sum, filepath.Join(module, "lib", filepath.Base(module)+".jar"))
+		}
+	}
+	trees := []string{
+		s.decompiler(), s.path("Ghidra/patch"), s.path("Ghidra/Features/Base/data/typeinfo"), s.path("Ghidra/Features/FunctionID/data"),
+		s.path("Ghidra/Processors"),
+	}
+	if module, known := processorModules[architecture]; known {
+		trees[len(trees)-1] = s.path("Ghidra/Processors/" + module + "/data")
+	}
+	for _, e := range s.extensions {
+		trees = append(trees, e.dir)
+	}
+	for _, tree := range trees {
+		stampTree(sum, tree)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+func stampTree(w io.Writer, root string) {
+	root, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		return
+	}
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		// Ghidra compiles a .sla file from its source when it needs to, which changes nothing.
+		generated := strings.HasSuffix(path, ".sla") && isFile(path+"spec") || strings.HasSuffix(path, ".lock")
+		if err == nil && !entry.IsDir() && !generated {
+			stamp(w, path)
+		}
+		return nil
+	})
+}
+
+func stamp(w io.Writer, path string) {
+	if info, err := os.Stat(path); err == nil {
+		fmt.Fprintln(w, path, info.Size(), info.ModTime().UnixNano())
+	} else {
+		fmt.Fprintln(w, path)
+	}
+}

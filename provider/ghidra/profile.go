@@ -1,0 +1,121 @@
+package ghidra
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// parameters are a profile's: the target's own facts, and one version for each
+// contract that the adapter keeps. A change to what it observes must move one.
+type parameters struct {
+	TargetKind    string   `json:"target_kind"`
+	TargetFormat  string   `json:"target_format"`
+	Architecture  string   `json:"architecture"`
+	Architectures []string `json:"available_architectures"`
+
+	ImportMode          string `json:"import_mode"`
+	AnnotationPolicy    string `json:"annotation_policy"`
+	LoadImage           string `json:"load_image_observations"`
+	FunctionBody        string `json:"function_body_evidence"`
+	FunctionReferences  string `json:"function_references"`
+	CallCoverage        string `json:"call_relationship_coverage"`
+	DossierCoverage     string `json:"function_dossier_coverage"`
+	StringInventory     string `json:"string_inventory_evidence"`
+	LocationResolution  string `json:"location_resolution"`
+	FileOffsets         string `json:"procedure_file_offset_resolution"`
+	InstructionFlow     string `json:"instruction_flow_evidence"`
+	InstructionRefs     string `json:"instruction_references"`
+	FunctionBoundaries  string `json:"function_boundary_observations"`
+	NoReturnRepair      string `json:"no_return_repair"`
+	ProcessLaunch       string `json:"process_launch"`
+	JumpTables          string `json:"jump_table_evidence"`
+	DecompilerJumpLoads bool   `json:"decompiler_jump_loads"`
+	Loader              string `json:"loader"`
+	Language            string `json:"language_id"`
+	Compiler            string `json:"compiler_spec_id"`
+	AnalyzerPreset      string `json:"analyzer_preset"`
+
+	// The rest appear only where they apply.
+	Role              string           `json:"executable_role,omitzero"`
+	Managed           *bool            `json:"managed,omitzero"`
+	LanguageSelection string           `json:"language_selection,omitzero"`
+	EntryPoint        string           `json:"entry_point,omitzero"`
+	EntrySeed         string           `json:"entry_seed,omitzero"`
+	AnalysisOptions   *analysisOptions `json:"analysis_options,omitzero"`
+	Extensions        []extension      `json:"extensions,omitempty"`
+}
+
+type analysisOptions struct {
+	DisabledAnalyzers []string `json:"disabled_analyzers"`
+}
+
+// rawLanguages gives Ghidra's language and compiler for a raw image, which has no header to name them.
+var rawLanguages = map[string][2]string{
+	target.X86:     {"x86:LE:32:default", "gcc"},
+	target.AMD64:   {"x86:LE:64:default", "gcc"},
+	target.ARM:     {"ARM:LE:32:v7", "default"},
+	target.ARM64:   {"AARCH64:LE:64:v8A", "default"},
+	target.MOS6502: {"6502:LE:16:default", "default"},
+	target.M68K:    {"68000:BE:32:default", "default"},
+}
+
+func identity(version string) profile.Provider {
+	return profile.Provider{ID: ID, Name: "Ghidra", Version: version}
+}
+
+func newProfile(version string, t target.Target, s settings, extensions []extension) (profile.Profile, error) {
+	p := parameters{
+		TargetKind:    t.Kind,
+		TargetFormat:  t.Format,
+		Architecture:  t.Architecture,
+		Architectures: t.Architectures,
+
+		ImportMode:          "ephemeral-source-immutable",
+		AnnotationPolicy:    "atomic-function-entry-metadata-v1",
+		LoadImage:           "source-mappings-entry-context-v2",
+		FunctionBody:        "complete-inclusive-ranges-v1",
+		FunctionReferences:  "complete-body-and-entry-reference-manager-v2",
+		CallCoverage:        "function-body-call-coverage-v5",
+		DossierCoverage:     "observed-facets-and-call-relationships-v1",
+		StringInventory:     "defined-data-coverage-v1",
+		LocationResolution:  "explicit-address-exact-entry-symbol-first-v3",
+		FileOffsets:         "address-first-unique-target-source-mapping-v2",
+		InstructionFlow:     "decoded-return-pcode-v1",
+		InstructionRefs:     "exact-address-incoming-without-synthetic-entry-v2",
+		FunctionBoundaries:  "ghidra-function-boundary-limitations-v4",
+		NoReturnRepair:      "returning-imports-decoded-return-v2",
+		ProcessLaunch:       "inspected-jvm-launch-support-v1",
+		JumpTables:          "typed-case-default-blocks-v1",
+		DecompilerJumpLoads: true,
+		Loader:              "auto-from-header",
+		Language:            "auto-from-header",
+		Compiler:            "auto-default",
+		AnalyzerPreset:      "ghidra-default",
+
+		Extensions: extensions,
+	}
+	switch t.Format {
+	case target.PE:
+		p.Role, p.Managed = t.Role, &t.Managed
+	case target.Raw:
+		if s.language != "" {
+			return profile.Profile{}, fault.New(fault.ConfigurationInvalid, "%s does not apply to a raw image, whose architecture chooses the language.", languageVariable).
+				Remedy("Unset %s.", languageVariable)
+		}
+		p.Loader, p.LanguageSelection = "BinaryLoader", "caller-supplied-v1"
+		p.Language, p.Compiler = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1]
+		p.EntryPoint, p.EntrySeed = t.EntryPoint, "external-entry-and-function-before-analysis-v1"
+	}
+	if s.language != "" {
+		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, "language-default"), "configured-v1"
+	}
+	if len(s.disabledAnalyzers) > 0 {
+		p.AnalyzerPreset += "+disabled:" + strings.Join(s.disabledAnalyzers, ",")
+		p.AnalysisOptions = &analysisOptions{s.disabledAnalyzers}
+	}
+	return profile.New(identity(version), p), nil
+}

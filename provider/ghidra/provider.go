@@ -1,0 +1,109 @@
+// Package ghidra answers questions about a binary through the user's own Ghidra.
+//
+// It starts java directly on a small embedded bridge, which imports a private
+// copy of the target, analyses it and then serves operations. With a store, the
+// analysed program is kept, and a read-only worker can outlive the command.
+package ghidra
+
+import (
+	"os"
+	"sync"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/store"
+)
+
+// ID is the provider's id.
+const ID = "ghidra"
+
+// Options configure a Provider. With the zero value nothing about a target outlives its Analysis.
+type Options struct {
+	// Store keeps analysed programs. Nil is ephemeral.
+	Store *store.Store
+	// Workers lets Ghidra keep running for later processes. It needs a Store.
+	Workers bool
+	// Getenv supplies the settings. Nil is os.Getenv.
+	Getenv func(name string) string
+}
+
+// Provider is the Ghidra adapter. It looks for Ghidra once, when it is first used.
+type Provider struct {
+	store   *store.Store
+	workers bool
+	env     environment
+	survey  func() survey
+
+	// Tests replace these, so that what is installed on the machine does not matter.
+	usualGhidra, usualJava []string
+}
+
+var (
+	_ session.Provider  = (*Provider)(nil)
+	_ session.Predictor = (*Provider)(nil)
+)
+
+// New returns a Provider. It touches no file.
+func New(options Options) *Provider {
+	p := &Provider{store: options.Store, workers: options.Workers && options.Store != nil, env: options.Getenv}
+	if p.env == nil {
+		p.env = os.Getenv
+	}
+	p.usualGhidra, p.usualJava = usualGhidraFolders(p.env), usualJavaFolders(p.env)
+	p.survey = sync.OnceValue(p.inspect)
+	return p
+}
+
+// setup is everything that starting Ghidra needs from this machine.
+type setup struct {
+	*installation
+	java       jdk
+	extensions []extension
+	env        environment
+}
+
+// Describe reports on the installation. It starts no process.
+func (p *Provider) Describe() session.Description {
+	found := p.survey()
+	return session.Description{Provider: identity(found.version), Traits: traits(), Installed: found.installed, Checks: found.checks}
+}
+
+// Bind commits to a profile for the target. Ghidra starts with the first call.
+func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
+	found := p.survey()
+	if err := found.err(); err != nil {
+		return nil, err
+	}
+	if t.Format == "" {
+		return nil, fault.New(fault.TargetUnavailable, "Nothing is held about %s, and Ghidra needs the binary itself.", t.Path).
+			Remedy("Give the binary's path, or a snapshot file or transcript that holds the answer.")
+	}
+	chosen, err := readSettings(p.env)
+	if err != nil {
+		return nil, err
+	}
+	committed, err := newProfile(found.version, t, chosen, found.setup.extensions)
+	if err != nil {
+		return nil, err
+	}
+	terms := session.Terms{Profile: committed, Traits: traits()}
+	if p.store != nil {
+		architecture := t.Architecture
+		if chosen.language != "" {
+			architecture = "" // the language may be any processor's
+		}
+		terms.Build = found.setup.fingerprint(architecture)
+	}
+	return newAnalysis(&launcher{setup: found.setup, settings: chosen, target: t, store: p.store}, terms, p.workers), nil
+}
+
+// Predict returns the terms under a Ghidra of the given version that has no extensions.
+func (p *Provider) Predict(t target.Target, version string) (session.Terms, error) {
+	chosen, err := readSettings(p.env)
+	if err != nil {
+		return session.Terms{}, err
+	}
+	committed, err := newProfile(version, t, chosen, nil)
+	return session.Terms{Profile: committed, Traits: traits()}, err
+}

@@ -1,0 +1,206 @@
+package ghidra
+
+import (
+	"archive/zip"
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/store"
+)
+
+//go:embed bridge/*.java
+var bridgeSources embed.FS
+
+func bridgeFiles() []string {
+	names, _ := fs.Glob(bridgeSources, "bridge/*.java")
+	return names
+}
+
+var bridgeDigest = sync.OnceValue(func() string {
+	sum := sha256.New()
+	for _, name := range bridgeFiles() {
+		source, _ := bridgeSources.ReadFile(name)
+		sum.Write(source)
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+})
+
+// toolkit is what is built once for an installation, and says nothing about any target:
+// the compiled bridge and, later, a class-data archive. Each file is named by its checksum.
+type toolkit struct {
+	jar     string
+	archive string // "" if there is none yet
+	folder  string // where an archive belongs; "" if the kit is not kept
+}
+
+// keptToolkits is how many installations, or versions of rea, keep their toolkit.
+const keptToolkits = 3
+
+// options are java's for using the archive or, in a run that loads the analyzers too, for making it.
+func (k toolkit) options(analyzing bool) []string {
+	switch {
+	case k.archive != "":
+		return []string{"-XX:SharedArchiveFile=" + k.archive}
+	case k.folder != "" && analyzing:
+		return []string{"-XX:DumpLoadedClassList=classes.txt", "-Drea.archive.folder=" + k.folder}
+	}
+	return nil
+}
+
+// tools returns the kept toolkit, or compiles the bridge. Ephemeral runs share the kit too.
+func (s *start) tools(ctx context.Context, classPath []string, folder scratch) (toolkit, error) {
+	st := s.store
+	if st == nil {
+		var err error
+		if st, err = store.Open(s.env, nil); err != nil {
+			return toolkit{}, err
+		}
+	}
+	// Java drops an archive without a word if any jar has been touched.
+	var key strings.Builder
+	fmt.Fprintln(&key, bridgeDigest(), s.java)
+	for _, jar := range classPath {
+		stamp(&key, jar)
+	}
+	name := store.Name(key.String())
+	for {
+		if kit, ok := findToolkit(st, name); ok {
+			return kit, nil
+		}
+		s.report("compiling the bridge, once for this Ghidra")
+		if unlock, ok := st.TryLock(name); ok {
+			defer unlock()
+			break
+		}
+		if err := pause(ctx); err != nil {
+			return toolkit{}, err
+		}
+	}
+	if kit, ok := findToolkit(st, name); ok {
+		return kit, nil
+	}
+	jar, err := s.compile(ctx, classPath, folder)
+	if err != nil {
+		return toolkit{}, err
+	}
+	if kit, ok := keepToolkit(st, name, jar); ok {
+		return kit, nil
+	}
+	kit := toolkit{jar: filepath.Join(string(folder), "bridge.jar")}
+	if err := os.WriteFile(kit.jar, jar, 0o600); err != nil {
+		return kit, fault.File("write to", tempDir(s.env), err)
+	}
+	return kit, nil
+}
+
+func findToolkit(st *store.Store, name string) (toolkit, bool) {
+	tools := st.Existing(store.Tools)
+	if tools == "" {
+		return toolkit{}, false
+	}
+	kit := toolkit{folder: filepath.Join(tools, name)}
+	if kit.jar = sealedFile(kit.folder, ".jar"); kit.jar == "" {
+		return kit, false
+	}
+	kit.archive = sealedFile(kit.folder, ".jsa")
+	_ = os.Chtimes(kit.folder, time.Now(), time.Now())
+	return kit, true
+}
+
+func keepToolkit(st *store.Store, name string, jar []byte) (toolkit, bool) {
+	tools := st.Writable(store.Tools)
+	if tools == "" || strings.Contains(tools, listSeparator) { // which a class path cannot hold
+		return toolkit{}, false
+	}
+	kit := toolkit{folder: filepath.Join(tools, name)}
+	os.RemoveAll(kit.folder) // an archive fits only the very jar that it was made from
+	others := glob(below(tools, "*"))
+	slices.SortFunc(others, func(a, b string) int { return modified(b).Compare(modified(a)) })
+	for _, old := range others[min(keptToolkits-1, len(others)):] {
+		os.RemoveAll(old)
+	}
+	kit.jar = filepath.Join(kit.folder, checksum(bytes.NewReader(jar))+".jar")
+	err := os.MkdirAll(kit.folder, 0o700)
+	if err == nil {
+		err = atomicfile.WriteBytes(kit.jar, true, jar)
+	}
+	if err != nil {
+		st.Failed(err)
+	}
+	return kit, err == nil
+}
+
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// sealedFile returns a file whose name is still its checksum, or "". Java checks neither
+// kind of file, so a damaged one is removed here before it can run.
+func sealedFile(folder, extension string) string {
+	for _, path := range glob(below(folder, "*"+extension)) {
+		if file, err := os.Open(path); err == nil {
+			sum := checksum(file)
+			file.Close()
+			if filepath.Base(path) == sum+extension {
+				return path
+			}
+		}
+		os.Remove(path)
+	}
+	return ""
+}
+
+func checksum(r io.Reader) string {
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	if _, err := io.Copy(sum, r); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+// compile builds the bridge with the user's JDK against the user's Ghidra, and returns it as a jar.
+func (s *setup) compile(ctx context.Context, classPath []string, folder scratch) ([]byte, error) {
+	dir := filepath.Join(string(folder), "build")
+	defer os.RemoveAll(dir)
+	if err := os.CopyFS(dir, bridgeSources); err != nil {
+		return nil, fault.File("write to", tempDir(s.env), err)
+	}
+	javac := exec.CommandContext(ctx, s.java.tool("javac"), append([]string{
+		"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData",
+		"-XDstringConcat=inline", // the default costs start-up time at every call site
+		"-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8", "-d", "classes",
+	}, bridgeFiles()...)...)
+	javac.Dir, javac.Env, javac.WaitDelay = dir, s.javaEnvironment(classPath), time.Second
+	if output, err := javac.CombinedOutput(); ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	} else if err != nil {
+		first, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+		message := fmt.Sprintf("The bridge does not compile against Ghidra %s with JDK %s (%v): %s", s.version(), s.java.version, err, first)
+		return nil, diagnose(message, string(output), string(output), "compiling the bridge")
+	}
+	var jar bytes.Buffer
+	packer := zip.NewWriter(&jar)
+	if err := packer.AddFS(os.DirFS(filepath.Join(dir, "classes"))); err != nil {
+		return nil, err
+	}
+	err := packer.Close()
+	return jar.Bytes(), err
+}

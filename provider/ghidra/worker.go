@@ -1,0 +1,186 @@
+package ghidra
+
+import (
+	"context"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/owned"
+	"github.com/rea-conform/rea/internal/store"
+)
+
+// A worker is registered by a file in the store, named by its key, that holds the path of its
+// scratch folder. The worker watches that file, and leaves once it is gone or names another.
+
+// maxWorkers is how many workers are kept.
+const maxWorkers = 3
+
+// Worker is a Ghidra that is kept running for later commands.
+type Worker struct {
+	PID      int       `json:"pid"`
+	LastUsed time.Time `json:"last_used"`
+
+	registration string
+	scratch      scratch
+}
+
+// register returns the registration's path, or "" if the store cannot take one.
+func register(st *store.Store, key string, folder scratch) string {
+	dir := st.Writable(store.Workers)
+	if dir == "" {
+		return ""
+	}
+	// Written beside and renamed, since a sweep removes a registration that names no worker.
+	path := filepath.Join(dir, store.Name(key))
+	staged := path + stagedSuffix
+	err := os.WriteFile(staged, []byte(folder), 0o600)
+	if err == nil {
+		err = os.Rename(staged, path)
+	}
+	if err != nil {
+		os.Remove(staged)
+		st.Failed(err)
+		return ""
+	}
+	return path
+}
+
+const stagedSuffix = ".new"
+
+// readRegistration returns the folder that a registration names, or "". Once a worker has
+// gone anyone can make a folder of that name, so it must be ours as well.
+func readRegistration(path string) scratch {
+	text, err := os.ReadFile(path)
+	if dir := string(text); err == nil && strings.HasPrefix(filepath.Base(dir), scratchPrefix) && owned.Folder(dir) {
+		return scratch(dir)
+	}
+	return ""
+}
+
+// dialWorker returns a link to the worker for a key, or nil.
+func dialWorker(st *store.Store, key string) *link {
+	dir := st.Existing(store.Workers)
+	if dir == "" {
+		return nil
+	}
+	registration := filepath.Join(dir, store.Name(key))
+	l := readRegistration(registration).dial()
+	if l != nil {
+		_ = os.Chtimes(registration, time.Now(), time.Now())
+	}
+	return l
+}
+
+// maxSocketPath is what fits a socket address on macOS, which allows least.
+const maxSocketPath = 103
+
+func (s scratch) dial() *link {
+	if s == "" {
+		return nil
+	}
+	address := s.socket()
+	if len(address) > maxSocketPath {
+		short, err := os.MkdirTemp("/tmp", "rea-")
+		if err != nil {
+			return nil
+		}
+		defer os.RemoveAll(short)
+		if address = filepath.Join(short, "socket"); os.Symlink(s.socket(), address) != nil {
+			return nil
+		}
+	}
+	connection, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: address, Net: "unix"})
+	if err != nil {
+		return nil
+	}
+	log, err := os.Open(s.log())
+	if err != nil {
+		connection.Close()
+		return nil
+	}
+	return &link{wire: newWire(connection, connection), scratch: s, log: log, shared: true}
+}
+
+// Workers lists the running workers of a store, the most recently used first.
+func Workers(st *store.Store) []Worker { return registered(st) }
+
+// registered also clears away the registrations and folders of workers that have died.
+func registered(st *store.Store) []Worker {
+	var workers []Worker
+	for _, path := range glob(below(st.Existing(store.Workers), "*")) {
+		info, err := os.Stat(path)
+		if err != nil || strings.HasSuffix(path, stagedSuffix) {
+			continue
+		}
+		folder := readRegistration(path)
+		if folder == "" || !folder.inUse() {
+			if folder != "" && folder.abandoned() {
+				_ = folder.remove()
+			}
+			os.Remove(path)
+			continue
+		}
+		text, _ := os.ReadFile(folder.pidFile())
+		pid, _ := strconv.Atoi(string(text))
+		workers = append(workers, Worker{pid, info.ModTime(), path, folder})
+	}
+	slices.SortFunc(workers, func(a, b Worker) int { return b.LastUsed.Compare(a.LastUsed) })
+	return workers
+}
+
+// retireWorkers lets all but the most recently used leave, each as soon as no command needs it.
+func retireWorkers(st *store.Store, keep int) {
+	workers := registered(st)
+	for _, w := range workers[min(keep, len(workers)):] {
+		os.Remove(w.registration)
+		if l := w.scratch.dial(); l != nil { // a parting client makes it look at its registration now
+			_ = l.close()
+		}
+	}
+}
+
+// StopWorkers ends every worker of a store, busy or not, and returns how many there were.
+// It also removes the temporary folders that killed commands left behind.
+func StopWorkers(ctx context.Context, st *store.Store, getenv func(string) string) (int, error) {
+	workers := registered(st)
+	for _, w := range workers {
+		if err := w.stop(ctx); err != nil {
+			return 0, err
+		}
+	}
+	sweep(getenv, st)
+	return len(workers), nil
+}
+
+func (w Worker) stop(ctx context.Context) error {
+	// The bridge deletes its log on the way out, so it is the hang-up that shows its end.
+	if l := w.scratch.dial(); l != nil {
+		l.send("stop", 0, nil)
+		select {
+		case <-l.done:
+		case <-time.After(3 * time.Second):
+		}
+		l.wire.close()
+		l.log.Close()
+	}
+	// One that is still starting, or is stuck. While it holds the lease, the pid is still its own.
+	if w.PID > 1 && w.scratch.inUse() {
+		killGroup(w.PID)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Second,
+		fault.New(fault.CleanupIncomplete, "The Ghidra worker with process id %d does not stop.", w.PID).Remedy("End that process yourself."))
+	defer cancel()
+	for w.scratch.inUse() {
+		if err := pause(ctx); err != nil {
+			return err
+		}
+	}
+	os.Remove(w.registration)
+	return w.scratch.remove()
+}
