@@ -19,6 +19,9 @@ const (
 // lines shows a difference in the manner of a diff. They are not yet escaped.
 func (d Difference) lines() []string {
 	lines := []string{"at " + d.Path}
+	if d.Moved {
+		lines[0] += " (order: its old and new index)"
+	}
 	if d.Lines != "" {
 		lines = append(lines, splitLines(d.Lines)...)
 	}

@@ -99,6 +99,8 @@ type Difference struct {
 	New canon.Value `json:"new,omitzero"`
 	// Lines holds the hunks of a unified diff, for text of several lines.
 	Lines string `json:"lines,omitzero"`
+	// Moved marks an element that is out of its old order. Old and New are then its indexes.
+	Moved bool `json:"moved,omitzero"`
 	// More counts further differences in this field of this case, which are not listed.
 	More int `json:"more,omitzero"`
 }

@@ -90,7 +90,7 @@ function caseBody(c) {
     c.parameters && el("p", "dim", el("code", "", `${c.operation} ${show(c.parameters)}`)),
     ...differences.map((d) =>
       el("div", "", el("h3", "", el("code", "", d.path), el("span", "warn", MARKS[d.kind]),
-        d.more && el("span", "dim", `and ${d.more} more in this field`)), sideBySide(d))),
+        d.moved && el("span", "dim", "order: its old and new index"), d.more && el("span", "dim", `and ${d.more} more in this field`)), sideBySide(d))),
     c.output && el("pre", "", c.output),
   ].filter(Boolean);
 }
