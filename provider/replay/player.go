@@ -1,0 +1,111 @@
+package replay
+
+import (
+	"context"
+	"sync"
+
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// player plays one section, and behaves as an engine would: it starts when first needed, and keeps edits until it stops.
+type player struct {
+	section *transcript.Section
+	faults  *faults
+	log     callLog
+
+	mu      sync.Mutex
+	state   transcript.State
+	started bool
+}
+
+func (p *player) Terms() session.Terms {
+	return session.Terms{Profile: p.section.Profile, Traits: p.section.Traits}
+}
+
+func (p *player) question(request session.Request) transcript.Question {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return transcript.Question{State: p.state, Operation: request.Operation, Parameters: request.Parameters}
+}
+
+func (p *player) Call(ctx context.Context, request session.Request) (session.Answer, error) {
+	afterwards, err := p.enter(ctx, request.Operation, "call "+request.Operation+" "+request.Parameters.String())
+	if err != nil {
+		return session.Answer{}, err
+	}
+	q := p.question(request)
+	e := p.section.Find(q)
+	if e == nil {
+		return session.Answer{}, p.section.Miss(q)
+	}
+	if p.section.Traits.Mutates(q.Operation) {
+		p.mu.Lock()
+		p.state = q.Next()
+		p.mu.Unlock()
+	}
+	switch {
+	case afterwards != nil:
+		return session.Answer{}, afterwards
+	case e.Err != nil:
+		recorded := *e.Err // the caller may amend it
+		return session.Answer{}, &recorded
+	}
+	return e.Answer, nil
+}
+
+func (p *player) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {
+	e := p.section.Find(p.question(request))
+	if e == nil || e.Workflow == nil && e.Err == nil {
+		return answer, workflow, false, nil
+	}
+	if answer, err = p.Call(ctx, request); err == nil {
+		workflow = *e.Workflow
+	}
+	return answer, workflow, true, err
+}
+
+func (p *player) Admit(ctx context.Context) error {
+	afterwards, err := p.enter(ctx, admit, admit)
+	if err != nil {
+		return err
+	}
+	return afterwards
+}
+
+// enter logs an event and applies its fault. The first error is for after the call has taken effect.
+func (p *player) enter(ctx context.Context, subject, event string) (afterwards, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := p.note(event); err != nil {
+		return nil, err
+	}
+	result := p.faults.next(subject).apply(ctx, event)
+	if result.stopsEngine {
+		p.mu.Lock()
+		p.state, p.started = transcript.Unedited, false
+		p.mu.Unlock()
+	}
+	return result.afterwards, result.err
+}
+
+func (p *player) note(event string) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.started {
+		p.started, event = true, "start\n"+event
+	}
+	return p.log.add(event)
+}
+
+func (p *player) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.started {
+		return nil
+	}
+	p.state, p.started = transcript.Unedited, false
+	return p.log.add("close")
+}

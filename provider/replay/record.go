@@ -1,0 +1,131 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// Record returns a provider that answers as p does, and adds each exchange to
+// the transcript at path. Exchanges are saved in the background, and at the
+// latest by the analysis's Close, which reports what could not be saved.
+func Record(p session.Provider, path string) session.Provider {
+	r := recorder{p, path}
+	if predictor, ok := p.(session.Predictor); ok {
+		return predictingRecorder{r, predictor}
+	}
+	return r
+}
+
+type recorder struct {
+	session.Provider
+	path string
+}
+
+type predictingRecorder struct {
+	recorder
+	session.Predictor
+}
+
+func (r recorder) Resolve(t target.Target) (target.Target, error) {
+	if resolver, ok := r.Provider.(session.Resolver); ok {
+		return resolver.Resolve(t)
+	}
+	return t, t.NeedBytes()
+}
+
+func (r recorder) Bind(t target.Target) (session.Analysis, error) {
+	if err := transcript.CheckWritable(r.path); err != nil {
+		return nil, err
+	}
+	analysis, err := r.Provider.Bind(t)
+	if err != nil {
+		return nil, err
+	}
+	terms := analysis.Terms()
+	header := transcript.HeaderOf(t, terms.Profile, terms.Traits)
+	if played, ok := analysis.(*player); ok {
+		header.Derived = played.section.Derived // a copy of an altered recording is altered too
+	}
+	return &recording{Analysis: analysis, saver: saver{path: r.path, header: header}}, nil
+}
+
+// recording is an analysis whose exchanges are kept.
+type recording struct {
+	session.Analysis
+	saver saver
+
+	mu    sync.Mutex
+	state transcript.State
+	// lost means that a failure left it unknown which edits the engine holds.
+	lost    bool
+	dropped int
+}
+
+func (r *recording) Terms() session.Terms {
+	terms := r.Analysis.Terms()
+	terms.Build = "" // a stored answer would never reach the provider
+	return terms
+}
+
+func (r *recording) Call(ctx context.Context, request session.Request) (session.Answer, error) {
+	answer, err := r.Analysis.Call(ctx, request)
+	r.keep(ctx, request, &transcript.Exchange{Answer: answer}, err)
+	return answer, err
+}
+
+func (r *recording) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {
+	if composer, ok := r.Analysis.(session.Composer); ok {
+		if answer, workflow, held, err = composer.Composed(ctx, request); held {
+			r.keep(ctx, request, &transcript.Exchange{Answer: answer, Workflow: &workflow}, err)
+		}
+	}
+	return answer, workflow, held, err
+}
+
+func (r *recording) Admit(ctx context.Context) error {
+	if admitter, ok := r.Analysis.(session.Admitter); ok {
+		return admitter.Admit(ctx)
+	}
+	return nil
+}
+
+func (r *recording) keep(ctx context.Context, request session.Request, e *transcript.Exchange, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	mutates := r.saver.header.Traits.Mutates(request.Operation)
+	switch {
+	case fault.Is(err, fault.CapabilityUnavailable): // refused, so nothing happened
+		return
+	case err != nil && (ctx.Err() != nil || !transcript.Repeatable(err)):
+		r.lost = r.lost || mutates || r.state != transcript.Unedited
+		return
+	case r.lost:
+		r.dropped++
+		return
+	case err != nil:
+		recorded := *fault.From(err)
+		e = &transcript.Exchange{Err: &recorded}
+	}
+	e.Question = transcript.Question{State: r.state, Operation: request.Operation, Parameters: request.Parameters}
+	if mutates {
+		r.state = e.Next()
+	}
+	r.saver.add(e)
+}
+
+func (r *recording) Close() error {
+	// Saving comes first: stopping an engine can outlast a supervisor's patience.
+	err := r.saver.close()
+	if err == nil && r.dropped > 0 {
+		err = fault.New(fault.ExecutionFailure, "The last %d of the answers are not in %s: a failure left it unknown which edits they came after.", r.dropped, r.saver.path).
+			Remedy("Open the target again, and repeat the edits and those questions.")
+	}
+	return errors.Join(err, r.Analysis.Close())
+}

@@ -1,0 +1,184 @@
+// Package replay records what a provider answers, and plays it back under the
+// recorded provider and profile, so that every id equals the live one.
+package replay
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// ID is the name under which the provider is asked for.
+const ID = "replay"
+
+// The variables that supply Options which are left empty.
+const (
+	FaultsVariable = "REA_REPLAY_FAULTS"
+	LogVariable    = "REA_REPLAY_LOG"
+)
+
+// Options say what to play, and how.
+type Options struct {
+	// Transcripts are files or folders. None means the built-in recordings.
+	Transcripts []string
+	// Faults are the failures to inject, as docs/transcripts.md describes them.
+	Faults string
+	// Log names a file that gets a line for each event in the provider.
+	Log string
+}
+
+type provider struct {
+	transcripts []string
+	faults      func() (*faults, error)
+	log         callLog
+
+	mu     sync.Mutex
+	loaded map[string]*transcript.Set // by the target's digest
+}
+
+// New returns the replay provider. It reads nothing until it is used.
+func New(options Options) session.Provider {
+	rules := cmp.Or(options.Faults, os.Getenv(FaultsVariable))
+	return &provider{
+		transcripts: options.Transcripts,
+		faults:      sync.OnceValues(func() (*faults, error) { return parseFaults(rules) }),
+		log:         callLog(cmp.Or(options.Log, os.Getenv(LogVariable))),
+		loaded:      map[string]*transcript.Set{},
+	}
+}
+
+func (p *provider) source() string {
+	if len(p.transcripts) == 0 {
+		return "the built-in recordings"
+	}
+	return strings.Join(p.transcripts, ", ")
+}
+
+// headers lists what is recorded, without reading the answers where it can.
+func (p *provider) headers() ([]*transcript.Section, error) {
+	var set transcript.Set
+	_, err := transcript.Load(p.transcripts, func(h *transcript.Header) bool {
+		_ = set.Add(transcript.Entry{Header: h}) // disputed traits matter only once their target is opened
+		return false
+	})
+	return set.Sections(), err
+}
+
+func (p *provider) Describe() session.Description {
+	description := session.Description{Provider: profile.Provider{ID: ID, Name: "Replay", Version: fmt.Sprint(transcript.Version)}, Installed: true}
+	check := session.Check{Name: ID, OK: true, Classification: "healthy"}
+	sections, err := p.headers()
+	if err != nil {
+		e := fault.From(err)
+		check = session.Check{Name: ID, Classification: "config_drift", Code: "not_configured", Detail: e.Message, Remediation: e.Remediation.Action}
+	} else {
+		check.Detail = fmt.Sprintf("%s (recorded targets: %d)", p.source(), len(sections))
+	}
+	if len(sections) > 0 {
+		description.Traits = sections[0].Traits
+	}
+	description.Checks = []session.Check{check}
+	return description
+}
+
+func (p *provider) Resolve(t target.Target) (target.Target, error) {
+	section, err := p.section(t)
+	if err != nil {
+		return t, err
+	}
+	t.Identity, t.Facts = section.Target, section.Facts
+	return t, nil
+}
+
+func (p *provider) Bind(t target.Target) (session.Analysis, error) {
+	faults, err := p.faults()
+	if err != nil {
+		return nil, err
+	}
+	section, err := p.section(t)
+	if err != nil {
+		return nil, err
+	}
+	return &player{section: section, faults: faults, log: p.log}, nil
+}
+
+// section returns the only recording that fits a target.
+func (p *provider) section(t target.Target) (*transcript.Section, error) {
+	set, err := p.load(t.SHA256)
+	if err != nil {
+		return nil, err
+	}
+	var fitting []*transcript.Section
+	for _, section := range set.Sections() {
+		if section.Target == t.Identity || t.Absent() && t.Fits(section.Target) {
+			fitting = append(fitting, section)
+		}
+	}
+	switch len(fitting) {
+	case 0:
+		return nil, p.unknownTarget(t, set.Sections())
+	case 1:
+		return fitting[0], nil
+	}
+	a, b := fitting[0], fitting[1]
+	if a.Target != b.Target {
+		return nil, fault.New(fault.InvalidRequest, "%s is recorded in more than one way: %s.", t.Path, contrast(a.Target, b.Target)).
+			Remedy("Choose one with --architecture or --entry-point.")
+	}
+	return nil, fault.New(fault.InvalidRequest, "%s is recorded under more than one profile in %s: %s and %s.", t.Path, p.source(), label(a.Profile), label(b.Profile)).
+		Remedy("Give a transcript that holds one of them.")
+}
+
+func (p *provider) load(digest string) (*transcript.Set, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if set := p.loaded[digest]; set != nil {
+		return set, nil
+	}
+	set, err := transcript.Load(p.transcripts, func(h *transcript.Header) bool { return h.Target.SHA256 == digest })
+	if err == nil && len(set.Sections()) > 0 {
+		p.loaded[digest] = set
+	}
+	return set, err
+}
+
+// unknownTarget names the nearest recorded target: the same bytes read another way, or else the same file name.
+func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Section) error {
+	message := fmt.Sprintf("There is no recording of %s in %s.", t.Path, p.source())
+	candidates := sameBytes
+	if len(candidates) == 0 {
+		candidates, _ = p.headers() // they have just been read without an error
+	}
+	if len(candidates) > 0 {
+		nearest := candidates[0]
+		for _, candidate := range candidates {
+			if candidate.Binary == t.Name() {
+				nearest = candidate
+			}
+		}
+		message += fmt.Sprintf(" The nearest is of %.80q, which differs: %s.", cmp.Or(nearest.Binary, nearest.Target.Document()), contrast(nearest.Target, t.Over(nearest.Target)))
+	}
+	return fault.New(fault.CapabilityUnavailable, "%s", message).
+		Remedy("Give --transcript a recording of this binary; --record makes one from a live provider.")
+}
+
+func contrast(a, b target.Identity) string {
+	var fields []string
+	for _, c := range profile.DiffMembers("", canon.MustMarshal(a), canon.MustMarshal(b)) {
+		fields = append(fields, fmt.Sprintf("%s is %.70s against %.70s", c.Field, c.Old.OrNull(), c.New.OrNull()))
+	}
+	return strings.Join(fields, "; ")
+}
+
+func label(p profile.Profile) string {
+	return fmt.Sprintf("%s (%.40s %.40s)", p.Short(), p.Provider.Name, p.Provider.Version)
+}

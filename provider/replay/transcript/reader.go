@@ -1,0 +1,205 @@
+package transcript
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/profile"
+)
+
+// Entry is an exchange with its header. Each header also comes once by itself,
+// with a nil Exchange, before its exchanges.
+type Entry struct {
+	Header   *Header
+	Exchange *Exchange
+}
+
+// Filter chooses the sections to read. The others are passed over unparsed. Nil chooses all.
+type Filter func(*Header) bool
+
+func (f Filter) wants(h *Header) bool { return f == nil || f(h) }
+
+// errStop ends a read when the consumer has had enough.
+var errStop = errors.New("stopped")
+
+// reader reads the lines of a transcript that follow its first.
+type reader struct {
+	values *valueReader
+	path   string
+	filter Filter
+	emit   func(Entry) error
+
+	header   *Header
+	skipping bool
+	usual    map[string][]string
+}
+
+func (r *reader) read() error {
+	for {
+		line, err := r.values.nextLine()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fault.File("read the transcript", r.path, err)
+		}
+		if r.skipping && isExchangeLine(line) {
+			continue
+		}
+		var entry Entry
+		value, err := r.values.value(line)
+		origin := Origin{r.path, r.values.start}
+		if err == nil {
+			entry, err = r.parse(value, origin)
+		}
+		if err != nil {
+			return damaged(origin, err)
+		}
+		if entry.Header != nil && !r.skipping {
+			if err := r.emit(entry); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// isExchangeLine recognises an exchange as a Writer lays it out, without parsing it.
+func isExchangeLine(line []byte) bool {
+	return (bytes.HasPrefix(line, []byte(`{"ask":{"`)) || bytes.HasPrefix(line, []byte(`{"after":"`))) && line[len(line)-1] == '}'
+}
+
+func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error) {
+	switch {
+	case line.Get("ask") != nil:
+		if r.header == nil {
+			return entry, errors.New("an exchange comes before any header")
+		}
+		entry.Header = r.header
+		entry.Exchange, err = r.parseExchange(line, origin)
+	case line.Get("for") != nil && r.header != nil:
+		var operation string
+		var limitations []string
+		err = line.Split(canon.F("for", &operation), canon.F("limitations", &limitations))
+		r.usual[operation] = slices.Clip(limitations)
+	case line.Get("target") != nil:
+		if r.header, err = parseHeader(line); err == nil {
+			entry.Header, r.skipping, r.usual = r.header, !r.filter.wants(r.header), map[string][]string{}
+		}
+	case line.Get("format").Text() == Format:
+		r.header, r.skipping, err = nil, false, checkVersion(line, Version)
+	default:
+		err = errors.New("the line is neither a header nor an exchange")
+	}
+	return entry, err
+}
+
+func checkVersion(line canon.Value, newest int) error {
+	switch version, err := strconv.Atoi(line.Get("version").String()); {
+	case err != nil || version < 1:
+		return errors.New("the version must be a whole number from 1")
+	case version > newest:
+		return fault.New(fault.CapabilityUnavailable, "it has version %d of the format, and this release reads up to version %d", version, newest).
+			Remedy("Upgrade rea to read it. The file was left as it is.")
+	}
+	return nil
+}
+
+func parseHeader(line canon.Value) (*Header, error) {
+	var h Header
+	err := splitOptional(line, canon.F("target", &h.Target), canon.F("facts", &h.Facts), canon.F("profile", &h.Profile),
+		canon.F("traits", &h.Traits), canon.F("binary", &h.Binary), canon.F("derived", &h.Derived))
+	if err != nil {
+		return nil, err
+	}
+	if !canon.IsDigest(h.Target.SHA256) || h.Target.Kind == "" || h.Target.Format == "" || h.Target.Architecture == "" {
+		return nil, errors.New("target: it needs sha256 in lowercase hex, kind, format and architecture")
+	}
+	if err := h.Profile.Verify(); err != nil {
+		return nil, fmt.Errorf("profile: %w", err)
+	}
+	if line.Get("traits") == nil {
+		h.Traits, h.Assumed = usualTraits(), true
+	}
+	return &h, nil
+}
+
+var stateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-9][0-9]{0,8}-[0-9a-f]{16}$`) })
+
+func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, error) {
+	e := &Exchange{Origin: origin}
+	var ask, wrapper, workflow canon.Value
+	var notes []string
+	err := splitOptional(line, canon.F("after", &e.State), canon.F("ask", &ask), canon.F("error", &e.Err),
+		canon.F("result", &e.Result), canon.F("raw", &e.Raw), canon.F("wrapper", &wrapper), canon.F("notes", &notes),
+		canon.F("coverage", &e.Coverage), canon.F("locations", &e.Locations), canon.F("workflow", &workflow))
+	if err != nil {
+		return nil, err
+	}
+	if err := ask.Split(canon.F("operation", &e.Operation), canon.F("parameters", &e.Parameters)); err != nil {
+		return nil, fmt.Errorf("ask: %w", err)
+	}
+	// A kept question must not hold on to the memory of its answer.
+	e.Parameters = bytes.Clone(e.Parameters)
+	switch {
+	case e.Operation == "" || !e.Parameters.IsObject():
+		return nil, errors.New("ask: it needs an operation and an object of parameters")
+	case e.State != Unedited && !stateName().MatchString(string(e.State)):
+		return nil, errors.New("after: it must be a count of edits, a dash and 16 hex digits")
+	case (e.Err == nil) == (e.Result == nil):
+		return nil, errors.New("an exchange has either a result or an error")
+	case e.Err != nil && e.Err.Code == "":
+		return nil, errors.New("error: it needs a code")
+	case e.Err != nil:
+		return &Exchange{Question: e.Question, Err: e.Err, Origin: origin}, nil
+	case wrapper != nil && (e.Raw != nil || !wrapper.IsObject()):
+		return nil, errors.New("wrapper: it must be an object, and cannot stand beside raw")
+	case !e.Coverage.IsNull() && !e.Coverage.IsObject(), e.Locations != nil && !e.Locations.IsArray():
+		return nil, errors.New("coverage must be an object, and locations an array")
+	case wrapper != nil:
+		e.Raw = wrapper.With("value", e.Result)
+	case e.Raw == nil:
+		e.Raw = e.Result
+	}
+	e.Limitations = append(r.usual[e.Operation], notes...) //nolint:gocritic // it is clipped, so the shared part is never changed
+	if workflow != nil {
+		made, err := profile.Parse(workflow)
+		if err != nil {
+			return nil, fmt.Errorf("workflow: %w", err)
+		}
+		e.Workflow = &made
+	}
+	return e, nil
+}
+
+// splitOptional takes apart an object that may lack any of the fields, and has no others.
+func splitOptional(object canon.Value, fields ...canon.Field) error {
+	for name, member := range object.Members() {
+		i := slices.IndexFunc(fields, func(f canon.Field) bool { return f.Name == name })
+		if i < 0 {
+			return fmt.Errorf("the member %.80q is unknown", name)
+		}
+		if into, whole := fields[i].Into.(*canon.Value); whole {
+			*into = member
+		} else if member.Decode(fields[i].Into) != nil {
+			return fmt.Errorf("%s: it has the wrong shape", name)
+		}
+	}
+	return nil
+}
+
+// damaged reports what is wrong at a place in a file.
+func damaged(at Origin, cause error) error {
+	e := fault.New(fault.IntegrityMismatch, "Cannot use the recording at %s: %v.", at, cause).
+		Remedy("Restore the file, or record it again under another name. It was left as it is.")
+	if newer := (*fault.Error)(nil); errors.As(cause, &newer) && newer.Code == fault.CapabilityUnavailable {
+		return fault.New(newer.Code, "%s", e.Message).Remedy("%s", newer.Remediation.Action)
+	}
+	return e
+}

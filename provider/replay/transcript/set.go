@@ -1,0 +1,176 @@
+package transcript
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/atomicfile"
+)
+
+// Set is a transcript in memory. Its zero value is empty. Only reads may be concurrent.
+type Set struct {
+	sections map[sectionKey]*Section
+}
+
+type sectionKey struct {
+	target  target.Identity
+	profile string
+}
+
+// Section is what was recorded about one target under one profile.
+type Section struct {
+	Header
+	exchanges map[string]*Exchange
+}
+
+// Load reads what Entries yields. Two different recordings of one question are an error.
+func Load(paths []string, filter Filter) (*Set, error) {
+	set := new(Set)
+	if err := readAll(paths, filter, set.Add); err != nil {
+		return nil, err
+	}
+	return set, nil
+}
+
+// Section returns the section for a header's target and profile, which it adds if need be.
+func (s *Set) Section(h *Header) *Section {
+	key := sectionKey{h.Target, h.Profile.Digest}
+	if s.sections == nil {
+		s.sections = map[sectionKey]*Section{}
+	}
+	if s.sections[key] == nil {
+		s.sections[key] = &Section{Header: *h}
+	}
+	return s.sections[key]
+}
+
+// Add takes in an entry, unless it contradicts what the set holds.
+func (s *Set) Add(entry Entry) error {
+	if entry.Exchange == nil {
+		return s.Section(entry.Header).mergeHeader(entry.Header)
+	}
+	return s.Section(entry.Header).Add(entry.Exchange)
+}
+
+func (s *Section) mergeHeader(h *Header) error {
+	switch {
+	case h.Assumed:
+	case s.Assumed:
+		s.Facts, s.Traits, s.Assumed = h.Facts, h.Traits, false
+	default:
+		traits, disputed := mergeTraits(s.Traits, h.Traits)
+		if disputed != "" {
+			return fault.New(fault.IntegrityMismatch, "Two recordings of %s%s under the profile %s declare different traits for %.80s.",
+				target.DigestPrefix, s.Target.SHA256, s.Profile.Short(), disputed).Remedy("Use one of the two transcripts.")
+		}
+		s.Traits = traits
+	}
+	s.Binary, s.Derived = cmp.Or(s.Binary, h.Binary), cmp.Or(s.Derived, h.Derived)
+	return nil
+}
+
+// Add holds e, unless its question has a different recording already.
+func (s *Section) Add(e *Exchange) error {
+	held := s.Find(e.Question)
+	if held == nil {
+		s.Put(e)
+	} else if part := held.differingPart(e); part != "" {
+		return fault.New(fault.IntegrityMismatch, "%s has two recordings that differ in their %s: one from %s, one from %s.", e.Question, part, held.Origin, e.Origin).
+			Remedy("Keep them in separate files; `rea-conform diff` shows how two files differ.")
+	}
+	return nil
+}
+
+// Sections returns the sections in the order of a file: by target, then profile.
+func (s *Set) Sections() []*Section {
+	return slices.SortedFunc(maps.Values(s.sections), func(a, b *Section) int {
+		return cmp.Or(cmp.Compare(a.Target.SHA256, b.Target.SHA256),
+			cmp.Compare(canon.MustMarshal(a.Target).String(), canon.MustMarshal(b.Target).String()),
+			cmp.Compare(a.Profile.Digest, b.Profile.Digest))
+	})
+}
+
+// Find returns the recording of exactly this question, or nil.
+func (s *Section) Find(q Question) *Exchange { return s.exchanges[q.Key()] }
+
+// Put holds e, in place of any earlier recording of its question.
+func (s *Section) Put(e *Exchange) {
+	if s.exchanges == nil {
+		s.exchanges = map[string]*Exchange{}
+	}
+	s.exchanges[e.Key()] = e
+}
+
+// Delete drops the recording of a question.
+func (s *Section) Delete(q Question) { delete(s.exchanges, q.Key()) }
+
+// Exchanges returns the exchanges in the order of a file.
+func (s *Section) Exchanges() []*Exchange {
+	return slices.SortedFunc(maps.Values(s.exchanges), func(a, b *Exchange) int { return a.Compare(b.Question) })
+}
+
+// Write writes the set. Equal sets give equal bytes.
+func (s *Set) Write(w io.Writer) error { return Write(w, s.Sections()...) }
+
+// Write writes sections as one transcript.
+func Write(w io.Writer, sections ...*Section) error {
+	writer := NewWriter(w)
+	for _, section := range sections {
+		writer.Header(&section.Header)
+		for _, e := range section.Exchanges() {
+			writer.Exchange(e)
+		}
+	}
+	return writer.Flush()
+}
+
+// Update lets change alter the transcript at path, which it creates if need
+// be, and replaces the file atomically. Other writers wait, so none loses an
+// update. A file in any other format is refused.
+func Update(path string, change func(*Set) error) error {
+	return withLock(path, func(set *Set) error {
+		if err := change(set); err != nil {
+			return err
+		}
+		if _, err := atomicfile.Write(path, true, func(w io.Writer) error { return set.Write(&bounded{w, canon.MaxFileBytes}) }); err != nil {
+			return fault.File("write the transcript", path, err)
+		}
+		return nil
+	})
+}
+
+// CheckWritable returns the error that Update would give for what is at path now.
+func CheckWritable(path string) error { return withLock(path, func(*Set) error { return nil }) }
+
+func withLock(path string, use func(*Set) error) error {
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
+		return fault.File("write the transcript", path, err)
+	}
+	defer unlock()
+	set := new(Set)
+	if err := readFile(path, nil, set.Add); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return use(set)
+}
+
+// bounded refuses to write a file that could never be read again.
+type bounded struct {
+	w    io.Writer
+	room int64
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.room -= int64(len(p)); b.room < 0 {
+		return 0, canon.ErrTooLarge
+	}
+	return b.w.Write(p)
+}

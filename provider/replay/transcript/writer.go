@@ -1,0 +1,93 @@
+package transcript
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/result"
+)
+
+// Writer writes a transcript line by line, in the order that it is given.
+// Write errors are reported by Flush.
+type Writer struct {
+	out *bufio.Writer
+	// usual holds the limitations that each operation's lines share. It is nil before the first header.
+	usual map[string][]string
+	err   error
+}
+
+// NewWriter starts a transcript. Transcripts that are joined end to end are one transcript.
+func NewWriter(w io.Writer) *Writer {
+	writer := &Writer{out: bufio.NewWriterSize(w, 64<<10)}
+	writer.line(canon.Object{"format": canon.Quote(Format), "version": canon.Value(strconv.Itoa(Version))})
+	return writer
+}
+
+// Header starts the answers about one target under one profile.
+func (w *Writer) Header(h *Header) {
+	w.usual = map[string][]string{}
+	w.line(canon.MustMarshal(h))
+}
+
+// Exchange writes one exchange under the last header.
+func (w *Writer) Exchange(e *Exchange) {
+	if w.usual == nil {
+		w.err = errors.New("an exchange was written before any header")
+		return
+	}
+	line := e.members()
+	if e.Err != nil {
+		line["error"] = canon.MustMarshal(e.Err)
+		w.line(line)
+		return
+	}
+	fixed, notes := splitNotes(e.Limitations)
+	if !slices.Equal(fixed, w.usual[e.Operation]) {
+		w.usual[e.Operation] = fixed
+		w.line(canon.Object{"for": canon.Quote(e.Operation), "limitations": canon.MustMarshal(fixed)})
+	}
+	line["result"] = e.Result
+	switch value := e.Result.OrNull(); {
+	case e.Raw.OrNull().Equal(value):
+	case e.Raw.Get("value").Equal(value):
+		line["wrapper"] = e.Raw.With("value", nil)
+	default:
+		line["raw"] = e.Raw
+	}
+	if len(notes) > 0 {
+		line["notes"] = canon.MustMarshal(notes)
+	}
+	if !e.Coverage.IsNull() {
+		line["coverage"] = e.Coverage
+	}
+	if hasElements(e.Locations) {
+		line["locations"] = e.Locations
+	}
+	if e.Workflow != nil {
+		line["workflow"] = canon.MustMarshal(e.Workflow)
+	}
+	w.line(line)
+}
+
+// splitNotes cuts limitations before the first that is about one answer alone.
+func splitNotes(limitations []string) (fixed, notes []string) {
+	for i, sentence := range limitations {
+		if strings.HasPrefix(sentence, result.NotePrefix) {
+			return limitations[:i], limitations[i:]
+		}
+	}
+	return limitations, nil
+}
+
+func (w *Writer) line(n canon.Node) {
+	n.Emit(w.out)
+	_ = w.out.WriteByte('\n')
+}
+
+// Flush writes what is buffered, and reports the first error.
+func (w *Writer) Flush() error { return errors.Join(w.err, w.out.Flush()) }
