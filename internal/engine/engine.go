@@ -40,12 +40,16 @@ func (e Engine) Command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// Environ returns this process's environment without the user's rea settings,
-// and with the setting that keeps rea out of their cache.
+// Environ returns this process's environment, with Isolation in place of the user's rea settings.
 func Environ() []string {
 	kept := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(strings.ToUpper(entry), "REA_") })
+	return append(kept, Isolation()...)
+}
+
+// Isolation returns the settings under which rea leaves nothing behind.
+func Isolation() []string {
 	// A program built with -race otherwise lingers for a second before it exits.
-	return append(kept, "REA_EPHEMERAL=1", "GORACE=atexit_sleep_ms=0")
+	return []string{"REA_EPHEMERAL=1", "GORACE=atexit_sleep_ms=0"}
 }
 
 // RunIfAsked runs rea and exits, if this program was started as an Engine.
