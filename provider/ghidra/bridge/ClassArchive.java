@@ -32,11 +32,13 @@ final class ClassArchive {
       return;
     }
     Path staged = Path.of(folder, "staged");
-    try (FileChannel lock = FileChannel.open(Path.of(folder, "archive.lock"), CREATE, WRITE)) {
+    Path lockFile = Path.of(folder, "archive.lock");
+    try (FileChannel lock = FileChannel.open(lockFile, CREATE, WRITE)) {
       if (lock.tryLock() == null || exists(Path.of(folder))) {
         return;
       }
       try {
+        restrict(lockFile);
         if (dump(staged)) {
           seal(staged);
         }
@@ -80,9 +82,13 @@ final class ClassArchive {
     try (InputStream in = new CheckedInputStream(Files.newInputStream(staged), sum)) {
       in.transferTo(OutputStream.nullOutputStream());
     }
-    if (staged.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-      Files.setPosixFilePermissions(staged, PosixFilePermissions.fromString("rw-------"));
-    }
+    restrict(staged);
     Files.move(staged, staged.resolveSibling("%08x.jsa".formatted(sum.getValue())), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private static void restrict(Path file) throws IOException {
+    if (file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
+    }
   }
 }

@@ -83,6 +83,7 @@ final class Importer {
   private void analyzeAndSave(File file) throws Exception {
     progress.enter("import", "reading the file");
     checkSettings();
+    Thread stringModel = Startup.loadStringModel();
     if (job.scripts()) {
       // Without the script host, an analyzer that runs a script only logs a warning.
       GhidraScriptUtil.acquireBundleHostReference();
@@ -92,6 +93,7 @@ final class Importer {
       if (program.getMemory().getAllInitializedAddressSet().isEmpty()) {
         throw new Rejected("unsupported_target", "it has no code or data to load");
       }
+      stringModel.join();
       analyze(program);
       progress.enter("open", "saving the analysis");
       program.getDBHandle().saveAs(DATABASE, false, progress);
