@@ -1,0 +1,126 @@
+package builtin
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// analysis holds one target's file, read no further than the questions need.
+type analysis struct {
+	target target.Target
+	terms  session.Terms
+
+	imageMutex sync.Mutex
+	image      *objfile.Image
+
+	programMutex sync.Mutex
+	program      *program.Program
+}
+
+func (a *analysis) Terms() session.Terms { return a.terms }
+
+func (a *analysis) Close() error { return nil }
+
+func (a *analysis) Call(ctx context.Context, request session.Request) (session.Answer, error) {
+	if err := ctx.Err(); err != nil {
+		return session.Answer{}, fault.From(err)
+	}
+	type outcome struct {
+		answer session.Answer
+		err    error
+	}
+	// Other requests share the pass over the code, so a cancelled one leaves it to finish.
+	done := make(chan outcome, 1)
+	go func() {
+		var o outcome
+		defer func() {
+			if cause := recover(); cause != nil {
+				o.err = fault.New(fault.ExecutionFailure, "The built-in provider failed on %s: %v.", a.target.Name(), cause).
+					Remedy("Report this as a bug, and use --provider ghidra for this file.")
+			}
+			done <- o
+		}()
+		o.answer, o.err = a.answer(ctx, request)
+	}()
+	select {
+	case o := <-done:
+		return o.answer, o.err
+	case <-ctx.Done():
+		return session.Answer{}, fault.From(ctx.Err())
+	}
+}
+
+func (a *analysis) answer(ctx context.Context, request session.Request) (session.Answer, error) {
+	handler, ok := handlers[request.Operation]
+	if !ok {
+		return session.Answer{}, fault.Unsupported(ID, request.Operation, a.terms.Traits.Refusal(request.Operation)).Remedy(getGhidra)
+	}
+	q := &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
+	if err := q.prepare(handler.needs); err != nil {
+		return session.Answer{}, err
+	}
+	value, err := handler.answer(q)
+	if err != nil {
+		return session.Answer{}, err
+	}
+	answer := session.Answer{Result: canon.MustMarshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
+	if answer.Raw = answer.Result; q.wrapped {
+		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
+		if q.coverage != nil {
+			answer.Coverage = canon.MustMarshal(q.coverage)
+			wrapper = wrapper.With("relationship_coverage", answer.Coverage)
+		}
+		answer.Raw = wrapper.With("value", answer.Result)
+	}
+	return answer, nil
+}
+
+// openImage reads the file once. A failure is not kept, as the file may be put right.
+func (a *analysis) openImage() (*objfile.Image, error) {
+	a.imageMutex.Lock()
+	defer a.imageMutex.Unlock()
+	if a.image != nil {
+		return a.image, nil
+	}
+	// A private copy, unlike a mapping, cannot change after its digest is checked.
+	file := bytes.NewBuffer(make([]byte, 0, a.target.Size))
+	if err := a.target.CopyTo(file); err != nil {
+		return nil, err
+	}
+	var err error
+	a.image, err = objfile.Open(file.Bytes(), a.target.Identity)
+	return a.image, a.explain(err)
+}
+
+func (a *analysis) openProgram(image *objfile.Image) (*program.Program, error) {
+	a.programMutex.Lock()
+	defer a.programMutex.Unlock()
+	if a.program != nil {
+		return a.program, nil
+	}
+	var err error
+	a.program, err = program.New(image)
+	return a.program, a.explain(err)
+}
+
+func (a *analysis) explain(err error) error {
+	if damage, ok := errors.AsType[*objfile.DamageError](err); ok {
+		return fault.New(fault.UnsupportedTarget, "%s is damaged: %w.", a.target.Path, damage).
+			Remedy("Build, copy or download the file again. Ghidra, with --provider ghidra, may load what is left of it.")
+	}
+	return err
+}
+
+func note(format string, args ...any) string { return result.NotePrefix + fmt.Sprintf(format, args...) }

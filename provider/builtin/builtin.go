@@ -1,0 +1,95 @@
+// Package builtin is the provider that needs nothing installed. It reports what
+// an ELF, Mach-O or PE file states and what plain disassembly shows. It has no
+// decompiler and makes no edits.
+package builtin
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+)
+
+// ID is the provider's id.
+const ID = "builtin"
+
+var identity = profile.Provider{ID: ID, Name: "rea built-in", Version: "1"}
+
+// Provider is the built-in provider.
+type Provider struct{}
+
+// New returns the built-in provider.
+func New() *Provider { return &Provider{} }
+
+// Describe reports a healthy installation: the provider is part of the program.
+func (*Provider) Describe() session.Description {
+	return session.Description{
+		Provider: identity, Traits: traits(), Installed: true,
+		Checks: []session.Check{{Name: ID, OK: true, Classification: "healthy", Detail: "The built-in provider needs nothing installed."}},
+	}
+}
+
+// Bind commits to the terms for a target. The file is read at the first question.
+func (*Provider) Bind(t target.Target) (session.Analysis, error) {
+	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: traits(), Build: build()}}, nil
+}
+
+// newProfile names the target's facts and one version for each contract that
+// the provider keeps. A release that changes what it observes must move one.
+func newProfile(t target.Target) profile.Profile {
+	return profile.New(identity, struct {
+		TargetKind    string   `json:"target_kind"`
+		TargetFormat  string   `json:"target_format"`
+		Architecture  string   `json:"architecture"`
+		Architectures []string `json:"available_architectures"`
+		EntryPoint    string   `json:"entry_point,omitzero"`
+		Memory        string   `json:"memory_layout"`
+		Functions     string   `json:"function_discovery"`
+		Disassembly   string   `json:"disassembly"`
+		References    string   `json:"function_references"`
+		Strings       string   `json:"string_inventory_evidence"`
+		Names         string   `json:"location_resolution"`
+	}{
+		t.Kind, t.Format, t.Architecture, t.Architectures, t.EntryPoint,
+		"sections-without-fixups-v1", "stated-called-and-pointed-at-v1", "flow-then-gaps-v1",
+		"operands-slots-and-pointers-v1", "printable-runs-v1", "address-then-exact-name-v1",
+	})
+}
+
+func traits() ops.Traits {
+	t := ops.Traits{Operations: map[string]ops.Capability{}}
+	for _, op := range ops.All() {
+		handler, answered := handlers[op.Name]
+		switch {
+		case op.Composed():
+		case op.Mutates:
+			t.Operations[op.Name] = ops.Capability{Effects: []ops.Effect{ops.MutatesArtifact}, Unavailable: noEdits}
+		case !answered:
+			t.Operations[op.Name] = ops.Capability{Unavailable: unavailable[op.Name]}
+		case op.Name == ops.ListDocuments:
+			t.Operations[op.Name] = ops.Capability{}
+		default:
+			t.Operations[op.Name] = ops.Capability{CachePolicy: ops.Snapshot, Limitations: handler.limitations}
+		}
+	}
+	return t
+}
+
+// build fingerprints the running program, which holds the whole engine. Any
+// rebuild or upgrade changes its size or time; hashing it would cost more than
+// most answers.
+func build() string {
+	path, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return canon.Quote(fmt.Sprintf("%s %d %d", path, info.Size(), info.ModTime().UnixNano())).Digest()
+}

@@ -1,0 +1,197 @@
+package builtin
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/fixtures"
+	"github.com/rea-conform/rea/internal/testenv"
+)
+
+func equal[T comparable](t testing.TB, what string, got []T, want ...T) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s = %v, want %v", what, got, want)
+	}
+}
+
+func fixtureBytes(t testing.TB, name string) []byte {
+	t.Helper()
+	return must(fixtures.FS.ReadFile(name))(t)
+}
+
+func writeTemp(t testing.TB, contents []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "binary")
+	if err := os.WriteFile(path, contents, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func fixturesWithHeaders(t testing.TB) []string {
+	return slices.DeleteFunc(must(fs.Glob(fixtures.FS, "*"))(t), func(name string) bool { return strings.HasSuffix(name, ".raw") })
+}
+
+func TestEveryOperationIsAnsweredOrExplained(t *testing.T) {
+	for name, capability := range New().Describe().Traits.Operations {
+		if _, answered := handlers[name]; answered == (capability.Unavailable != "") {
+			t.Errorf("%s: answered is %v, and the reason is %q", name, answered, capability.Unavailable)
+		}
+	}
+	refusal := fixture(t, "ledger-x86_64").refusal(ops.ProcedurePseudoCode, args{"procedure": "main"}, fault.CapabilityUnavailable)
+	if !strings.Contains(refusal.Message, "GHIDRA_INSTALL_DIR") {
+		t.Errorf("the refusal does not say how to get Ghidra: %s", refusal.Message)
+	}
+}
+
+// Each thing that one answer says of a function must agree with the others.
+func TestAnswersAgree(t *testing.T) {
+	for _, name := range fixturesWithHeaders(t) {
+		t.Run(name, func(t *testing.T) {
+			s := fixture(t, name)
+			summary := ask[result.InventorySummary](s, ops.ReadInventorySummary, nil)
+			procedures := ask[[]result.ProcedureRow](s, ops.ListProcedures, nil)
+			if texts := ask[[]result.StringRow](s, ops.ListStrings, nil); summary.ProcedureCount != len(procedures) || summary.StringCount != len(texts) || len(procedures) == 0 {
+				t.Errorf("%d procedures and %d strings are counted as %+v", len(procedures), len(texts), summary)
+			}
+			if !slices.IsSortedFunc(procedures, func(a, b result.ProcedureRow) int { return result.CompareAddresses(a.Address, b.Address) }) {
+				t.Error("the procedures are out of order")
+			}
+			for _, row := range procedures {
+				checkResolves(s, row)
+				if _, err := s.call(ops.ProcedureAssembly, args{"procedure": row.Address}); !fault.Is(err, fault.CapabilityUnavailable) {
+					checkDossier(s, row)
+				}
+			}
+		})
+	}
+}
+
+func checkResolves(s subject, row result.ProcedureRow) {
+	answer, err := s.call(ops.ProcedureAddress, args{"procedure": row.Value})
+	if err != nil && !strings.Contains(err.Error(), " at "+row.Address) || err == nil && answer.Result.Text() != row.Address {
+		s.Errorf("%q at %s resolves to %s, %v", row.Value, row.Address, answer.Result, err)
+	}
+	if name := ask[string](s, ops.AddressName, args{"address": row.Address}); name != row.Value {
+		s.Errorf("%q is also named %q", row.Value, name)
+	}
+}
+
+func checkDossier(s subject, row result.ProcedureRow) {
+	d, _ := s.dossier(row.Address)
+	var inBlocks int64
+	starts := column(d.BasicBlocks, func(b result.BasicBlock) string { return b.Start })
+	for _, block := range d.BasicBlocks {
+		inBlocks += int64(offset(s, block.End) - offset(s, block.Start))
+		if slices.ContainsFunc(block.Successors, func(next string) bool { return !slices.Contains(starts, next) }) {
+			s.Errorf("%s: a successor of %+v starts no block", row.Value, block)
+		}
+	}
+	if inBlocks != d.Procedure.Body.TotalBytes || d.FacetAvailability.Pseudocode.Available {
+		s.Errorf("%s: %d bytes in blocks, %+v, %+v", row.Value, inBlocks, d.Procedure.Body, d.FacetAvailability)
+	}
+	for _, callee := range d.Callees {
+		if callers := ask[[]string](s, ops.ProcedureCallers, args{"procedure": callee.Address}); !slices.Contains(callers, row.Address) {
+			s.Errorf("%s calls %s, whose callers are %v", row.Value, callee.Name, callers)
+		}
+	}
+	for _, edge := range d.OutgoingReferences {
+		if sources := ask[[]string](s, ops.Xrefs, args{"address": edge.TargetAddress}); !slices.Contains(sources, edge.SourceAddress) {
+			s.Errorf("%s refers to %s, whose xrefs are %v", edge.SourceAddress, edge.TargetAddress, sources)
+		}
+	}
+	for _, line := range d.Assembly {
+		address, text, _ := strings.Cut(line, ": ")
+		if in := ask[result.Instruction](s, ops.InspectInstruction, args{"address": address}); in.Status != result.Decoded || *in.RawDisassembly != text {
+			s.Errorf("%s is inspected as %+v", line, in)
+		}
+	}
+}
+
+func TestAnswersDoNotDependOnEarlierQuestions(t *testing.T) {
+	shared := fixture(t, "quirks-x86_64")
+	var group sync.WaitGroup
+	for _, row := range fixture(t, "quirks-x86_64").ownFunctions() {
+		question := args{"procedure": row.Address}
+		alone := fixture(t, "quirks-x86_64").answer(ops.AnalyzeFunction, question)
+		group.Go(func() {
+			if together, err := shared.call(ops.AnalyzeFunction, question); err != nil || !together.Raw.Equal(alone.Raw) {
+				t.Errorf("%s differs when asked among others: %v", row.Value, err)
+			}
+		})
+	}
+	group.Wait()
+}
+
+func TestChangedFileIsRefused(t *testing.T) {
+	original := fixtureBytes(t, "ledger-x86_64")
+	path := writeTemp(t, original)
+	s := open(t, path)
+	if err := os.WriteFile(path, fixtureBytes(t, "quirks-x86_64"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.refusal(ops.ListProcedures, nil, fault.ArtifactChanged)
+	if err := os.WriteFile(path, original, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.answer(ops.ProcedureAddress, args{"procedure": "grade"})
+}
+
+func TestCancelledCall(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := fixture(t, "ledger-x86_64").Call(ctx, session.Request{Operation: ops.ListProcedures}); !fault.Is(err, fault.Cancelled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOtherProcessorsHaveAnInventoryOnly(t *testing.T) {
+	for _, name := range []string{"ledger-mips", "ledger-powerpc", "ledger-riscv64"} {
+		s := fixture(t, name)
+		equal(t, name, column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Value }), "percent_change", "grade", "total", "grade_label", "start")
+		if found := ask[[]result.Row](s, ops.SearchStrings, args{"pattern": "very good"}); len(found) != 1 {
+			t.Errorf("%s: found %v", name, found)
+		}
+		s.refusal(ops.AnalyzeFunction, args{"procedure": "grade"}, fault.CapabilityUnavailable)
+	}
+	raw := openWith(t, New(), testenv.Fixture(t, "ledger-arm.raw"), target.Options{Format: target.Raw, Architecture: target.ARM, EntryPoint: "0x8000"})
+	equal(t, "raw image", raw.ownFunctions(), result.ProcedureRow{Address: "0x8000", Value: "entry"})
+}
+
+// The test binary is a Go program for the host, and go test strips its symbols.
+func TestGoProgram(t *testing.T) {
+	s := open(t, must(os.Executable())(t))
+	const name = "github.com/rea-conform/rea/provider/builtin.goSample"
+	if goSample() == nil {
+		t.Fatal("no sample")
+	}
+	answer, err := s.call(ops.AnalyzeFunction, args{"procedure": name})
+	if fault.Is(err, fault.CapabilityUnavailable) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	d := decode[result.Dossier](t, answer.Result)
+	if !slices.ContainsFunc(values(d.ReferencedStrings), func(s string) bool { return strings.HasPrefix(s, "a string with no terminator") }) {
+		t.Errorf("strings: %q", values(d.ReferencedStrings))
+	}
+	if !slices.Contains(names(d.Callers), "github.com/rea-conform/rea/provider/builtin.TestGoProgram") {
+		t.Errorf("callers: %q", names(d.Callers))
+	}
+}
+
+//go:noinline
+func goSample() error { return errors.New("a string with no terminator") }

@@ -1,0 +1,127 @@
+package builtin
+
+import (
+	"testing"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
+)
+
+type args map[string]any
+
+// subject is an opened binary that a test asks about.
+type subject struct {
+	testing.TB
+	session.Analysis
+}
+
+func openWith(t testing.TB, provider session.Provider, path string, options target.Options) subject {
+	t.Helper()
+	opened, err := target.Open(path, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	analysis, err := provider.Bind(opened)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { analysis.Close() })
+	return subject{t, analysis}
+}
+
+func open(t testing.TB, path string) subject {
+	t.Helper()
+	return openWith(t, New(), path, target.Options{})
+}
+
+func fixture(t testing.TB, name string) subject {
+	t.Helper()
+	return open(t, testenv.Fixture(t, name))
+}
+
+func (s subject) call(operation string, arguments args) (session.Answer, error) {
+	s.Helper()
+	op, _ := ops.Find(operation)
+	parameters, err := op.Normalize(canon.MustMarshal(arguments))
+	if err != nil {
+		s.Fatal(err)
+	}
+	return s.Call(s.Context(), session.Request{Operation: operation, Parameters: parameters})
+}
+
+func (s subject) answer(operation string, arguments args) session.Answer {
+	s.Helper()
+	answer, err := s.call(operation, arguments)
+	if err != nil {
+		s.Fatalf("%s %v: %v", operation, arguments, err)
+	}
+	return answer
+}
+
+func (s subject) refusal(operation string, arguments args, want fault.Code) *fault.Error {
+	s.Helper()
+	answer, err := s.call(operation, arguments)
+	if !fault.Is(err, want) {
+		s.Fatalf("%s %v gave %.200s, %v; want %s", operation, arguments, answer.Result, err, want)
+	}
+	return fault.From(err)
+}
+
+func decode[T any](t testing.TB, value canon.Value) (decoded T) {
+	t.Helper()
+	if err := value.Decode(&decoded); err != nil {
+		t.Fatal(err)
+	}
+	return decoded
+}
+
+func ask[T any](s subject, operation string, arguments args) T {
+	s.Helper()
+	return decode[T](s, s.answer(operation, arguments).Result)
+}
+
+func (s subject) dossier(procedure string) (result.Dossier, result.Coverage) {
+	s.Helper()
+	answer := s.answer(ops.AnalyzeFunction, args{"procedure": procedure})
+	return decode[result.Dossier](s, answer.Result), decode[result.Coverage](s, answer.Coverage)
+}
+
+// ownFunctions lists the functions that are not imported.
+func (s subject) ownFunctions() (own []result.ProcedureRow) {
+	for _, row := range ask[[]result.ProcedureRow](s, ops.ListProcedures, nil) {
+		if !row.Procedure.External {
+			own = append(own, row)
+		}
+	}
+	return own
+}
+
+func offset(t testing.TB, address string) uint64 {
+	t.Helper()
+	parsed, err := result.ParseAddress(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed.Offset
+}
+
+func column[Row, Cell any](rows []Row, cell func(Row) Cell) []Cell {
+	cells := make([]Cell, len(rows))
+	for i, row := range rows {
+		cells[i] = cell(row)
+	}
+	return cells
+}
+
+func names(ids []result.Identity) []string {
+	return column(ids, func(id result.Identity) string { return id.Name })
+}
+
+func values(rows []result.Referenced) []string {
+	return column(rows, func(row result.Referenced) string { return row.Value })
+}

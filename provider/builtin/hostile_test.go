@@ -1,0 +1,142 @@
+package builtin
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// examine takes a file through every stage. It goes below Call, which would hide a panic.
+func examine(file []byte, format, architecture string) error {
+	image, err := objfile.Open(file, target.Identity{Format: format, Architecture: architecture, EntryPoint: "0x10000"})
+	if err != nil {
+		return err
+	}
+	p, err := program.New(image)
+	if err != nil {
+		return err
+	}
+	q := &question{image: image, program: p}
+	for _, f := range p.Functions() {
+		if q.identity(f); image.NoCode == "" {
+			analyzeFunction(q, p.Body(f))
+		}
+	}
+	q.allNames()
+	p.Strings()
+	return nil
+}
+
+// allocated returns the number of bytes that do allocates.
+func allocated(do func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	do()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+type seed struct {
+	file                 []byte
+	format, architecture string
+}
+
+func seeds(t testing.TB) []seed {
+	var all []seed
+	for _, name := range fixturesWithHeaders(t) {
+		opened := must(target.Open(testenv.Fixture(t, name), target.Options{}))(t)
+		file := fixtureBytes(t, name)[opened.Offset:][:opened.Size]
+		all = append(all, seed{file, opened.Format, opened.Architecture})
+		if image := must(objfile.Open(file, opened.Identity))(t); image.NoCode == "" {
+			code := slices.IndexFunc(image.Sections, func(s objfile.Section) bool { return strings.HasSuffix(s.Name, "text") })
+			all = append(all, seed{image.Sections[code].Bytes, target.Raw, opened.Architecture})
+		}
+	}
+	return all
+}
+
+func FuzzImage(f *testing.F) {
+	for _, s := range seeds(f) {
+		f.Add(s.file, s.format, s.architecture)
+	}
+	f.Fuzz(func(_ *testing.T, file []byte, format, architecture string) {
+		_ = examine(file, format, architecture) // an error is a right outcome
+	})
+}
+
+// Most of a small binary is zeros, so this aims at the bytes that are not.
+func TestDamagedFilesFailCleanly(t *testing.T) {
+	const mutantsPerSeed, maxAllocated = 100, 64 << 20
+	random := rand.New(rand.NewPCG(1, 2))
+	var refused int
+	for _, s := range seeds(t) {
+		for range mutantsPerSeed {
+			file := mutate(random, s.file)
+			if used := allocated(func() {
+				if examine(file, s.format, s.architecture) != nil {
+					refused++
+				}
+			}); used > maxAllocated {
+				t.Fatalf("a damaged %s file of %d bytes took %d", s.format, len(file), used)
+			}
+		}
+	}
+	if refused == 0 {
+		t.Error("no damage was noticed")
+	}
+}
+
+func mutate(random *rand.Rand, original []byte) []byte {
+	file := bytes.Clone(original)
+	for changes := 1 + random.IntN(6); changes > 0; {
+		at := random.IntN(len(file))
+		if original[at] == 0 && random.IntN(64) != 0 {
+			continue
+		}
+		changes--
+		extremes := []uint64{0, 1, 1 << 31, 1<<32 - 1, 1 << 63, 1<<64 - 1, random.Uint64()}
+		value := binary.LittleEndian.AppendUint64(nil, extremes[random.IntN(len(extremes))])
+		size := 1 << random.IntN(4)
+		copy(file[at&^(size-1):], value[:size])
+	}
+	return file
+}
+
+func TestSymbolsSharingOneLongName(t *testing.T) {
+	const symbols, nameLength = 20_000, 500_000 // 10 GB, if each name were copied
+	file := fixtureBytes(t, "ledger-x86_64")
+	parsed := must(elf.NewFile(bytes.NewReader(file)))(t)
+	replace := func(section string, contents []byte) {
+		index := slices.Index(parsed.Sections, parsed.Section(section))
+		header := file[binary.LittleEndian.Uint64(file[0x28:])+uint64(index)*64:]
+		binary.LittleEndian.PutUint64(header[24:], uint64(len(file)))
+		binary.LittleEndian.PutUint64(header[32:], uint64(len(contents)))
+		file = append(file, contents...)
+	}
+	symbol := must(binary.Append(nil, binary.LittleEndian, elf.Sym64{Name: 1, Info: byte(elf.STT_FUNC), Shndx: 1, Value: parsed.Entry}))(t)
+	replace(".symtab", bytes.Repeat(symbol, symbols))
+	replace(".strtab", bytes.Repeat([]byte("a"), nameLength))
+	s := open(t, writeTemp(t, file))
+	used := allocated(func() {
+		if message := s.refusal(ops.ListProcedures, nil, fault.UnsupportedTarget).Message; !strings.Contains(message, "is damaged: its tables describe") {
+			t.Error(message)
+		}
+	})
+	if used > 5*uint64(len(file)) {
+		t.Errorf("refusing %d bytes took %d", len(file), used)
+	}
+	// The headers are sound, so what needs only them still works.
+	s.answer(ops.ListSegments, nil)
+}

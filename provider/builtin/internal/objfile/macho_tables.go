@@ -1,0 +1,167 @@
+package objfile
+
+import (
+	"debug/macho"
+	"strings"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
+)
+
+// The parts of a symbol's type.
+const (
+	machoDebugging = 0xe0
+	machoKindMask  = 0x0e
+	machoInSection = 0x0e
+	machoExternal  = 0x01
+)
+
+type machoTables struct {
+	*tableReader
+	*machoFile
+	// bindings holds what a slot for each symbol stores.
+	bindings []Pointer
+}
+
+func (f *machoFile) readTables(r *tableReader) {
+	t := machoTables{tableReader: r, machoFile: f}
+	t.readSymbols(t.readFunctionStarts())
+	t.readIndirectSymbols()
+	t.readEntryPoints()
+	for c := t.linkedData(machoDataInCode, "the data-in-code table"); c.more(); {
+		offset, size, _ := c.u32(), c.u16(), c.u16()
+		t.DataInCode = append(t.DataInCode, Extent{Start: t.Base + uint64(offset), Size: uint64(size)})
+	}
+	switch {
+	case t.NoCode == unlinkedObject:
+	case f.commands[machoChainedFixups] != nil:
+		t.readChainedFixups(t.linkedData(machoChainedFixups, "the chained fixups"))
+	case f.commands[machoDyldInfoOnly] != nil:
+		t.readRebases(t.linkedData(machoDyldInfoOnly, "the rebase table"))
+	case f.commands[machoDyldInfo] != nil:
+		t.readRebases(t.linkedData(machoDyldInfo, "the rebase table"))
+	}
+	if f.fixedAddress {
+		t.scanPointers()
+	}
+}
+
+// linkedData reads the table whose offset and size start a load command.
+func (t *machoTables) linkedData(kind macho.LoadCmd, what string) cursor {
+	var table []byte
+	if command := t.commands[kind]; command != nil {
+		c := t.cursor(machoCommand, command, 0)
+		table = t.table(what, t.File, uint64(c.u32()), uint64(c.u32()), 1)
+	}
+	return t.cursor(what, table, 0)
+}
+
+// readFunctionStarts reports whether the file lists any.
+func (t *machoTables) readFunctionStarts() (listed bool) {
+	addr := t.Base
+	for c := t.linkedData(machoFunctionStarts, "the table of function starts"); c.more(); listed = true {
+		step := c.uleb()
+		if step == 0 {
+			break
+		}
+		t.spend(16)
+		if addr += step; t.Arch == 0 {
+			t.addFunction(addr&^1, ToNextFunction) // the low bit marks Thumb code
+		} else {
+			t.addFunction(addr, ToNextFunction)
+		}
+	}
+	return listed
+}
+
+// readSymbols takes every symbol in code for a function, unless a table has listed those.
+func (t *machoTables) readSymbols(functionsListed bool) {
+	command := t.commands[macho.LoadCmdSymtab]
+	if command == nil {
+		return
+	}
+	c := t.cursor(machoCommand, command, 0)
+	table := t.table("the symbol table", t.File, uint64(c.u32()), uint64(c.u32()), uint64(8+t.PointerSize))
+	names := t.slice("the string table", t.File, uint64(c.u32()), uint64(c.u32()))
+	for c := t.cursor("the symbol table", table, 0); c.more(); {
+		s := macho.Nlist64{Name: c.u32(), Type: c.u8(), Sect: c.u8(), Desc: c.u16(), Value: c.word()}
+		var binding Pointer
+		switch {
+		case s.Type&machoDebugging != 0:
+		case s.Type&machoKindMask == machoInSection:
+			symbol := Symbol{Name: t.name(names, uint64(s.Name)), Addr: s.Value, Rank: Local, Function: !functionsListed}
+			if s.Type&machoExternal != 0 {
+				symbol.Rank = Global
+			} else if strings.HasPrefix(symbol.Name, "ltmp") { // the assembler's mark for a section
+				break
+			}
+			t.addSymbol(symbol, 0)
+			binding.Target = s.Value
+		case s.Type&machoKindMask == 0 && s.Value == 0:
+			binding.Import = t.importFrom(uint64(s.Desc>>8), t.name(names, uint64(s.Name)))
+		}
+		t.bindings = append(t.bindings, binding)
+	}
+}
+
+func (t *machoTables) importFrom(ordinal uint64, name string) int32 {
+	library := unknownLibrary
+	if ordinal-1 < uint64(len(t.libraries)) {
+		library = t.libraries[ordinal-1]
+	}
+	return t.addImport(Import{Name: name, Library: library})
+}
+
+// readIndirectSymbols binds the slots, and marks the imports that have a stub as functions.
+func (t *machoTables) readIndirectSymbols() {
+	const what, indirectField = "the indirect symbol table", 48
+	command := t.commands[macho.LoadCmdDysymtab]
+	if command == nil {
+		return
+	}
+	c := t.cursor(machoCommand, command, indirectField)
+	table := t.table(what, t.File, uint64(c.u32()), uint64(c.u32()), 4)
+	for _, s := range t.sections {
+		kind, size := uint8(s.Flags), uint64(t.PointerSize)
+		if kind == machoStubs {
+			size = uint64(s.Reserve2)
+		}
+		if kind != machoPointers && kind != machoLazyPointers && kind != machoStubs || size == 0 || len(table) == 0 {
+			continue
+		}
+		c := t.cursor(what, t.table(what, table, 4*uint64(s.Reserve1), s.Size/size, 4), 0)
+		for addr := s.Addr; c.more(); addr += size {
+			symbol := uint64(c.u32())
+			if symbol >= uint64(len(t.bindings)) {
+				continue
+			}
+			switch p := t.bindings[symbol]; {
+			case kind == machoStubs && p.Import != 0:
+				t.Imports[p.Import-1].Function = true
+			case kind != machoStubs && p != Pointer{}:
+				p.Addr = addr
+				t.addPointer(p)
+			}
+		}
+	}
+}
+
+// machoPCRegister is the place of the program counter in a thread's state.
+var machoPCRegister = map[disasm.Arch]uint64{disasm.X86: 10, disasm.AMD64: 16, disasm.ARM64: 32}
+
+func (t *machoTables) readEntryPoints() {
+	if command := t.commands[machoMain]; command != nil {
+		c := t.cursor(machoCommand, command, 0)
+		t.addEntry(t.Base + c.u64())
+	} else if command := t.commands[macho.LoadCmdUnixThread]; command != nil && t.Arch != 0 {
+		c := t.cursor(machoCommand, command, 8+machoPCRegister[t.Arch]*uint64(t.PointerSize))
+		t.addEntry(c.word())
+	}
+	for _, s := range t.sections {
+		if uint8(s.Flags) == machoInitOffsets {
+			const what = "the table of initialisers"
+			for c := t.cursor(what, t.table(what, t.File, uint64(s.Offset), s.Size/4, 4), 0); c.more(); {
+				t.addFunction(t.Base+uint64(c.u32()), 0)
+			}
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package program
+
+import (
+	"slices"
+	"strings"
+)
+
+// NamedAddresses lists every address that has a name, ascending.
+func (p *Program) NamedAddresses() []uint64 {
+	var addrs []uint64
+	for _, s := range p.Symbols {
+		addrs = append(addrs, s.Addr)
+	}
+	for _, f := range p.Functions() {
+		if f.Import == 0 {
+			addrs = append(addrs, f.Entry)
+		}
+	}
+	for _, pointer := range p.Pointers {
+		if pointer.Import != 0 {
+			addrs = append(addrs, pointer.Addr)
+		}
+	}
+	slices.Sort(addrs)
+	return slices.Compact(addrs)
+}
+
+// AddressesNamed lists the addresses with a name that matches, ascending. A
+// matching name must be the given one or end in it.
+func (p *Program) AddressesNamed(name string, matches func(string) bool) []uint64 {
+	var addrs []uint64
+	literal := mangledPart(name)
+	for _, s := range p.Symbols {
+		if s.Name == name || strings.Contains(s.Name, literal) && matches(readable(s.Name)) {
+			addrs = append(addrs, s.Addr)
+		}
+	}
+	for _, addr := range p.unstatedCandidates(name) {
+		if len(p.symbolsAt(addr)) > 0 {
+			continue
+		}
+		if made, ok := p.NameAt(addr); ok && matches(made.Value) {
+			addrs = append(addrs, addr)
+		}
+	}
+	slices.Sort(addrs)
+	return slices.Compact(addrs)
+}
+
+// unstatedCandidates lists the addresses whose made-up name could be name. Most
+// names rule that out, and are found without a pass over the code.
+func (p *Program) unstatedCandidates(name string) []uint64 {
+	if addr, ok := generatedAddress(name); ok {
+		return []uint64{addr}
+	}
+	if strings.HasPrefix(name, thunkPrefix) || strings.HasPrefix(name, "PTR_") || len(p.ImportsNamed(name, true)) > 0 {
+		return p.NamedAddresses()
+	}
+	return nil
+}
+
+// ImportsNamed lists the imports with a qualified name, or if loosely, also with a short or mangled one.
+func (p *Program) ImportsNamed(name string, loosely bool) []int32 {
+	var numbers []int32
+	for i, imported := range p.Imports {
+		number := int32(i + 1)
+		qualified := p.ImportName(number)
+		if qualified == name || loosely && (imported.Name == name || qualified[len(imported.Library)+2:] == name || ShortName(qualified) == name) {
+			numbers = append(numbers, number)
+		}
+	}
+	return numbers
+}
+
+// mangledPart returns text that any mangling of name holds, so that most symbols need no demangling.
+func mangledPart(name string) string {
+	for _, abbreviated := range []string{"operator", "allocator", "basic_", "string", "stream", " "} {
+		if strings.Contains(ShortName(name), abbreviated) {
+			return ""
+		}
+	}
+	return name[strings.LastIndexFunc(name, func(r rune) bool {
+		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r < 0x80
+	})+1:]
+}

@@ -1,0 +1,157 @@
+package program
+
+import (
+	"fmt"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+)
+
+// Source says where a name came from.
+type Source uint8
+
+// The sources.
+const (
+	Stated    Source = iota // the file holds the name
+	Derived                 // it follows from the file: a demangled name, entry, an import's slot
+	Generated               // it only spells the address
+)
+
+// Name is a name of an address.
+type Name struct {
+	Value  string
+	Source Source
+}
+
+const (
+	functionPrefix = "FUN_"
+	thunkPrefix    = "thunk_"
+)
+
+func (p *Program) firstSymbolFrom(addr uint64) int {
+	return sort.Search(len(p.Symbols), func(i int) bool { return p.Symbols[i].Addr >= addr })
+}
+
+func (p *Program) symbolsAt(addr uint64) []objfile.Symbol {
+	from := p.Symbols[p.firstSymbolFrom(addr):]
+	return from[:sort.Search(len(from), func(i int) bool { return from[i].Addr > addr })]
+}
+
+// ImportName returns an import's name, qualified by its library.
+func (p *Program) ImportName(number int32) string {
+	imported := p.Imports[number-1]
+	return imported.Library + "::" + readable(imported.Name)
+}
+
+// FunctionName returns a function's qualified name.
+func (p *Program) FunctionName(f *Function) string {
+	if f.Import != 0 {
+		return p.ImportName(f.Import)
+	}
+	if symbols := p.symbolsAt(f.Entry); len(symbols) > 0 {
+		return readable(symbols[0].Name)
+	}
+	return p.unnamedFunction(f).Value
+}
+
+func (p *Program) unnamedFunction(f *Function) Name {
+	switch to := p.ThunkTarget(f); {
+	case to == nil:
+		return Name{generatedName(f.Entry), Generated}
+	case to.Import != 0:
+		return Name{readable(p.Imports[to.Import-1].Name), Derived}
+	case len(p.symbolsAt(to.Entry)) > 0:
+		return Name{thunkPrefix + p.FunctionName(to), Derived}
+	default:
+		return Name{thunkPrefix + generatedName(to.Entry), Generated}
+	}
+}
+
+func generatedName(addr uint64) string { return fmt.Sprintf("%s%08x", functionPrefix, addr) }
+
+// NamesAt lists the names of an address, the primary one first.
+func (p *Program) NamesAt(addr uint64) []Name {
+	var names []Name
+	seen := map[string]bool{}
+	add := func(value string, source Source) {
+		if !seen[value] {
+			names, seen[value] = append(names, Name{value, source}), true
+		}
+	}
+	for _, s := range p.symbolsAt(addr) {
+		if plain := readable(s.Name); plain != s.Name || s.Rank == objfile.Derived {
+			add(plain, Derived)
+		}
+		add(s.Name, Stated)
+	}
+	if names != nil {
+		return names
+	}
+	if name, ok := p.NameAt(addr); ok {
+		return []Name{name}
+	}
+	return nil
+}
+
+// NameAt returns the primary name of an address.
+func (p *Program) NameAt(addr uint64) (Name, bool) {
+	if symbols := p.symbolsAt(addr); len(symbols) > 0 {
+		return Name{Value: readable(symbols[0].Name)}, true
+	}
+	if f := p.FunctionAt(addr); f != nil {
+		return p.unnamedFunction(f), true
+	}
+	if slot, ok := p.PointerAt(addr); ok && slot.Import != 0 && p.SectionAt(addr) != nil {
+		return Name{fmt.Sprintf("PTR_%s_%08x", p.Imports[slot.Import-1].Name, addr), Derived}, true
+	}
+	return Name{}, false
+}
+
+// readable demangles a C++ or Rust name, without its parameters.
+func readable(name string) string {
+	const maxMangled, maxLengthExponent = 4096, 12
+	mangled := name
+	if strings.HasPrefix(name, "__Z") || strings.HasPrefix(name, "__R") {
+		mangled = name[1:] // Mach-O and 32-bit PE add an underscore
+	}
+	if !strings.HasPrefix(mangled, "_Z") && !strings.HasPrefix(mangled, "_R") || len(mangled) > maxMangled {
+		return name
+	}
+	plain, err := demangle.ToString(mangled, demangle.NoParams, demangle.MaxLength(maxLengthExponent))
+	if err != nil || plain == "" {
+		return name
+	}
+	// A suffix such as .cold or .part.0 tells a function from its pieces. Rust's own dots come in pairs.
+	if dot := strings.IndexByte(mangled, '.'); dot > 0 && !strings.Contains(mangled, "..") && !strings.Contains(mangled, "$") && !strings.HasPrefix(mangled[dot:], ".llvm.") {
+		plain += mangled[dot:]
+	}
+	return plain
+}
+
+// ShortName drops the namespaces and the library from a qualified name.
+func ShortName(name string) string {
+	start, depth := 0, 0
+	for i := range len(name) {
+		switch name[i] {
+		case '<', '(', '[', '{':
+			depth++
+		case '>', ')', ']', '}':
+			depth--
+		case ':':
+			if depth == 0 && i > 0 && name[i-1] == ':' {
+				start = i + 1
+			}
+		}
+	}
+	return name[start:]
+}
+
+// generatedAddress reads the address out of a name that generatedName made.
+func generatedAddress(name string) (uint64, bool) {
+	addr, err := strconv.ParseUint(strings.TrimPrefix(name, functionPrefix), 16, 64)
+	return addr, err == nil && generatedName(addr) == name
+}

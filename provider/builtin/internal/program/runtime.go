@@ -1,0 +1,82 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+)
+
+// neverReturns reports whether a language's or a system's definition says that
+// the function with this name does not return.
+func neverReturns(name string) bool {
+	switch name = strings.TrimLeft(name, "_"); name {
+	case "abort", "exit", "Exit", "quick_exit", "longjmp", "siglongjmp", "longjmp_chk", "pthread_exit",
+		"assert_fail", "assert_rtn", "stack_chk_fail", "stack_chk_fail_local", "chk_fail", "fortify_fail", "libc_start_main",
+		"cxa_throw", "cxa_rethrow", "cxa_bad_cast", "cxa_bad_typeid", "cxa_call_unexpected", "Unwind_Resume", "ZSt9terminatev",
+		"ExitProcess", "ExitThread", "CxxThrowException", "invalid_parameter_noinfo_noreturn",
+		"runtime.gopanic", "runtime.throw", "runtime.fatal", "runtime.panicBounds", "runtime.panicdivide", "runtime.panicshift":
+		return true
+	}
+	return strings.HasPrefix(name, "ZSt") && strings.Contains(name, "__throw_") ||
+		strings.HasPrefix(name, "runtime.panicIndex") || strings.HasPrefix(name, "runtime.panicSlice")
+}
+
+func (p *Program) findNoReturn() {
+	p.noReturn = map[uint64]bool{}
+	for _, s := range p.Symbols {
+		// A program's own static function may borrow such a name.
+		if s.Function && s.Rank != objfile.Local && neverReturns(s.Name) {
+			p.noReturn[s.Addr] = true
+		}
+	}
+	for _, part := range p.sized {
+		if p.SectionAt(part.Start).Role == objfile.Code {
+			continue
+		}
+		if to, _, ok := p.stubAt(part.Start); ok && to.Import != 0 && neverReturns(p.Imports[to.Import-1].Name) {
+			p.noReturn[part.Start] = true
+		}
+	}
+}
+
+// findMain names the function that the entry point hands to the C library,
+// whose __libc_start_main takes main as its first argument.
+func (p *Program) findMain() {
+	const maxStartInstructions = 32
+	if len(p.Entries) == 0 || p.NoCode != "" {
+		return
+	}
+	var state disasm.State
+	var in disasm.Inst
+	for addr, steps := p.Entries[0], 0; in.Flow == disasm.Next && steps < maxStartInstructions; addr, steps = in.End(), steps+1 {
+		main, via := p.Decoder.FirstArgument(&state)
+		p.Decoder.Step(&in, p.At(addr), addr, &state)
+		if in.Flow != disasm.Call || via == disasm.Unknown {
+			continue
+		}
+		callee, _, _ := p.stubAt(in.Target)
+		if in.Via == disasm.Slot {
+			callee, _ = p.boundSlot(in.Target)
+		}
+		if via == disasm.Slot {
+			slot, _ := p.boundSlot(main)
+			main = slot.Target
+		}
+		if callee.Import != 0 && p.Imports[callee.Import-1].Name == "__libc_start_main" && p.SectionAt(main).HoldsCode() {
+			p.nameMain(main)
+		}
+	}
+}
+
+func (p *Program) nameMain(addr uint64) {
+	if p.sized.at(addr) == nil {
+		p.unsized = append(p.unsized, addr)
+		slices.Sort(p.unsized)
+	}
+	taken := slices.ContainsFunc(p.Symbols, func(s objfile.Symbol) bool { return s.Name == "main" })
+	if at := p.firstSymbolFrom(addr); !taken && len(p.symbolsAt(addr)) == 0 {
+		p.Symbols = slices.Insert(p.Symbols, at, objfile.Symbol{Name: "main", Addr: addr, Rank: objfile.Derived, Function: true})
+	}
+}

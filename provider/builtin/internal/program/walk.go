@@ -1,0 +1,228 @@
+package program
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
+)
+
+// mark records what a walk has learnt about one byte.
+type mark uint8
+
+const (
+	instruction mark = 1 << iota // an instruction starts here
+	covered                      // the byte is part of one
+	queued                       // a branch leads here
+	isData                       // the file or a switch says that it is data
+	readAsData                   // an instruction reads it, so data starts here
+	fallenInto                   // the instruction before runs into this one
+	spanned                      // a branch passes over it
+	entry                        // a function starts here
+)
+
+// region is a range of code with a mark for each byte.
+type region struct {
+	Range
+	code  []byte
+	marks []mark
+	sized bool // all of it belongs to one function
+	// caseBudget bounds the switch entries that are read, whatever the tables claim.
+	caseBudget int
+}
+
+// walker follows control flow. Instructions never overlap: a path that would
+// start inside another instruction ends there.
+type walker struct {
+	p *Program
+	*region
+	insts   []disasm.Inst
+	refs    []Ref
+	pending []path
+	// stuck holds the addresses that a path reached but could not decode.
+	stuck []uint64
+}
+
+type path struct {
+	addr  uint64
+	state disasm.State
+}
+
+// open prepares r for walking, reusing its marks.
+func (p *Program) open(r *region, bounds Range) {
+	code := p.At(bounds.Start)
+	size := min(uint64(len(code)), bounds.End-bounds.Start)
+	r.Range, r.code, r.caseBudget = Range{bounds.Start, bounds.Start + size}, code[:size], 16*int(size)
+	r.marks = slices.Grow(r.marks[:0], int(size))[:size]
+	clear(r.marks)
+	data := p.DataInCode
+	done := r.Start
+	for _, d := range data[sort.Search(len(data), func(i int) bool { return data[i].Start >= r.Start }):] {
+		if d.Start >= r.End {
+			break
+		}
+		end := d.Start + min(d.Size, r.End-d.Start)
+		r.markRange(Range{max(d.Start, done), end}, isData)
+		done = max(done, end)
+	}
+}
+
+func (r *region) mark(addr uint64) *mark { return &r.marks[addr-r.Start] }
+
+func (r *region) markRange(span Range, m mark) {
+	for addr := max(span.Start, r.Start); addr < min(span.End, r.End); addr++ {
+		*r.mark(addr) |= m
+	}
+}
+
+func (w *walker) reset() { w.insts, w.refs, w.stuck = w.insts[:0], w.refs[:0], w.stuck[:0] }
+
+// walkFunction collects the instructions and references of f, in no order.
+func (w *walker) walkFunction(f *Function) {
+	w.reset()
+	for _, part := range f.parts {
+		w.p.open(w.region, part)
+		if w.sized = f.sized; part.Holds(f.Entry) {
+			w.follow(f.Entry)
+		}
+		if f.sized {
+			w.fillGaps()
+		} else {
+			w.follow(part.Start)
+		}
+	}
+}
+
+// follow decodes all that root leads to within the region.
+func (w *walker) follow(root uint64) {
+	if !w.Holds(root) {
+		return
+	}
+	w.pending = append(w.pending[:0], path{root, w.p.stateAt(root)})
+	for len(w.pending) > 0 {
+		last := len(w.pending) - 1
+		next := w.pending[last]
+		w.pending = w.pending[:last]
+		w.run(next.addr, &next.state)
+	}
+}
+
+// run decodes straight on from addr, and queues the branches.
+func (w *walker) run(addr uint64, state *disasm.State) {
+	var in disasm.Inst
+	for afterCall := false; addr < w.End; addr = in.End() {
+		at := addr - w.Start
+		stop := covered | isData
+		if afterCall {
+			// The call may not return, and then these registers are not the block's own.
+			stop |= queued | readAsData
+		}
+		if w.marks[at]&stop != 0 {
+			return
+		}
+		w.p.Decoder.Step(&in, w.code[at:], addr, state)
+		if in.Flow == disasm.Invalid || !w.claim(at, in.Len) {
+			w.stuck = append(w.stuck, addr)
+			return
+		}
+		if in.Access != disasm.NoAccess || in.LiteralAccess != disasm.NoAccess {
+			w.addDataRefs(&in)
+		}
+		if in.Flow != disasm.Next {
+			w.addFlow(&in, state)
+		}
+		w.insts = append(w.insts, in)
+		if !in.FallsThrough() {
+			return
+		}
+		afterCall = in.Flow == disasm.Call || afterCall && in.Filler
+		if in.End() < w.End && (!afterCall || !in.Filler) {
+			*w.mark(in.End()) |= fallenInto
+		}
+	}
+}
+
+// claim marks the bytes of an instruction, unless one of them is taken.
+func (w *walker) claim(at uint64, length uint8) bool {
+	marks := w.marks[at : at+uint64(length)]
+	for _, m := range marks {
+		if m&(covered|isData) != 0 {
+			return false
+		}
+	}
+	for i := range marks {
+		marks[i] |= covered
+	}
+	marks[0] |= instruction
+	return true
+}
+
+// queue schedules a branch target, and returns its state if it is new.
+func (w *walker) queue(addr uint64, state *disasm.State) *disasm.State {
+	if !w.Holds(addr) {
+		return nil
+	}
+	m := w.mark(addr)
+	seen := *m&(covered|queued) != 0
+	if *m |= queued; seen {
+		return nil
+	}
+	w.pending = append(w.pending, path{addr, *state})
+	return &w.pending[len(w.pending)-1].state
+}
+
+// fillGaps decodes the parts of a function that no known path reaches, such as
+// exception handlers and the cases of an unresolved switch. It leaves out
+// padding, and gives up on a gap at the first sign of data.
+func (w *walker) fillGaps() {
+	var in disasm.Inst
+	var scratch disasm.State
+	for at := 0; at < len(w.marks); {
+		if w.marks[at]&(covered|isData) != 0 {
+			at++
+			continue
+		}
+		addr := w.Start + uint64(at)
+		w.p.Decoder.Step(&in, w.code[at:], addr, &scratch)
+		switch {
+		case in.Filler && w.marks[at]&(readAsData|queued) == 0:
+			at += int(in.Len)
+			continue
+		case w.readsAsCode(addr):
+			w.follow(addr)
+		}
+		if w.marks[at]&covered == 0 {
+			for at < len(w.marks) && w.marks[at]&covered == 0 {
+				at++
+			}
+		}
+	}
+}
+
+// readsAsCode reports whether ordinary instructions lead from addr to the end
+// of a path, or exactly to code that is already known.
+func (w *walker) readsAsCode(addr uint64) bool {
+	var in disasm.Inst
+	var scratch disasm.State
+	for ; addr < w.End && *w.mark(addr)&instruction == 0; addr = in.End() {
+		w.p.Decoder.Step(&in, w.code[addr-w.Start:], addr, &scratch)
+		if !w.p.plausible(&in) {
+			return false
+		}
+		for _, m := range w.marks[addr-w.Start : in.End()-w.Start] {
+			if m&(covered|isData|readAsData) != 0 {
+				return false
+			}
+		}
+		if !in.FallsThrough() || in.Flow == disasm.Call && w.p.noReturn[in.Target] {
+			break
+		}
+	}
+	return true
+}
+
+// plausible reports whether a compiler could have emitted in.
+func (p *Program) plausible(in *disasm.Inst) bool {
+	transfers := in.Flow >= disasm.Call && in.Flow <= disasm.Jump && in.Via == disasm.Direct
+	return in.Flow != disasm.Invalid && !in.Odd && (!transfers || p.SectionAt(in.Target).HoldsCode())
+}

@@ -1,0 +1,110 @@
+package builtin
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// referenceKinds gives each kind the name that Ghidra has for it.
+var referenceKinds = [...]result.ReferenceKind{
+	program.Data:         {Type: "DATA", Data: true},
+	program.Read:         {Type: "READ", Data: true, Read: true},
+	program.Write:        {Type: "WRITE", Data: true, Write: true},
+	program.ReadWrite:    {Type: "READ_WRITE", Data: true, Read: true, Write: true},
+	program.Call:         {Type: "UNCONDITIONAL_CALL", Flow: true, Call: true},
+	program.ComputedCall: {Type: "COMPUTED_CALL", Flow: true, Call: true, Computed: true},
+	program.Branch:       {Type: "CONDITIONAL_JUMP", Flow: true, Jump: true, Conditional: true},
+	program.Jump:         {Type: "UNCONDITIONAL_JUMP", Flow: true, Jump: true},
+	program.ComputedJump: {Type: "COMPUTED_JUMP", Flow: true, Jump: true, Computed: true},
+	program.Case:         {Type: "COMPUTED_JUMP", Flow: true, Jump: true, Computed: true},
+}
+
+func (q *question) kindOf(ref program.Ref) result.ReferenceKind {
+	kind := referenceKinds[ref.Kind]
+	switch {
+	case ref.Kind == program.Jump && q.calls(ref):
+		kind = referenceKinds[program.Call]
+	case ref.Kind == program.ComputedJump && q.calls(ref):
+		kind = referenceKinds[program.ComputedCall]
+		kind.Type, kind.Terminal = "COMPUTED_CALL_TERMINATOR", true
+	}
+	kind.Available, kind.Provenance, kind.External = true, fromDisassembly, ref.Import != 0
+	kind.Primary, kind.OperandIndex = true, q.operandIndex(ref)
+	return kind
+}
+
+// operandIndex finds the operand that names the target, or else the one that addresses memory.
+func (q *question) operandIndex(ref program.Ref) int {
+	onlyOperand := ref.Kind.IsFlow() && (ref.Kind != program.Branch || q.image.Arch != disasm.ARM64)
+	if onlyOperand || !q.image.SectionAt(ref.From).HoldsCode() {
+		return 0
+	}
+	operands, target := q.program.Text(q.program.InstAt(ref.From)).Operands, result.FormatAddress(ref.To)
+	for _, sign := range []string{target, "["} {
+		if i := slices.IndexFunc(operands, func(operand string) bool { return strings.Contains(operand, sign) }); i >= 0 {
+			return i
+		}
+	}
+	return 0
+}
+
+func (q *question) edges(refs []program.Ref) []result.Edge {
+	edges := make([]result.Edge, len(refs))
+	for i, ref := range refs {
+		edges[i] = result.Edge{
+			SourceAddress: result.FormatAddress(ref.From), TargetAddress: addressOf(ref.Import, ref.To).String(),
+			SourceProcedure: q.identity(q.program.FunctionContaining(ref.From)), TargetProcedure: q.identity(q.program.Target(ref)),
+			Kind: q.kindOf(ref),
+		}
+	}
+	return edges
+}
+
+func procedureReferences(q *question, body *program.Body) result.ProcedureReferences {
+	answer := result.ProcedureReferences{Procedure: *q.identity(body.Function), Direction: q.text("direction"), ReferenceKindsAvailable: true}
+	if answer.Direction == "incoming" {
+		answer.References = q.edges(q.program.RefsInto(body))
+	} else {
+		answer.References, answer.UnresolvedCalls = q.edges(body.Refs), q.unresolvedCalls(body)
+	}
+	return answer
+}
+
+func (q *question) refsTo(addr result.Address) []program.Ref {
+	if addr.Space == "" {
+		return q.program.RefsTo(addr.Offset)
+	}
+	if number := q.importAt(addr); number != 0 {
+		return q.program.RefsToImport(number)
+	}
+	return nil
+}
+
+func xrefs(q *question) (any, error) {
+	addr, err := q.symbol()
+	if err != nil {
+		return nil, err
+	}
+	var sources []uint64
+	for _, ref := range q.refsTo(addr) {
+		sources = append(sources, ref.From)
+	}
+	return formatAddresses(slices.Compact(sources)), nil
+}
+
+func (q *question) typedReferences(refs []program.Ref) []result.Reference {
+	typed := make([]result.Reference, len(refs))
+	for i, ref := range refs {
+		kind := q.kindOf(ref)
+		typed[i] = result.Reference{
+			SourceAddress: result.FormatAddress(ref.From), TargetAddress: addressOf(ref.Import, ref.To).String(),
+			Type: kind.Type, Call: kind.Call, Jump: kind.Jump, Computed: kind.Computed, OperandIndex: kind.OperandIndex,
+			Data: kind.Data, Read: kind.Read, Write: kind.Write, Primary: kind.Primary, Provenance: kind.Provenance, Source: "analysis",
+		}
+	}
+	return typed
+}

@@ -1,0 +1,150 @@
+package builtin
+
+import (
+	"math"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// defaultSpace is what the image's own addresses are in.
+const defaultSpace = "ram"
+
+func importAddress(number int32) result.Address {
+	return result.Address{Space: result.ExternalSpace, Offset: uint64(number)}
+}
+
+// addressOf is the address of an import, or if there is none, of an offset.
+func addressOf(importNumber int32, offset uint64) result.Address {
+	if importNumber != 0 {
+		return importAddress(importNumber)
+	}
+	return result.Address{Offset: offset}
+}
+
+func entryOf(f *program.Function) string { return addressOf(f.Import, f.Entry).String() }
+
+func entryOrNull(f *program.Function) *string {
+	if f == nil {
+		return nil
+	}
+	return new(entryOf(f))
+}
+
+func (q *question) address(parameter string) (result.Address, error) {
+	return q.parseAddress(q.text(parameter))
+}
+
+func (q *question) parseAddress(text string) (result.Address, error) {
+	addr, err := result.ParseAddress(text)
+	if addr.Space == defaultSpace {
+		addr.Space = ""
+	}
+	switch {
+	case err != nil:
+		return addr, q.reject("%.200v.", err)
+	case addr.Space != "" && addr.Space != result.ExternalSpace:
+		return addr, q.reject("There is no address space %.60q.", addr.Space)
+	case addr.Offset > math.MaxUint32 && (q.image.PointerSize == 4 || addr.Space != ""):
+		return addr, q.reject("The address %s is too wide for its 32-bit space.", addr)
+	}
+	return addr, nil
+}
+
+// importAt returns the number of the import at an address, or 0.
+func (q *question) importAt(addr result.Address) int32 {
+	if addr.Space == "" || addr.Offset > uint64(len(q.program.Imports)) {
+		return 0
+	}
+	return int32(addr.Offset)
+}
+
+func (q *question) containing(addr result.Address) *program.Function {
+	if addr.Space != "" {
+		return q.program.Imported(addr.Offset)
+	}
+	return q.program.FunctionContaining(addr.Offset)
+}
+
+// procedure resolves an explicit address, then a name, then bare hex.
+func (q *question) procedure() (*program.Function, error) {
+	text := q.text("procedure")
+	if result.IsExplicitAddress(text) {
+		addr, err := q.parseAddress(text)
+		if err != nil {
+			return nil, err
+		}
+		if f := q.containing(addr); f != nil {
+			return f, nil
+		}
+		return nil, fault.Rejected(q.operation, fault.NotFound, "No function holds the address %s; the image starts at %s.", addr, result.FormatAddress(q.image.Base)).
+			Remedy("Give an exact name or an address in a function; list_procedures shows them.")
+	}
+	named := q.functionsNamed(text)
+	if len(named) == 1 {
+		return named[0], nil
+	}
+	if len(named) > 1 {
+		candidates := make([]lookup.Candidate, len(named))
+		for i, f := range named {
+			candidates[i] = lookup.Candidate{Name: q.program.FunctionName(f), Address: entryOf(f)}
+		}
+		return nil, lookup.Ambiguous(q.operation, text, candidates)
+	}
+	if addr, err := q.parseAddress(text); err == nil && q.containing(addr) != nil {
+		return q.containing(addr), nil
+	}
+	var known []string
+	for _, f := range q.program.Functions() {
+		known = append(known, q.program.FunctionName(f))
+	}
+	return nil, lookup.NotFound(q.operation, "function", text, known)
+}
+
+func (q *question) functionsNamed(name string) []*program.Function {
+	var named []*program.Function
+	for _, number := range q.program.ImportsNamed(name, true) {
+		named = append(named, q.program.Imported(uint64(number)))
+	}
+	matches := func(known string) bool { return known == name || program.ShortName(known) == name }
+	for _, addr := range q.program.AddressesNamed(name, matches) {
+		named = append(named, q.program.FunctionAt(addr))
+	}
+	return inAddressOrder(named)
+}
+
+// symbol resolves the argument of xrefs: an explicit address, then a value of list_names, then bare hex.
+func (q *question) symbol() (result.Address, error) {
+	text := q.text("address")
+	if result.IsExplicitAddress(text) {
+		return q.parseAddress(text)
+	}
+	var named []result.Address
+	for _, number := range q.program.ImportsNamed(text, false) {
+		named = append(named, importAddress(number))
+	}
+	for _, addr := range q.program.AddressesNamed(text, func(known string) bool { return known == text }) {
+		named = append(named, result.Address{Offset: addr})
+	}
+	if len(named) == 1 {
+		return named[0], nil
+	}
+	if len(named) > 1 {
+		candidates := make([]lookup.Candidate, len(named))
+		for i, addr := range named {
+			candidates[i] = lookup.Candidate{Name: text, Address: addr.String()}
+		}
+		return result.Address{}, lookup.Ambiguous(q.operation, text, candidates)
+	}
+	// A word such as "face" that is no address in the image is more likely a mistaken name.
+	if addr, err := q.parseAddress(text); err == nil && q.image.SectionAt(addr.Offset) != nil {
+		return addr, nil
+	}
+	var known []string
+	for _, row := range q.allNames() {
+		known = append(known, row.Value)
+	}
+	return result.Address{}, lookup.NotFound(q.operation, "symbol", text, known)
+}
