@@ -1,12 +1,14 @@
 package transcript
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -14,41 +16,50 @@ import (
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
 
-// Entries yields what files and folders hold, in the order of their lines, and
-// stops at the first error. With no paths it reads the built-in recordings.
-// Unlike Load, it does not notice a question that comes twice.
+// Entries yields the answers that files and folders hold, and stops at the first
+// error. With no paths it reads the built-in recordings. A transcript is yielded
+// in the order of its lines. Unlike Load, it does not notice a question that comes twice.
 func Entries(paths []string, filter Filter) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		emit := func(entry Entry) error {
+		s := sources{filter: filter, emit: func(entry Entry) error {
 			if !yield(entry, nil) {
 				return errStop
 			}
 			return nil
-		}
-		if err := readAll(paths, filter, emit); err != nil && !errors.Is(err, errStop) {
+		}}
+		if err := s.read(paths); err != nil && !errors.Is(err, errStop) {
 			yield(Entry{}, err)
 		}
 	}
 }
 
-func readAll(paths []string, filter Filter, emit func(Entry) error) error {
+// errStop ends a read when the consumer has had enough.
+var errStop = errors.New("stopped")
+
+func (s *sources) read(paths []string) error {
 	if len(paths) == 0 {
-		return readBuiltIn(filter, emit)
+		return s.readBuiltIn()
 	}
 	for _, path := range paths {
-		if err := readPath(path, filter, emit); err != nil {
-			return err
+		files, isFolder, err := filesIn(path)
+		if err != nil {
+			return unreadable(path, err)
+		}
+		for _, file := range files {
+			if err := withFile(file, func(values *valueReader) error { return s.readAny(values, isFolder) }); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
+	return s.finish()
 }
 
-func readBuiltIn(filter Filter, emit func(Entry) error) error {
+func (s *sources) readBuiltIn() error {
 	names, _ := fs.Glob(transcripts.Files, "*.jsonl") // the pattern is valid
 	for _, name := range names {
 		file, err := transcripts.Files.Open(name)
 		if err == nil {
-			err = readStrict(file, "built-in "+name, filter, emit)
+			err = readTranscript(newValueReader(file, "built-in "+name), s.filter, s.emit)
 		}
 		if err != nil {
 			return err
@@ -57,62 +68,83 @@ func readBuiltIn(filter Filter, emit func(Entry) error) error {
 	return nil
 }
 
-func readPath(path string, filter Filter, emit func(Entry) error) error {
-	files := []string{path}
-	if names, err := os.ReadDir(path); err == nil {
-		files = nil
-		for _, name := range names {
-			if strings.HasSuffix(name.Name(), ".jsonl") {
-				files = append(files, filepath.Join(path, name.Name()))
-			}
+// filesIn returns the visible regular files of a folder, in the order that their names count up, or else the path itself.
+func filesIn(path string) (files []string, isFolder bool, err error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, false, err
+	}
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		file := filepath.Join(path, entry.Name())
+		if info, err := os.Stat(file); !strings.HasPrefix(entry.Name(), ".") && (err != nil && namedAsJSON(file) || err == nil && info.Mode().IsRegular()) {
+			files = append(files, file)
 		}
 	}
-	for _, path := range files {
-		if err := readFile(path, filter, emit); err != nil {
-			return err
+	slices.SortStableFunc(files, compareCounting)
+	return files, true, err
+}
+
+func namedAsJSON(path string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".log"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// compareCounting orders names so that "call-9" comes before "call-10".
+func compareCounting(a, b string) int {
+	const digits = "0123456789"
+	for a != "" && b != "" {
+		restA, restB := strings.TrimLeft(a, digits), strings.TrimLeft(b, digits)
+		numberA, numberB := strings.TrimLeft(a[:len(a)-len(restA)], "0"), strings.TrimLeft(b[:len(b)-len(restB)], "0")
+		if restA == a || restB == b {
+			numberA, numberB, restA, restB = a[:1], b[:1], a[1:], b[1:]
 		}
+		if order := cmp.Or(len(numberA)-len(numberB), cmp.Compare(numberA, numberB)); order != 0 {
+			return order
+		}
+		a, b = restA, restB
 	}
-	return nil
+	return len(a) - len(b)
 }
 
-func readFile(path string, filter Filter, emit func(Entry) error) error {
-	file, err := open(path)
-	if err != nil {
-		return fault.File("read the transcript", path, err)
-	}
-	defer file.Close()
-	return readStrict(file, path, filter, emit)
-}
-
-func open(path string) (*os.File, error) {
+func withFile(path string, use func(*valueReader) error) error {
 	// Opening a pipe would block, so look first.
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return nil, err
+		return unreadable(path, err)
 	case !info.Mode().IsRegular():
-		return nil, canon.ErrNotRegular
+		return unreadable(path, canon.ErrNotRegular)
 	case info.Size() > canon.MaxFileBytes:
-		return nil, canon.ErrTooLarge
+		return unreadable(path, canon.ErrTooLarge)
 	}
-	return os.Open(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return unreadable(path, err)
+	}
+	defer file.Close()
+	return use(newValueReader(file, path))
 }
 
-// readStrict reads our own format and no other. An empty file is an empty transcript.
-func readStrict(text io.Reader, path string, filter Filter, emit func(Entry) error) error {
-	values := newValueReader(text)
+func unreadable(path string, err error) error { return fault.File("read the transcript", path, err) }
+
+// expectFormat reads a file's first line, which must name the format. An empty file passes.
+func expectFormat(values *valueReader, format string, newest int) error {
 	line, err := values.nextLine()
 	if errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return fault.File("read the transcript", path, err)
+		return err
 	}
 	first, _ := values.value(line)
-	if first.Get("format").Text() != Format {
-		return fault.New(fault.InvalidRequest, "%s is not a transcript: its first line does not name the format %q.", path, Format).
+	if first.Get("format").Text() != format {
+		return fault.New(fault.InvalidRequest, "%s exists, and is not a %s file.", values.path, format).
 			Remedy("Choose another path. The file was left as it is.")
 	}
-	if err := checkVersion(first, Version); err != nil {
-		return damaged(Origin{path, values.start}, err)
+	return checkVersion(first, newest, values.origin())
+}
+
+// readTranscript reads our own format and no other.
+func readTranscript(values *valueReader, filter Filter, emit func(Entry) error) error {
+	if err := expectFormat(values, Format, Version); err != nil {
+		return err
 	}
-	return (&reader{values: values, path: path, filter: filter, emit: emit}).read()
+	return (&reader{values: values, filter: filter, emit: emit}).read()
 }

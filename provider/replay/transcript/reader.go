@@ -27,13 +27,9 @@ type Filter func(*Header) bool
 
 func (f Filter) wants(h *Header) bool { return f == nil || f(h) }
 
-// errStop ends a read when the consumer has had enough.
-var errStop = errors.New("stopped")
-
 // reader reads the lines of a transcript that follow its first.
 type reader struct {
 	values *valueReader
-	path   string
 	filter Filter
 	emit   func(Entry) error
 
@@ -48,15 +44,22 @@ func (r *reader) read() error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fault.File("read the transcript", r.path, err)
+			return err
 		}
 		if r.skipping && isExchangeLine(line) {
 			continue
 		}
-		var entry Entry
 		value, err := r.values.value(line)
-		origin := Origin{r.path, r.values.start}
-		if err == nil {
+		origin := r.values.origin()
+		var entry Entry
+		switch {
+		case err != nil:
+		case value.Get("ask") == nil && value.Get("format").Text() == Format: // another transcript was joined on
+			if err := checkVersion(value, Version, origin); err != nil {
+				return err
+			}
+			r.header, r.skipping = nil, false
+		default:
 			entry, err = r.parse(value, origin)
 		}
 		if err != nil {
@@ -92,20 +95,18 @@ func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error)
 		if r.header, err = parseHeader(line); err == nil {
 			entry.Header, r.skipping, r.usual = r.header, !r.filter.wants(r.header), map[string][]string{}
 		}
-	case line.Get("format").Text() == Format:
-		r.header, r.skipping, err = nil, false, checkVersion(line, Version)
 	default:
 		err = errors.New("the line is neither a header nor an exchange")
 	}
 	return entry, err
 }
 
-func checkVersion(line canon.Value, newest int) error {
+func checkVersion(line canon.Value, newest int, at Origin) error {
 	switch version, err := strconv.Atoi(line.Get("version").String()); {
 	case err != nil || version < 1:
-		return errors.New("the version must be a whole number from 1")
+		return damaged(at, errors.New("the version must be a whole number from 1"))
 	case version > newest:
-		return fault.New(fault.CapabilityUnavailable, "it has version %d of the format, and this release reads up to version %d", version, newest).
+		return fault.New(fault.CapabilityUnavailable, "%s is in version %d of the %s format, and this release reads up to version %d.", at.Path, version, line.Get("format").Text(), newest).
 			Remedy("Upgrade rea to read it. The file was left as it is.")
 	}
 	return nil
@@ -196,10 +197,6 @@ func splitOptional(object canon.Value, fields ...canon.Field) error {
 
 // damaged reports what is wrong at a place in a file.
 func damaged(at Origin, cause error) error {
-	e := fault.New(fault.IntegrityMismatch, "Cannot use the recording at %s: %v.", at, cause).
+	return fault.New(fault.IntegrityMismatch, "Cannot use the recording at %s: %v.", at, cause).
 		Remedy("Restore the file, or record it again under another name. It was left as it is.")
-	if newer := (*fault.Error)(nil); errors.As(cause, &newer) && newer.Code == fault.CapabilityUnavailable {
-		return fault.New(newer.Code, "%s", e.Message).Remedy("%s", newer.Remediation.Action)
-	}
-	return e
 }

@@ -33,7 +33,7 @@ type Section struct {
 // Load reads what Entries yields. Two different recordings of one question are an error.
 func Load(paths []string, filter Filter) (*Set, error) {
 	set := new(Set)
-	if err := readAll(paths, filter, set.Add); err != nil {
+	if err := (&sources{filter: filter, emit: set.Add}).read(paths); err != nil {
 		return nil, err
 	}
 	return set, nil
@@ -156,7 +156,8 @@ func withLock(path string, use func(*Set) error) error {
 	}
 	defer unlock()
 	set := new(Set)
-	if err := readFile(path, nil, set.Add); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err = withFile(path, func(values *valueReader) error { return readTranscript(values, nil, set.Add) })
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return use(set)

@@ -16,15 +16,25 @@ import (
 // valueReader splits text into JSON values. Each starts on a new line, and may span lines.
 type valueReader struct {
 	in     *bufio.Reader
+	path   string
 	buffer []byte
 	line   int // the last one read
 	start  int // where the last value began
 }
 
-func newValueReader(r io.Reader) *valueReader {
+func newValueReader(r io.Reader, path string) *valueReader {
 	const size = 32 << 10
 	text := transform.NewReader(bufio.NewReaderSize(r, size), unicode.BOMOverride(encoding.Nop.NewDecoder()))
-	return &valueReader{in: bufio.NewReaderSize(text, size)}
+	return &valueReader{in: bufio.NewReaderSize(text, size), path: path}
+}
+
+// origin returns the place of the last value.
+func (r *valueReader) origin() Origin { return Origin{r.path, r.start} }
+
+// looksLikeJSON reports whether the text starts with an object, without reading it.
+func (r *valueReader) looksLikeJSON() bool {
+	head, _ := r.in.Peek(256)
+	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{"))
 }
 
 // nextLine returns the next line that is not blank, which is valid until the following read.
@@ -41,8 +51,10 @@ func (r *valueReader) nextLine() ([]byte, error) {
 		if line = bytes.Trim(line, " \t\r\n"); len(line) > 0 && (err == nil || errors.Is(err, io.EOF)) {
 			return line, nil
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			return nil, err
+		} else if err != nil {
+			return nil, unreadable(r.path, err)
 		}
 	}
 }
