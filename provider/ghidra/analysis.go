@@ -3,8 +3,10 @@ package ghidra
 import (
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -17,6 +19,7 @@ import (
 type analysis struct {
 	launcher *launcher
 	terms    session.Terms
+	admitted atomic.Bool
 
 	mu      sync.Mutex
 	current *attempt
@@ -57,6 +60,16 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 		reply.Limitations = append(slices.Clip(reply.Limitations), note)
 	}
 	return reply, nil
+}
+
+// Admit checks that the file can still be read and is still the one that was opened.
+func (a *analysis) Admit(context.Context) error {
+	if a.admitted.Load() || a.launcher.target.Absent() {
+		return nil
+	}
+	err := a.launcher.target.CopyTo(io.Discard)
+	a.admitted.Store(err == nil)
+	return err
 }
 
 // caller is the engine as one call sees it.

@@ -3,6 +3,7 @@ package ghidra
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -131,7 +132,8 @@ func diagnose(message, evidence, log, activity string) error {
 	if strings.HasPrefix(message, "Ghidra stopped") && len(lines) > 0 {
 		message += "; its log ends: " + lines[len(lines)-1]
 	}
-	return fault.New(fault.ExecutionFailure, "%.500s.", strings.TrimSuffix(message, ".")).
+	// Having a cause marks it as an accident, which a recorder must not keep as an answer.
+	return fault.New(fault.ExecutionFailure, "%w.", fmt.Errorf("%.500s", strings.TrimSuffix(message, "."))).
 		Remedy("Try again. If it fails the same way, run `rea doctor`.").
 		With(struct {
 			Log []string `json:"log"`

@@ -45,6 +45,7 @@ type parameters struct {
 	LanguageSelection string           `json:"language_selection,omitzero"`
 	EntryPoint        string           `json:"entry_point,omitzero"`
 	EntrySeed         string           `json:"entry_seed,omitzero"`
+	LoadImageEvidence string           `json:"load_image_evidence,omitzero"`
 	AnalysisOptions   *analysisOptions `json:"analysis_options,omitzero"`
 	Extensions        []extension      `json:"extensions,omitempty"`
 }
@@ -109,6 +110,7 @@ func newProfile(version string, t target.Target, s settings, extensions []extens
 		p.Loader, p.LanguageSelection = "BinaryLoader", "caller-supplied-v1"
 		p.Language, p.Compiler = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1]
 		p.EntryPoint, p.EntrySeed = t.EntryPoint, "external-entry-and-function-before-analysis-v1"
+		p.LoadImageEvidence = "independent-raw-mapping-context-v4"
 	}
 	if s.language != "" {
 		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, "language-default"), "configured-v1"

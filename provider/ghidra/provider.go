@@ -69,6 +69,15 @@ func (p *Provider) Describe() session.Description {
 	return session.Description{Provider: identity(found.version), Traits: traits(), Installed: found.installed, Checks: found.checks}
 }
 
+// Homes returns the folders of the Ghidra and the JDK that the provider would use.
+func (p *Provider) Homes() (ghidra, java string, err error) {
+	found := p.survey()
+	if err := found.err(); err != nil {
+		return "", "", err
+	}
+	return found.setup.dir, found.setup.java.home, nil
+}
+
 // Bind commits to a profile for the target. Ghidra starts with the first call.
 func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 	found := p.survey()

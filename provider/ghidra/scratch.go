@@ -77,7 +77,7 @@ func (s scratch) abandoned() bool {
 func sweep(env environment, st *store.Store) {
 	if st != nil {
 		st.Sweep()
-		registered(st)
+		Workers(st)
 	}
 	for _, dir := range glob(below(tempDir(env), scratchPrefix+"[0-9]*")) {
 		if scratch(dir).abandoned() {

@@ -108,10 +108,8 @@ func (s scratch) dial() *link {
 }
 
 // Workers lists the running workers of a store, the most recently used first.
-func Workers(st *store.Store) []Worker { return registered(st) }
-
-// registered also clears away the registrations and folders of workers that have died.
-func registered(st *store.Store) []Worker {
+// It clears away the registrations and folders of those that have died.
+func Workers(st *store.Store) []Worker {
 	var workers []Worker
 	for _, path := range glob(below(st.Existing(store.Workers), "*")) {
 		info, err := os.Stat(path)
@@ -136,7 +134,7 @@ func registered(st *store.Store) []Worker {
 
 // retireWorkers lets all but the most recently used leave, each as soon as no command needs it.
 func retireWorkers(st *store.Store, keep int) {
-	workers := registered(st)
+	workers := Workers(st)
 	for _, w := range workers[min(keep, len(workers)):] {
 		os.Remove(w.registration)
 		if l := w.scratch.dial(); l != nil { // a parting client makes it look at its registration now
@@ -148,7 +146,7 @@ func retireWorkers(st *store.Store, keep int) {
 // StopWorkers ends every worker of a store, busy or not, and returns how many there were.
 // It also removes the temporary folders that killed commands left behind.
 func StopWorkers(ctx context.Context, st *store.Store, getenv func(string) string) (int, error) {
-	workers := registered(st)
+	workers := Workers(st)
 	for _, w := range workers {
 		if err := w.stop(ctx); err != nil {
 			return 0, err
