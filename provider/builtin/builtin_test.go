@@ -100,7 +100,7 @@ func checkDossier(s subject, row result.ProcedureRow) {
 			s.Errorf("%s: a successor of %+v starts no block", row.Value, block)
 		}
 	}
-	if inBlocks != d.Procedure.Body.TotalBytes || d.FacetAvailability.Pseudocode.Available {
+	if inBlocks+padding(s, d) != d.Procedure.Body.TotalBytes || d.FacetAvailability.Pseudocode.Available {
 		s.Errorf("%s: %d bytes in blocks, %+v, %+v", row.Value, inBlocks, d.Procedure.Body, d.FacetAvailability)
 	}
 	for _, callee := range d.Callees {
@@ -119,6 +119,20 @@ func checkDossier(s subject, row result.ProcedureRow) {
 			s.Errorf("%s is inspected as %+v", line, in)
 		}
 	}
+}
+
+// padding counts the bytes of the fillers that are in no block.
+func padding(s subject, d result.Dossier) (size int64) {
+	for _, line := range d.Assembly {
+		address, text, _ := strings.Cut(line, ": ")
+		inBlock := slices.ContainsFunc(d.BasicBlocks, func(b result.BasicBlock) bool {
+			return result.CompareAddresses(b.Start, address) <= 0 && result.CompareAddresses(address, b.End) < 0
+		})
+		if !inBlock && strings.HasPrefix(text, "nop") {
+			size += int64(*ask[result.Instruction](s, ops.InspectInstruction, args{"address": address}).Length)
+		}
+	}
+	return size
 }
 
 func TestAnswersDoNotDependOnEarlierQuestions(t *testing.T) {

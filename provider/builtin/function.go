@@ -5,8 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// Limits that no compiled function comes near, and that keep a hostile one from exhausting memory.
+const (
+	maxFunctionBytes = 4 << 20
+	maxRepeatedBytes = 256 << 20
 )
 
 // identity describes a function, once for each question however often it appears.
@@ -66,12 +73,23 @@ func (q *question) body() (*program.Body, error) {
 	if err != nil {
 		return nil, err
 	}
-	body := q.program.Body(f)
+	body, err := q.disassemble(f)
+	if err != nil {
+		return nil, err
+	}
 	q.wrapped = true
 	if len(body.Undecodable) > 0 {
 		q.notes = append(q.notes, note("execution reaches bytes that are no instruction of this function at %s.", listAddresses(body.Undecodable)))
 	}
 	return body, nil
+}
+
+func (q *question) disassemble(f *program.Function) (*program.Body, error) {
+	if id := q.identity(f); id.Body.TotalBytes > maxFunctionBytes {
+		return nil, fault.New(fault.ResourceConstraint, "The function at %s has %d bytes of code, over the limit of %d MiB.", id.Address, id.Body.TotalBytes, maxFunctionBytes>>20).
+			Remedy("Use read_bytes for a part of it.")
+	}
+	return q.program.Body(f), nil
 }
 
 func (q *question) assembly(body *program.Body) []string {
@@ -89,7 +107,12 @@ func aboutBody[T any](view func(*question, *program.Body) T) func(*question) (an
 		if err != nil {
 			return nil, err
 		}
-		return view(q, body), nil
+		answer := view(q, body)
+		if q.repeated > maxRepeatedBytes {
+			return nil, fault.New(fault.ResourceConstraint, "The references of the function at %s would take over %d MiB to list.", entryOf(body.Function), maxRepeatedBytes>>20).
+				Remedy("Ask for its instructions, callers, callees or xrefs.")
+		}
+		return answer, nil
 	}
 }
 
@@ -159,14 +182,19 @@ func (q *question) identitiesOf(functions []*program.Function) []result.Identity
 func (q *question) referenced(body *program.Body) (texts, names []result.Referenced) {
 	for _, ref := range body.Refs {
 		source, to := result.FormatAddress(ref.From), addressOf(ref.Import, ref.To)
+		if q.repeated > maxRepeatedBytes {
+			return nil, nil
+		}
 		if name := q.nameAt(to); name != nil {
 			names = append(names, result.Referenced{Address: to.String(), Value: *name, SourceAddress: source})
+			q.repeated += len(*name)
 		}
 		if ref.Kind.IsFlow() {
 			continue
 		}
 		if s, ok := q.program.StringAround(ref.To); ok {
 			texts = append(texts, result.Referenced{Address: result.FormatAddress(s.Addr), Value: s.Value(), SourceAddress: source})
+			q.repeated += s.Size()
 		}
 	}
 	return inTextOrder(texts), inTextOrder(names)

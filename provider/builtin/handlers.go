@@ -66,6 +66,9 @@ type question struct {
 
 	identities map[*program.Function]*result.Identity
 
+	// repeated counts the bytes that the answer will repeat: an edge spells out both its functions.
+	repeated int
+
 	// wrapped is set by the operations whose raw result holds the notes and the coverage.
 	wrapped  bool
 	notes    []string

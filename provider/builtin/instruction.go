@@ -34,7 +34,10 @@ func (q *question) site() (site, error) {
 	case section.Role < objfile.Code:
 		s.status = result.Data
 	case s.function != nil:
-		body := q.program.Body(s.function)
+		body, err := q.disassemble(s.function)
+		if err != nil {
+			return s, err
+		}
 		if in := body.InstAround(addr.Offset); in != nil && in.Addr == addr.Offset {
 			s.status, s.inst, s.refs = result.Decoded, in, body.RefsFrom(in.Addr)
 		} else if in != nil {

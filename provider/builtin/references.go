@@ -60,8 +60,18 @@ func (q *question) edges(refs []program.Ref) []result.Edge {
 			SourceProcedure: q.identity(q.program.FunctionContaining(ref.From)), TargetProcedure: q.identity(q.program.Target(ref)),
 			Kind: q.kindOf(ref),
 		}
+		q.repeated += printedSize(edges[i].SourceProcedure) + printedSize(edges[i].TargetProcedure)
 	}
 	return edges
+}
+
+// printedSize estimates the length of an identity in JSON.
+func printedSize(id *result.Identity) int {
+	const fixed, perRange = 300, 40
+	if id == nil {
+		return 0
+	}
+	return fixed + len(id.Name) + perRange*len(id.Body.Ranges)
 }
 
 func procedureReferences(q *question, body *program.Body) result.ProcedureReferences {

@@ -75,8 +75,9 @@ type Inst struct {
 	Odd bool
 	// Glue marks an instruction that a stub may run before its jump.
 	Glue bool
-	// NoReturn is for the caller to set, on a call that does not come back.
-	NoReturn bool
+	// These two are for the caller to set: on a call that does not come back,
+	// and on padding that nothing runs.
+	NoReturn, Unreached bool
 }
 
 // End is the address after the instruction.

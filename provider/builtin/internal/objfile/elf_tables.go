@@ -3,6 +3,7 @@ package objfile
 import (
 	"debug/elf"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
@@ -155,6 +156,7 @@ func (t *elfTables) symbolSize() uint64 {
 
 func (t *elfTables) readSymbols(table, names []byte, dynamic bool) {
 	t.spend(uint64(len(table)))
+	t.expectSymbols(uint64(len(table)) / t.symbolSize())
 	for c := t.cursor("a symbol table", table, 0); uint64(len(c.rest)) >= t.symbolSize(); {
 		var s elf.Sym64
 		if t.PointerSize == 8 {
@@ -224,6 +226,7 @@ func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
 		return
 	}
 	types, known := elfRelocationTypes[t.Arch]
+	t.Pointers = slices.Grow(t.Pointers, len(table)/(3*t.PointerSize))
 	for known && c.more() {
 		addr, info := c.word()+t.slide, c.word()
 		symbol, relocation := uint64(elf.R_SYM64(info)), elf.R_TYPE64(info)

@@ -138,6 +138,11 @@ func (t *Tables) PointersFrom(addr uint64) []Pointer {
 	return t.Pointers[i:]
 }
 
+// expectSymbols makes room for a table whose size has been checked, and for an unwind record of each function.
+func (t *tableReader) expectSymbols(count uint64) {
+	t.Symbols, t.Extents = slices.Grow(t.Symbols, int(count)), slices.Grow(t.Extents, 2*int(count))
+}
+
 func (t *tableReader) addSymbol(s Symbol, size uint64) {
 	section := t.SectionAt(s.Addr)
 	if section == nil {

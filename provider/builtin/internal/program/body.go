@@ -27,35 +27,66 @@ type Block struct {
 // Body disassembles a function.
 func (p *Program) Body(f *Function) *Body {
 	body := &Body{Function: f}
-	if f.Import != 0 {
-		return body
+	w := p.walk(f, func(in *disasm.Inst) { body.Insts = append(body.Insts, *in) })
+	body.Ranges = p.keepRanges(f, w.runs)
+	for i := 1; i < len(w.runs); i++ {
+		for addr := w.runs[i-1].End; addr < w.runs[i].Start && body.Holds(addr); {
+			in := p.InstAt(addr)
+			in.Unreached = true
+			body.Insts, addr = append(body.Insts, *in), in.End()
+		}
 	}
-	if p.NoCode == "" {
-		w := walker{p: p, region: new(region)}
-		w.walkFunction(f)
-		slices.SortFunc(w.insts, func(a, b disasm.Inst) int { return cmp.Compare(a.Addr, b.Addr) })
-		slices.Sort(w.stuck)
-		body.Insts, body.Refs, body.Undecodable = w.insts, sortRefs(w.refs), slices.Compact(w.stuck)
-	} else if f.sized {
-		body.Ranges = f.parts
-	}
-	for i := range body.Insts {
-		body.Ranges = extend(body.Ranges, Range{body.Insts[i].Addr, body.Insts[i].End()})
-	}
-	if body.Ranges == nil {
-		body.Ranges = []Range{{f.Entry, f.Entry + 1}}
-	}
-	ranges := body.Ranges
-	f.ranges.Store(&ranges)
+	slices.SortFunc(body.Insts, func(a, b disasm.Inst) int { return cmp.Compare(a.Addr, b.Addr) })
+	slices.Sort(w.stuck)
+	body.Refs, body.Undecodable = sortRefs(w.refs), slices.Compact(w.stuck)
 	return body
 }
 
-// Ranges returns the addresses of a function's instructions.
+// walk returns a walker that has been through f, with its runs in order.
+func (p *Program) walk(f *Function, visit func(*disasm.Inst)) *walker {
+	w := &walker{p: p, region: new(region), visit: visit}
+	if p.NoCode == "" {
+		w.walkFunction(f)
+	}
+	slices.SortFunc(w.runs, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+	return w
+}
+
+// Ranges returns the addresses of a function's instructions, with the padding between them.
 func (p *Program) Ranges(f *Function) []Range {
 	if known := f.ranges.Load(); known != nil {
 		return *known
 	}
-	return p.Body(f).Ranges
+	return p.keepRanges(f, p.walk(f, nil).runs)
+}
+
+func (p *Program) keepRanges(f *Function, runs []Range) (ranges []Range) {
+	for i, run := range runs {
+		if i > 0 && holds(f.parts, runs[i-1].End) && p.isPadding(Range{runs[i-1].End, run.Start}) {
+			run.Start = runs[i-1].End
+		}
+		ranges = extend(ranges, run)
+	}
+	switch {
+	case ranges != nil || f.Import != 0:
+	case p.NoCode != "" && f.sized:
+		ranges = f.parts
+	default:
+		ranges = []Range{{f.Entry, f.Entry + 1}}
+	}
+	f.ranges.Store(&ranges)
+	return ranges
+}
+
+// isPadding reports whether fillers take up exactly the range.
+func (p *Program) isPadding(gap Range) bool {
+	var state disasm.State
+	in := disasm.Inst{Filler: p.NoCode == ""}
+	code, addr := p.At(gap.Start), gap.Start
+	for ; in.Filler && addr < gap.End; addr = in.End() {
+		p.Decoder.Step(&in, code[addr-gap.Start:], addr, &state)
+	}
+	return in.Filler && addr == gap.End
 }
 
 // Holds reports whether addr is in the body.
@@ -83,10 +114,11 @@ func (b *Body) RefsFrom(addr uint64) []Ref {
 
 func (b *Body) startsInst(addr uint64) bool {
 	in := b.InstAround(addr)
-	return in != nil && in.Addr == addr
+	return in != nil && in.Addr == addr && !in.Unreached
 }
 
-// Blocks splits the body at each jump and each jump target. A call that returns does not end a block.
+// Blocks splits the body at each jump and each jump target. A call that returns does not end a block,
+// and padding is in none.
 func (b *Body) Blocks() []Block {
 	isJump := func(ref Ref) bool { return ref.Kind >= Branch && ref.Import == 0 && b.startsInst(ref.To) }
 	targets := map[uint64]bool{b.Function.Entry: true}
@@ -99,7 +131,11 @@ func (b *Body) Blocks() []Block {
 	first := 0
 	for i := range b.Insts {
 		in := &b.Insts[i]
-		continues := in.FallsThrough() && i+1 < len(b.Insts) && b.Insts[i+1].Addr == in.End()
+		if in.Unreached {
+			first = i + 1
+			continue
+		}
+		continues := in.FallsThrough() && i+1 < len(b.Insts) && b.Insts[i+1].Addr == in.End() && !b.Insts[i+1].Unreached
 		if continues && in.Flow != disasm.Branch && !targets[in.End()] {
 			continue
 		}

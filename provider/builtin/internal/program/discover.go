@@ -22,7 +22,7 @@ type discovery struct {
 	certain []uint64
 	pointed []uint64
 	jumps   []Ref
-	// trialBudget bounds the instructions spent on addresses that prove not to be code.
+	// trialBudget bounds the bytes walked on addresses that prove not to be code.
 	trialBudget int
 }
 
@@ -65,7 +65,7 @@ func (p *Program) gaps() []region {
 			if len(parts) > 0 && parts[0].Start < s.End() {
 				gap.End, next, parts = parts[0].Start, parts[0].End, parts[1:]
 			}
-			if start = next; gap.End > gap.Start && !p.isPadding(gap) {
+			if start = next; gap.End > gap.Start && (p.startsUnsized(gap) || !p.isPadding(gap)) {
 				gaps = append(gaps, region{Range: gap})
 			}
 		}
@@ -73,14 +73,9 @@ func (p *Program) gaps() []region {
 	return gaps
 }
 
-func (p *Program) isPadding(gap Range) bool {
-	var state disasm.State
-	in := disasm.Inst{Filler: p.NoCode == ""}
-	for code, addr := p.At(gap.Start), gap.Start; in.Filler && addr < gap.End; addr = in.End() {
-		p.Decoder.Step(&in, code[addr-gap.Start:], addr, &state)
-	}
-	_, stated := slices.BinarySearch(p.unsized, gap.Start)
-	return in.Filler && !stated
+func (p *Program) startsUnsized(gap Range) bool {
+	i, _ := slices.BinarySearch(p.unsized, gap.Start)
+	return i < len(p.unsized) && gap.Holds(p.unsized[i])
 }
 
 // gapAt returns the gap that holds addr, ready for walking, or nil.
@@ -106,6 +101,10 @@ func (d *discovery) consider(ref Ref) {
 		d.certain = append(d.certain, ref.To)
 	case ref.Kind == Jump:
 		d.jumps = append(d.jumps, ref)
+		// Unaligned code that a short x86 jump skips is a handler inside the function.
+		if in := d.p.InstAt(ref.From); in.Len == 2 && ref.To > in.End() && in.End()%16 != 0 {
+			gap.markRange(Range{in.End(), ref.To + 1}, spanned)
+		}
 	case ref.Kind == Branch && gap.Holds(ref.From):
 		d.jumps = append(d.jumps, ref)
 		gap.span(Range{ref.From, ref.To})
@@ -150,12 +149,6 @@ func (d *discovery) accept(addr uint64) {
 	for _, ref := range d.refs {
 		d.consider(ref)
 	}
-	for _, in := range d.insts {
-		// Unaligned code that a short jump skips is a handler inside the function.
-		if in.Flow == disasm.Jump && in.Via == disasm.Direct && in.Len == 2 && in.Target > in.End() && in.End()%16 != 0 {
-			d.markRange(Range{in.End(), in.Target + 1}, spanned)
-		}
-	}
 }
 
 // try walks from an address that is only pointed at, and keeps it if it is code.
@@ -164,19 +157,20 @@ func (d *discovery) try(addr uint64) {
 	if d.p.NoCode != "" || d.trialBudget < 0 || *d.mark(addr)&(entry|isData|readAsData|fallenInto|spanned) != 0 || d.splitsInstruction(addr) {
 		return
 	}
+	ordinary := true
 	d.reset()
+	d.visit = func(in *disasm.Inst) {
+		ordinary = ordinary && d.p.plausible(in) && (in.Addr != addr || in.Flow != disasm.Halt)
+	}
 	d.follow(addr)
-	odd := slices.ContainsFunc(d.insts, func(in disasm.Inst) bool { return !d.p.plausible(&in) })
-	if !odd && len(d.stuck) == 0 && (len(d.insts) == 0 || d.insts[0].Flow != disasm.Halt) {
+	if d.visit = nil; ordinary && len(d.stuck) == 0 {
 		d.accept(addr)
 		return
 	}
-	d.trialBudget -= len(d.insts)
-	for _, in := range d.insts {
-		for at := in.Addr; at <= in.End() && at < d.End; at++ {
-			if m := d.mark(at); at < in.End() || *m&covered == 0 {
-				*m &^= instruction | covered | queued | fallenInto
-			}
+	for _, run := range d.runs {
+		d.trialBudget -= int(run.End - run.Start)
+		for at := run.Start; at < run.End; at++ {
+			*d.mark(at) &^= instruction | covered | queued | fallenInto
 		}
 	}
 }

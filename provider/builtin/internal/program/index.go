@@ -86,7 +86,7 @@ func (x *index) between(refs []Ref, first, limit Ref) []Ref {
 func (p *Program) RefsTo(addr uint64) []Ref {
 	refs := p.index().between(nil, Ref{To: addr}, Ref{To: addr + 1})
 	if f := p.around(addr); f != nil {
-		for _, ref := range p.Body(f).Refs {
+		for _, ref := range p.walk(f, nil).refs {
 			if ref.To == addr && ref.Import == 0 {
 				refs = append(refs, ref)
 			}

@@ -30,6 +30,8 @@ type Name struct {
 const (
 	functionPrefix = "FUN_"
 	thunkPrefix    = "thunk_"
+	// maxBorrowed bounds a name that is made from another, since any number of stubs may share that.
+	maxBorrowed = 512
 )
 
 func (p *Program) firstSymbolFrom(addr uint64) int {
@@ -59,16 +61,20 @@ func (p *Program) FunctionName(f *Function) string {
 }
 
 func (p *Program) unnamedFunction(f *Function) Name {
+	name := Name{generatedName(f.Entry), Generated}
 	switch to := p.ThunkTarget(f); {
 	case to == nil:
-		return Name{generatedName(f.Entry), Generated}
 	case to.Import != 0:
-		return Name{readable(p.Imports[to.Import-1].Name), Derived}
-	case len(p.symbolsAt(to.Entry)) > 0:
-		return Name{thunkPrefix + p.FunctionName(to), Derived}
-	default:
-		return Name{thunkPrefix + generatedName(to.Entry), Generated}
+		name = Name{readable(p.Imports[to.Import-1].Name), Derived}
+	case len(p.symbolsAt(to.Entry)) == 0:
+		name.Value = thunkPrefix + generatedName(to.Entry)
+	case len(p.FunctionName(to)) <= maxBorrowed:
+		name = Name{thunkPrefix + p.FunctionName(to), Derived}
 	}
+	if len(name.Value) > maxBorrowed {
+		return Name{generatedName(f.Entry), Generated}
+	}
+	return name
 }
 
 func generatedName(addr uint64) string { return fmt.Sprintf("%s%08x", functionPrefix, addr) }
@@ -106,7 +112,7 @@ func (p *Program) NameAt(addr uint64) (Name, bool) {
 		return p.unnamedFunction(f), true
 	}
 	if slot, ok := p.PointerAt(addr); ok && slot.Import != 0 && p.SectionAt(addr) != nil {
-		return Name{fmt.Sprintf("PTR_%s_%08x", p.Imports[slot.Import-1].Name, addr), Derived}, true
+		return Name{fmt.Sprintf("PTR_%.*s_%08x", maxBorrowed, p.Imports[slot.Import-1].Name, addr), Derived}, true
 	}
 	return Name{}, false
 }

@@ -22,7 +22,8 @@ func (p *Program) layOutStatedFunctions() {
 	})
 	extents = slices.CompactFunc(extents, func(a, b objfile.Extent) bool { return a.Start == b.Start })
 
-	var parents []uint64
+	p.sized = make(layout, 0, len(extents))
+	parents := make([]uint64, 0, len(extents))
 	var outerEnd uint64
 	for i, e := range extents {
 		end := e.Start + min(e.Size, p.SectionAt(e.Start).End()-e.Start)

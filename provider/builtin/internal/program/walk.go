@@ -36,12 +36,21 @@ type region struct {
 type walker struct {
 	p *Program
 	*region
-	insts   []disasm.Inst
-	refs    []Ref
+	// runs holds the ranges that were decoded straight through.
+	runs []Range
+	refs []Ref
+	// visit, if set, sees each instruction.
+	visit   func(*disasm.Inst)
 	pending []path
+	// forgotten holds the branch targets that wait without their state.
+	forgotten []uint64
+	in        disasm.Inst // the one at hand; a field, so that visit costs no allocation
 	// stuck holds the addresses that a path reached but could not decode.
 	stuck []uint64
 }
+
+// maxPendingStates keeps a function of nothing but branches from costing a State for each.
+const maxPendingStates = 1 << 13
 
 type path struct {
 	addr  uint64
@@ -75,9 +84,9 @@ func (r *region) markRange(span Range, m mark) {
 	}
 }
 
-func (w *walker) reset() { w.insts, w.refs, w.stuck = w.insts[:0], w.refs[:0], w.stuck[:0] }
+func (w *walker) reset() { w.runs, w.refs, w.stuck = w.runs[:0], w.refs[:0], w.stuck[:0] }
 
-// walkFunction collects the instructions and references of f, in no order.
+// walkFunction collects the runs and references of f, in no order.
 func (w *walker) walkFunction(f *Function) {
 	w.reset()
 	for _, part := range f.parts {
@@ -99,17 +108,23 @@ func (w *walker) follow(root uint64) {
 		return
 	}
 	w.pending = append(w.pending[:0], path{root, w.p.stateAt(root)})
-	for len(w.pending) > 0 {
-		last := len(w.pending) - 1
-		next := w.pending[last]
-		w.pending = w.pending[:last]
-		w.run(next.addr, &next.state)
+	for len(w.pending)+len(w.forgotten) > 0 {
+		var next path
+		if last := len(w.pending) - 1; last >= 0 {
+			next, w.pending = w.pending[last], w.pending[:last]
+		} else {
+			last = len(w.forgotten) - 1
+			next.addr, w.forgotten = w.forgotten[last], w.forgotten[:last]
+		}
+		if end := w.run(next.addr, &next.state); end > next.addr {
+			w.runs = append(w.runs, Range{next.addr, end})
+		}
 	}
 }
 
-// run decodes straight on from addr, and queues the branches.
-func (w *walker) run(addr uint64, state *disasm.State) {
-	var in disasm.Inst
+// run decodes straight on from addr, queues the branches, and returns where it stopped.
+func (w *walker) run(addr uint64, state *disasm.State) uint64 {
+	in := &w.in
 	for afterCall := false; addr < w.End; addr = in.End() {
 		at := addr - w.Start
 		stop := covered | isData
@@ -118,28 +133,31 @@ func (w *walker) run(addr uint64, state *disasm.State) {
 			stop |= queued | readAsData
 		}
 		if w.marks[at]&stop != 0 {
-			return
+			break
 		}
-		w.p.Decoder.Step(&in, w.code[at:], addr, state)
+		w.p.Decoder.Step(in, w.code[at:], addr, state)
 		if in.Flow == disasm.Invalid || !w.claim(at, in.Len) {
 			w.stuck = append(w.stuck, addr)
-			return
+			break
 		}
 		if in.Access != disasm.NoAccess || in.LiteralAccess != disasm.NoAccess {
-			w.addDataRefs(&in)
+			w.addDataRefs(in)
 		}
 		if in.Flow != disasm.Next {
-			w.addFlow(&in, state)
+			w.addFlow(in, state)
 		}
-		w.insts = append(w.insts, in)
+		if w.visit != nil {
+			w.visit(in)
+		}
 		if !in.FallsThrough() {
-			return
+			return in.End()
 		}
 		afterCall = in.Flow == disasm.Call || afterCall && in.Filler
 		if in.End() < w.End && (!afterCall || !in.Filler) {
 			*w.mark(in.End()) |= fallenInto
 		}
 	}
+	return addr
 }
 
 // claim marks the bytes of an instruction, unless one of them is taken.
@@ -165,6 +183,10 @@ func (w *walker) queue(addr uint64, state *disasm.State) *disasm.State {
 	m := w.mark(addr)
 	seen := *m&(covered|queued) != 0
 	if *m |= queued; seen {
+		return nil
+	}
+	if len(w.pending) == maxPendingStates {
+		w.forgotten = append(w.forgotten, addr)
 		return nil
 	}
 	w.pending = append(w.pending, path{addr, *state})
@@ -199,8 +221,8 @@ func (w *walker) fillGaps() {
 	}
 }
 
-// readsAsCode reports whether ordinary instructions lead from addr to the end
-// of a path, or exactly to code that is already known.
+// readsAsCode reports whether ordinary instructions lead from addr to a call,
+// to the end of a path, or exactly to code that is already known.
 func (w *walker) readsAsCode(addr uint64) bool {
 	var in disasm.Inst
 	var scratch disasm.State
@@ -214,7 +236,7 @@ func (w *walker) readsAsCode(addr uint64) bool {
 				return false
 			}
 		}
-		if !in.FallsThrough() || in.Flow == disasm.Call && w.p.noReturn[in.Target] {
+		if !in.FallsThrough() || in.Flow == disasm.Call && in.Via != disasm.Unknown {
 			break
 		}
 	}
