@@ -52,8 +52,8 @@ func TestEveryOperationIsAnsweredOrExplained(t *testing.T) {
 		}
 	}
 	refusal := fixture(t, "ledger-x86_64").refusal(ops.ProcedurePseudoCode, args{"procedure": "main"}, fault.CapabilityUnavailable)
-	if !strings.Contains(refusal.Message, "GHIDRA_INSTALL_DIR") {
-		t.Errorf("the refusal does not say how to get Ghidra: %s", refusal.Message)
+	if !strings.Contains(refusal, "GHIDRA_INSTALL_DIR") {
+		t.Errorf("the refusal does not say how to get Ghidra: %s", refusal)
 	}
 }
 

@@ -135,7 +135,7 @@ func TestResolution(t *testing.T) {
 		{quirks, "rom:0x1", `no address space "rom"`},
 		{fixture(t, "seh-x86.exe"), "0x100401000", "too wide"},
 	} {
-		if got := tt.refusal(ops.ProcedureAddress, args{"procedure": tt.query}, fault.InvalidRequest).Message; !strings.Contains(got, tt.want) {
+		if got := tt.refusal(ops.ProcedureAddress, args{"procedure": tt.query}, fault.InvalidRequest); !strings.Contains(got, tt.want) {
 			t.Errorf("%s: %s", tt.query, got)
 		}
 	}

@@ -63,13 +63,13 @@ func (s subject) answer(operation string, arguments args) session.Answer {
 	return answer
 }
 
-func (s subject) refusal(operation string, arguments args, want fault.Code) *fault.Error {
+func (s subject) refusal(operation string, arguments args, want fault.Code) (message string) {
 	s.Helper()
 	answer, err := s.call(operation, arguments)
 	if !fault.Is(err, want) {
 		s.Fatalf("%s %v gave %.200s, %v; want %s", operation, arguments, answer.Result, err, want)
 	}
-	return fault.From(err)
+	return err.Error()
 }
 
 func decode[T any](t testing.TB, value canon.Value) (decoded T) {

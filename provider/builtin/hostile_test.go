@@ -130,7 +130,7 @@ func TestSymbolsSharingOneLongName(t *testing.T) {
 	replace(".strtab", bytes.Repeat([]byte("a"), nameLength))
 	s := open(t, writeTemp(t, file))
 	used := allocated(func() {
-		if message := s.refusal(ops.ListProcedures, nil, fault.UnsupportedTarget).Message; !strings.Contains(message, "is damaged: its tables describe") {
+		if message := s.refusal(ops.ListProcedures, nil, fault.UnsupportedTarget); !strings.Contains(message, "is damaged: its tables describe") {
 			t.Error(message)
 		}
 	})

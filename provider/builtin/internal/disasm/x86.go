@@ -219,11 +219,12 @@ func (x *x86Step) move(op int, changed uint32) {
 		in.Odd, keepsFlags = x.inMemory && x.length == 2 && x.reg == rax && x.rm == rax, false // two zero bytes
 	case 0x8d:
 		in.Filler = !x.long && x.disp == 0 && x.base == x.reg && x.index == noRegister
-		if x.located && x.index == noRegister {
+		switch {
+		case x.located && x.index == noRegister:
 			result = value{address, x.addr}
-		} else if x.disp == 0 && x.scale == 0 {
+		case x.disp == 0 && x.scale == 0:
 			result = state.addEntry(state.get(x.base), state.get(x.index), 0)
-		} else if x.disp == 0 && x.scale == 2 && x.base == noRegister {
+		case x.disp == 0 && x.scale == 2 && x.base == noRegister:
 			result = timesFour(state.get(x.index))
 		}
 	case 0xc1:

@@ -1,3 +1,4 @@
+//nolint:misspell // RELA is the name of a kind of relocation
 package objfile
 
 import (

@@ -109,10 +109,10 @@ func compareSymbols(a, b Symbol) int {
 // order prefers functions, then names for people: puts over _IO_puts.
 func (s Symbol) order() int {
 	order := int(s.Rank)
-	switch {
-	case s.Rank == Derived:
+	switch s.Rank {
+	case Derived:
 		return 64
-	case s.Rank == Local:
+	case Local:
 		order = 8
 	}
 	if s.Name[0] == '_' && s.Rank != LineTable {

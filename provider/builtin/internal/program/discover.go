@@ -225,7 +225,7 @@ func (d *discovery) withDetachedParts(found layout) layout {
 			detached = append(detached, part{Range{jump.To, host.parts[0].End}, owner})
 		}
 	}
-	all := append(found, detached...)
+	all := slices.Concat(found, detached)
 	slices.SortStableFunc(all, func(a, b part) int { return cmp.Compare(a.Start, b.Start) })
 	for _, part := range all {
 		part.function.parts = nil

@@ -50,19 +50,26 @@ func (p *Program) findMain() {
 	}
 	var state disasm.State
 	var in disasm.Inst
+	var lastLiteral uint64 // code at a fixed address passes a constant, after its other arguments
 	for addr, steps := p.Entries[0], 0; in.Flow == disasm.Next && steps < maxStartInstructions; addr, steps = in.End(), steps+1 {
 		main, via := p.Decoder.FirstArgument(&state)
 		p.Decoder.Step(&in, p.At(addr), addr, &state)
-		if in.Flow != disasm.Call || via == disasm.Unknown {
+		if in.LiteralAccess == disasm.Address && p.Literals == objfile.AnyLiteral {
+			lastLiteral = in.Literal
+		}
+		if in.Flow != disasm.Call {
 			continue
 		}
 		callee, _, _ := p.stubAt(in.Target)
 		if in.Via == disasm.Slot {
 			callee, _ = p.boundSlot(in.Target)
 		}
-		if via == disasm.Slot {
+		switch via {
+		case disasm.Slot:
 			slot, _ := p.boundSlot(main)
 			main = slot.Target
+		case disasm.Unknown:
+			main = lastLiteral
 		}
 		if callee.Import != 0 && p.Imports[callee.Import-1].Name == "__libc_start_main" && p.SectionAt(main).HoldsCode() {
 			p.nameMain(main)
