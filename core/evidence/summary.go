@@ -17,6 +17,37 @@ type Filters struct {
 	ProcedureAddress string `json:"procedure_address,omitzero"`
 }
 
+// Inquiry holds the arguments that say how to show a bundle, for Inspect.
+var Inquiry = []ops.Param{
+	{Name: "detail", Enum: []string{"summary", "full"}, Default: `"summary"`, Help: "summary lists the records; full returns them as a bundle"},
+	{Name: "filters", Kind: ops.JSON, Help: "Object of exact values for evidence_id, operation, target_sha256, analysis_profile_digest or procedure_address"},
+}
+
+// FilterParams are the members of Filters, as arguments.
+var FilterParams = []ops.Param{
+	{Name: "evidence_id", Help: "Only the record with this id"},
+	{Name: "operation", Help: "Only the records of this operation"},
+	{Name: "target_sha256", Help: "Only the records about the binary with this digest"},
+	{Name: "analysis_profile_digest", Help: "Only the records made under this profile"},
+	{Name: "procedure_address", Help: "Only the dossiers of the function at this address"},
+}
+
+// Inspect returns the Summary, or the part of the bundle, that normalized Inquiry arguments ask for.
+func (b Bundle) Inspect(arguments canon.Value) (canon.Value, error) {
+	var f Filters
+	given, err := ops.Operation{Name: "filters", Params: FilterParams}.Normalize(arguments.Get("filters"))
+	if err == nil {
+		err = given.Decode(&f)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case arguments.Get("detail").Text() == "full":
+		return canon.Join(b.Select(f)), nil
+	}
+	return canon.Marshal(b.Summarize(f))
+}
+
 // Summary lists a bundle's records without their results.
 type Summary struct {
 	Kind             string          `json:"kind"`

@@ -43,6 +43,7 @@ const (
 	Int
 	TextList
 	NameMap // address to name
+	JSON    // any value; its user checks it
 )
 
 // Param describes one parameter of an operation.

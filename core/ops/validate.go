@@ -117,6 +117,8 @@ func (op Operation) checkArgument(name string, value canon.Value) *problem {
 // refuse returns why the parameter does not accept a value, or "".
 func (p Param) refuse(value canon.Value) fault.Reason {
 	switch p.Kind {
+	case JSON:
+		return ""
 	case Bool:
 		return unless(value.String() == "true" || value.String() == "false", fault.InvalidType)
 	case Int:

@@ -1,0 +1,10 @@
+// Command rea answers questions about a binary, as a CLI and as an MCP server.
+package main
+
+import (
+	"os"
+
+	"github.com/rea-conform/rea/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

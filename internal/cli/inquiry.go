@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/provider/replay"
+)
+
+// inquiryFlags are the flags of a command that asks about one binary.
+type inquiryFlags struct {
+	targetFlags
+	snapshot, bundle string
+}
+
+func (f *inquiryFlags) addSnapshot(cmd *cobra.Command, help string) {
+	cmd.Flags().StringVar(&f.snapshot, "snapshot", "", help)
+}
+
+func (f *inquiryFlags) addBundle(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.bundle, "bundle", "", "Add the record to this Evidence bundle `file`, creating it if need be")
+}
+
+func (f *inquiryFlags) addToBundle(records ...*evidence.Record) error {
+	if f.bundle == "" {
+		return nil
+	}
+	return evidence.Bundle{Records: records}.AddTo(f.bundle)
+}
+
+// inquiry is a session with its target open.
+type inquiry struct {
+	*session.Session
+	file *snapshot.Shared // nil without --snapshot
+	// fromFile means that the snapshot file held the answer, so no provider may start.
+	fromFile bool
+}
+
+// inquire opens a binary, having checked the snapshot file if there is one, and closes it after use.
+func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(string), use func(*inquiry) error) error {
+	config, err := f.config(notice)
+	if err != nil {
+		return err
+	}
+	if f.Transcripts != nil && cmp.Or(f.id, config.Default) != replay.ID {
+		return fault.New(fault.InvalidRequest, "The flag --transcript only feeds the replay provider.").Remedy("Add --provider replay.")
+	}
+	q, request := &inquiry{Session: session.New(config)}, f.request(path)
+	if f.snapshot != "" {
+		if q.file, err = snapshot.OpenShared(f.snapshot); err != nil {
+			return err
+		}
+		request.Snapshot = q.file.Snapshot
+	}
+	if _, err := q.Open(ctx, request); err != nil {
+		return err
+	}
+	return cmp.Or(use(q), q.Close(context.WithoutCancel(ctx)))
+}
+
+// save adds a new answer to the snapshot file. A hit leaves the file untouched.
+func (q *inquiry) save(ctx context.Context, record *evidence.Record) error {
+	if q.file == nil {
+		return nil
+	}
+	if held := q.file.Snapshot; held != nil && record.Replayed {
+		if q.fromFile = slices.ContainsFunc(held.Entries(), func(e snapshot.Entry) bool { return e.Record.ID == record.ID }); q.fromFile {
+			return nil
+		}
+	}
+	exported, err := q.Snapshot(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	return q.file.Add(exported)
+}
+
+// lookup answers a page's further questions. They are niceties: a failure only leaves a name out.
+func (q *inquiry) lookup(ctx context.Context) func(string, canon.Value) canon.Value {
+	return func(operation string, parameters canon.Value) canon.Value {
+		ask := q.Execute
+		if q.fromFile {
+			ask = q.Cached
+		}
+		if record, _ := ask(ctx, session.Request{Operation: operation, Parameters: parameters}); record != nil {
+			return record.Result
+		}
+		return nil
+	}
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"cmp"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/mcpserver"
+)
+
+func (a *app) mcpCommand() *cobra.Command {
+	var flags providerFlags
+	var compact bool
+	cmd := &cobra.Command{
+		Use: "mcp", Short: "Serve the Model Context Protocol on standard input and output", Example: "  rea mcp --compact", Args: argumentCount(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Standard output belongs to the protocol, so errors go to the log.
+			log := slog.New(slog.NewJSONHandler(a.stderr, nil))
+			// A client that goes away must end the server through its clean-up, not by this signal.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			options, err := serverOptions(&flags, log)
+			if options.Compact = compact; err == nil {
+				err = mcpserver.Serve(cmd.Context(), a.stdin, a.stdout, options)
+			}
+			if err != nil {
+				envelope := fault.From(err)
+				log.Error(envelope.Message, "code", envelope.Code, "remediation", envelope.Remediation.Action)
+				return exitStatus(1)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&compact, "compact", false, "Reply briefly and in pages, unless a call asks for the full view")
+	flags.add(cmd)
+	return cmd
+}
+
+func serverOptions(flags *providerFlags, log *slog.Logger) (options mcpserver.Options, err error) {
+	options.Log = log
+	setting := cmp.Or(os.Getenv("REA_MCP_MAX_RESPONSE_BYTES"), strconv.Itoa(mcpserver.MinResponseBytes))
+	if options.MaxResponseBytes, err = strconv.Atoi(setting); err != nil || options.MaxResponseBytes < mcpserver.MinResponseBytes {
+		return options, fault.New(fault.ConfigurationInvalid, "REA_MCP_MAX_RESPONSE_BYTES takes a number of at least %d, not %.40q.", mcpserver.MinResponseBytes, setting).
+			Remedy("Correct or unset it.")
+	}
+	if options.Session, err = flags.config(func(line string) { log.Info(line) }); err == nil && flags.id != "" {
+		if options.Session.Default = flags.id; flags.id != session.Auto {
+			_, err = options.Session.Find(flags.id)
+		}
+	}
+	return options, err
+}

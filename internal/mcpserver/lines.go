@@ -1,0 +1,103 @@
+package mcpserver
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/rea-conform/rea/core/canon"
+)
+
+// MaxRequestBytes is the length of the longest request line.
+const MaxRequestBytes = 64 << 20
+
+// lineFilter answers a line that is not a JSON-RPC message with an error, and
+// hides it from the SDK, which would end the connection and so lose the session.
+type lineFilter struct {
+	in    *bufio.Reader
+	out   io.Writer
+	ready []byte
+}
+
+func newLineFilter(in io.Reader, out io.Writer) *lineFilter {
+	return &lineFilter{in: bufio.NewReaderSize(in, 64<<10), out: out}
+}
+
+func (f *lineFilter) Read(p []byte) (int, error) {
+	for len(f.ready) == 0 {
+		line, tooLong, err := f.nextLine()
+		if len(line) == 0 && !tooLong {
+			if err != nil {
+				return 0, err
+			}
+			continue
+		}
+		switch {
+		case tooLong:
+			f.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
+		case !json.Valid(line):
+			f.refuse(jsonrpc.CodeParseError, "The line is not one JSON value.")
+		case !isMessageOrBatch(line):
+			f.refuse(jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
+		default:
+			f.ready = append(line, '\n') //nolint:gocritic // line is not used again
+		}
+	}
+	n := copy(p, f.ready)
+	f.ready = f.ready[n:]
+	return n, nil
+}
+
+// nextLine returns a line without the white space around it. It keeps none of a line that is too long.
+func (f *lineFilter) nextLine() (line []byte, tooLong bool, err error) {
+	for {
+		part, err := f.in.ReadSlice('\n')
+		if tooLong = tooLong || len(line)+len(part) > MaxRequestBytes; tooLong {
+			line = nil
+		} else {
+			line = append(line, part...)
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.Trim(line, " \t\r\n\ufeff"), tooLong, err
+		}
+	}
+}
+
+func isMessageOrBatch(line []byte) bool {
+	batch := []json.RawMessage{line}
+	if line[0] == '[' {
+		if batch = nil; json.Unmarshal(line, &batch) != nil {
+			return false
+		}
+	}
+	for _, text := range batch {
+		if _, err := jsonrpc.DecodeMessage(text); err != nil {
+			return false
+		}
+	}
+	return len(batch) > 0
+}
+
+func (f *lineFilter) refuse(code int, message string) {
+	fmt.Fprintf(f.out, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%s}}`+"\n", code, canon.Quote(message))
+}
+
+// lockedWriter keeps the filter's replies and the SDK's on lines of their own.
+type lockedWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.w.Write(p)
+}
+
+func (l *lockedWriter) Close() error { return nil }

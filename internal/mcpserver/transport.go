@@ -1,0 +1,144 @@
+package mcpserver
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// lastReplyGrace is how long, after the end of input, the server waits for each
+// next reply before it cancels the calls that remain.
+const lastReplyGrace = 2 * time.Second
+
+// transport keeps tool calls in their order of arrival. The SDK runs each in a
+// goroutine of its own, so the next message is held back until the last call
+// has its place in the session's line, or has been answered.
+type transport struct {
+	mcp.Connection
+	stop    context.Context // ends the input
+	streams *mcp.IOTransport
+	replied chan struct{} // signals that a reply was written
+
+	mu       sync.Mutex
+	pending  map[jsonrpc.ID]*pendingCall
+	entering *pendingCall // the last tool call
+}
+
+type pendingCall struct {
+	admitted  chan struct{}
+	admit     func()
+	cancelled bool
+}
+
+func newTransport(stop context.Context, in io.Reader, out io.Writer) *transport {
+	output := &lockedWriter{w: out}
+	return &transport{
+		stop: stop, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
+		streams: &mcp.IOTransport{Reader: io.NopCloser(newLineFilter(in, output)), Writer: output, MaxLineLength: -1},
+	}
+}
+
+func (t *transport) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	t.Connection, err = t.streams.Connect(ctx)
+	return t, err
+}
+
+// admission returns the function that lets the next message in. A tool's handler takes it before all else.
+func (t *transport) admission() func() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.entering.admit
+}
+
+func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
+	if t.entering != nil {
+		select {
+		case <-t.entering.admitted:
+		case <-t.stop.Done():
+		}
+	}
+	message, err := t.Connection.Read(t.stop)
+	if err != nil {
+		t.awaitLastReplies()
+		if t.stop.Err() != nil {
+			err = io.EOF
+		}
+		return nil, err
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		t.track(request)
+	}
+	return message, nil
+}
+
+func (t *transport) track(request *jsonrpc.Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.pending[request.ID] != nil {
+		return // the SDK refuses an id that is in use
+	}
+	call := &pendingCall{admitted: make(chan struct{})}
+	call.admit = sync.OnceFunc(func() { close(call.admitted) })
+	if t.pending[request.ID] = call; request.Method == "tools/call" {
+		t.entering = call
+	}
+}
+
+func (t *transport) awaitLastReplies() {
+	for {
+		t.mu.Lock()
+		remaining := len(t.pending)
+		t.mu.Unlock()
+		if remaining == 0 {
+			return
+		}
+		select {
+		case <-t.replied:
+		case <-time.After(lastReplyGrace):
+			return
+		case <-t.stop.Done():
+			return
+		}
+	}
+}
+
+// DropResponse is called by the SDK when the client cancels a call, which by the protocol gets no reply.
+func (t *transport) DropResponse(id jsonrpc.ID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if call := t.pending[id]; call != nil {
+		call.cancelled = true
+	}
+}
+
+func (t *transport) Write(ctx context.Context, message jsonrpc.Message) error {
+	if response, ok := message.(*jsonrpc.Response); ok {
+		defer func() {
+			select {
+			case t.replied <- struct{}{}:
+			default:
+			}
+		}()
+		if t.settle(response.ID) {
+			return nil
+		}
+	}
+	return t.Connection.Write(ctx, message)
+}
+
+// settle forgets a call, and reports whether it was cancelled.
+func (t *transport) settle(id jsonrpc.ID) (cancelled bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	call := t.pending[id]
+	if call == nil {
+		return false
+	}
+	delete(t.pending, id)
+	call.admit()
+	return call.cancelled
+}

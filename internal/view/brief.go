@@ -1,0 +1,75 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
+)
+
+func brief(operation string, v canon.Value) canon.Value {
+	switch operation {
+	case ops.AnalyzeFunction:
+		return canon.Join(briefDossier(v))
+	case ops.AnnotateFunction:
+		return v.With("dossier", canon.Join(briefDossier(v.Get("dossier"))))
+	case ops.ListProcedures, ops.ListStrings, ops.ListNames:
+		return canon.Join(pickEach(v, "address", "value"))
+	case ops.CompareFunctions:
+		v = v.With("dimensions", nil)
+	}
+	return canon.Join(plain(v))
+}
+
+func briefDossier(v canon.Value) canon.Object {
+	dossier := pick(v.Get("procedure"), "address", "name", "signature")
+	dossier["pseudocode"] = v.Get("pseudocode")
+	dossier["callers"] = pickEach(v.Get("callers"), "address", "name")
+	dossier["callees"] = pickEach(v.Get("callees"), "address", "name")
+	dossier["strings"] = slices.CompactFunc(pickEach(v.Get("referenced_strings"), "address", "value"), canon.Value.Equal)
+	if reason := v.Get("facet_availability", "pseudocode", "reason"); reason != nil {
+		dossier["pseudocode_unavailable"], dossier["assembly"] = reason, v.Get("assembly")
+	}
+	return dossier
+}
+
+// plain drops what says where each fact came from, and cuts a function down to its address and name.
+func plain(v canon.Value) canon.Node {
+	switch {
+	case v.IsArray():
+		var elements canon.Array[canon.Node]
+		for _, element := range v.Elements() {
+			elements = append(elements, plain(element))
+		}
+		return elements
+	case !v.IsObject():
+		return v
+	case v.Get("address") != nil && v.Get("classification") != nil:
+		return pick(v, "address", "name")
+	}
+	members := canon.Object{}
+	for name, member := range v.Members() {
+		switch name {
+		case "provenance", "evidence", "evidence_links", "decompiler_artifacts", "diagnostics":
+		default:
+			members[name] = plain(member)
+		}
+	}
+	return members
+}
+
+func pick(v canon.Value, names ...string) canon.Object {
+	picked := canon.Object{}
+	for _, name := range names {
+		picked[name] = v.Get(name)
+	}
+	return picked
+}
+
+func pickEach(list canon.Value, names ...string) canon.Array[canon.Value] {
+	var picked canon.Array[canon.Value]
+	for _, element := range list.Elements() {
+		picked = append(picked, canon.Join(pick(element, names...)))
+	}
+	return picked
+}
