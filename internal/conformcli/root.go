@@ -17,7 +17,9 @@ import (
 )
 
 func commands() []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		replayCommand(),
+	}
 }
 
 // exitStatus is the error of a command that has already said all there is to say.

@@ -79,8 +79,12 @@ func (p *player) enter(ctx context.Context, subject, event string) (afterwards, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	if err := p.note(event); err != nil {
+	starts, err := p.note(event)
+	if err != nil {
 		return nil, err
+	}
+	if starts {
+		session.Progress(ctx, "replay", "reading the recording")
 	}
 	result := p.faults.next(subject).apply(ctx, event)
 	if result.stopsEngine {
@@ -91,13 +95,13 @@ func (p *player) enter(ctx context.Context, subject, event string) (afterwards, 
 	return result.afterwards, result.err
 }
 
-func (p *player) note(event string) error {
+func (p *player) note(event string) (starts bool, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !p.started {
+	if starts = !p.started; starts {
 		p.started, event = true, "start\n"+event
 	}
-	return p.log.add(event)
+	return starts, p.log.add(event)
 }
 
 func (p *player) Close() error {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/batch"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -53,13 +55,18 @@ func (r recorder) Bind(t target.Target) (session.Analysis, error) {
 	if played, ok := analysis.(*player); ok {
 		header.Derived = played.section.Derived // a copy of an altered recording is altered too
 	}
-	return &recording{Analysis: analysis, saver: saver{path: r.path, header: header}}, nil
+	made := &recording{Analysis: analysis, path: r.path, header: header}
+	made.saver.Save = made.save
+	return made, nil
 }
 
 // recording is an analysis whose exchanges are kept.
 type recording struct {
 	session.Analysis
-	saver saver
+	path     string
+	header   *transcript.Header
+	saver    batch.Saver[*transcript.Exchange]
+	conflict error // the first answer that contradicted the file
 
 	mu    sync.Mutex
 	state transcript.State
@@ -99,7 +106,7 @@ func (r *recording) Admit(ctx context.Context) error {
 func (r *recording) keep(ctx context.Context, request session.Request, e *transcript.Exchange, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	mutates := r.saver.header.Traits.Mutates(request.Operation)
+	mutates := r.header.Traits.Mutates(request.Operation)
 	switch {
 	case fault.Is(err, fault.CapabilityUnavailable): // refused, so nothing happened
 		return
@@ -117,14 +124,28 @@ func (r *recording) keep(ctx context.Context, request session.Request, e *transc
 	if mutates {
 		r.state = e.Next()
 	}
-	r.saver.add(e)
+	r.saver.Add(e)
+}
+
+func (r *recording) save(exchanges []*transcript.Exchange) error {
+	return transcript.Update(r.path, func(set *transcript.Set) error {
+		section := set.Section(r.header)
+		section.Traits, section.Assumed = r.header.Traits, false
+		section.Derived = cmp.Or(section.Derived, r.header.Derived)
+		for _, e := range exchanges {
+			// The file keeps its own answer, and gains the others.
+			r.conflict = cmp.Or(r.conflict, section.Add(e))
+		}
+		return nil
+	})
 }
 
 func (r *recording) Close() error {
 	// Saving comes first: stopping an engine can outlast a supervisor's patience.
-	err := r.saver.close()
+	err := r.saver.Close()
+	err = cmp.Or(err, r.conflict)
 	if err == nil && r.dropped > 0 {
-		err = fault.New(fault.ExecutionFailure, "The last %d of the answers are not in %s: a failure left it unknown which edits they came after.", r.dropped, r.saver.path).
+		err = fault.New(fault.ExecutionFailure, "The last %d of the answers are not in %s: a failure left it unknown which edits they came after.", r.dropped, r.path).
 			Remedy("Open the target again, and repeat the edits and those questions.")
 	}
 	return errors.Join(err, r.Analysis.Close())

@@ -39,6 +39,7 @@ type Options struct {
 type provider struct {
 	transcripts []string
 	faults      func() (*faults, error)
+	headers     func() ([]*transcript.Section, error)
 	log         callLog
 
 	mu     sync.Mutex
@@ -51,6 +52,7 @@ func New(options Options) session.Provider {
 	return &provider{
 		transcripts: options.Transcripts,
 		faults:      sync.OnceValues(func() (*faults, error) { return parseFaults(rules) }),
+		headers:     sync.OnceValues(func() ([]*transcript.Section, error) { return readHeaders(options.Transcripts) }),
 		log:         callLog(cmp.Or(options.Log, os.Getenv(LogVariable))),
 		loaded:      map[string]*transcript.Set{},
 	}
@@ -63,10 +65,10 @@ func (p *provider) source() string {
 	return strings.Join(p.transcripts, ", ")
 }
 
-// headers lists what is recorded, without reading the answers where it can.
-func (p *provider) headers() ([]*transcript.Section, error) {
+// readHeaders lists what is recorded, without reading the answers where it can.
+func readHeaders(paths []string) ([]*transcript.Section, error) {
 	var set transcript.Set
-	_, err := transcript.Load(p.transcripts, func(h *transcript.Header) bool {
+	_, err := transcript.Load(paths, func(h *transcript.Header) bool {
 		_ = set.Add(transcript.Entry{Header: h}) // disputed traits matter only once their target is opened
 		return false
 	})

@@ -101,6 +101,19 @@ func ParseCommandLine(arguments []string) (line CommandLine, op ops.Operation, o
 	return line, op, true
 }
 
+// Arguments returns the command line again, with each flag joined to its value.
+func (line CommandLine) Arguments() []string {
+	arguments, words := []string{line.Name}, append([]string{line.Path}, line.Positionals...)
+	var flags []string
+	for _, flag := range line.Flags {
+		flags = append(flags, "--"+flag.Name+"="+flag.Value)
+	}
+	if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") }) {
+		return slices.Concat(arguments, flags, []string{"--"}, words)
+	}
+	return slices.Concat(arguments, words, flags)
+}
+
 // AboutTheRun reports whether a flag concerns the target, the provider, files or output, and not the question.
 func (f Flag) AboutTheRun() bool {
 	return slices.Contains([]string{

@@ -20,11 +20,16 @@ type missDetails struct {
 	Differences []profile.Change `json:"differences"`
 }
 
+const notRecorded = "not_recorded"
+
+// IsMiss reports whether an error came from Miss, in this process or another.
+func IsMiss(e *fault.Error) bool { return e != nil && e.Details.Get("reason").Text() == notRecorded }
+
 // Miss returns the error for a question that has no recording. It names the
 // nearest one, and the fields in which that differs.
 func (s *Section) Miss(q Question) *fault.Error {
 	message := fmt.Sprintf("There is no recording of %s.", q)
-	details := missDetails{ProviderID: "replay", Operation: q.Operation, Reason: "not_recorded"}
+	details := missDetails{ProviderID: "replay", Operation: q.Operation, Reason: notRecorded}
 	if nearest := s.nearest(q); nearest != nil {
 		details.Differences = differences(nearest.Question, q)
 		var fields []string

@@ -54,6 +54,9 @@ type Reply struct {
 	Refusal canon.Value
 }
 
+// Answered reports whether the request succeeded.
+func (r Reply) Answered() bool { return r.Value != nil || r.Record != nil }
+
 // ParseOutput reads what a command printed. A record whose id does not verify is an error.
 func ParseOutput(value canon.Value) (reply Reply, err error) {
 	if value.Get("ok") != nil && value.Get("meta") != nil { // as --full-output wraps it

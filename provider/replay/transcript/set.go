@@ -2,16 +2,13 @@ package transcript
 
 import (
 	"cmp"
-	"errors"
 	"io"
-	"io/fs"
 	"maps"
 	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/atomicfile"
 )
 
 // Set is a transcript in memory. Its zero value is empty. Only reads may be concurrent.
@@ -129,49 +126,4 @@ func Write(w io.Writer, sections ...*Section) error {
 		}
 	}
 	return writer.Flush()
-}
-
-// Update lets change alter the transcript at path, which it creates if need
-// be, and replaces the file atomically. Other writers wait, so none loses an
-// update. A file in any other format is refused.
-func Update(path string, change func(*Set) error) error {
-	return withLock(path, func(set *Set) error {
-		if err := change(set); err != nil {
-			return err
-		}
-		if _, err := atomicfile.Write(path, true, func(w io.Writer) error { return set.Write(&bounded{w, canon.MaxFileBytes}) }); err != nil {
-			return fault.File("write the transcript", path, err)
-		}
-		return nil
-	})
-}
-
-// CheckWritable returns the error that Update would give for what is at path now.
-func CheckWritable(path string) error { return withLock(path, func(*Set) error { return nil }) }
-
-func withLock(path string, use func(*Set) error) error {
-	unlock, err := atomicfile.Lock(path)
-	if err != nil {
-		return fault.File("write the transcript", path, err)
-	}
-	defer unlock()
-	set := new(Set)
-	err = withFile(path, func(values *valueReader) error { return readTranscript(values, nil, set.Add) })
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return use(set)
-}
-
-// bounded refuses to write a file that could never be read again.
-type bounded struct {
-	w    io.Writer
-	room int64
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.room -= int64(len(p)); b.room < 0 {
-		return 0, canon.ErrTooLarge
-	}
-	return b.w.Write(p)
 }

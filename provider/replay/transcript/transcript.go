@@ -132,6 +132,22 @@ type Exchange struct {
 	Origin Origin
 }
 
+// Record returns the Evidence that a session makes of the answer, under a sha256: path.
+func (e *Exchange) Record(h *Header) *evidence.Record {
+	r := evidence.Record{
+		Subject: evidence.SubjectOf(target.Target{Path: target.DigestPrefix + h.Target.SHA256, Identity: h.Target}),
+		Profile: &h.Profile, Operation: e.Operation, Parameters: e.parameters(), Answer: e.Answer, Confidence: evidence.Observed,
+	}
+	if e.Workflow != nil {
+		r.Profile, r.Confidence = e.Workflow, evidence.Derived
+	}
+	if e.State != Unedited || h.Traits.Mutates(e.Operation) {
+		r.Limitations = append(slices.Clip(r.Limitations), evidence.EditedSentence)
+	}
+	r.Provider = r.Profile.Provider
+	return evidence.Seal(r)
+}
+
 // Origin is a place in a file.
 type Origin struct {
 	Path string

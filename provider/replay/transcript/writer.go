@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -22,9 +21,11 @@ type Writer struct {
 }
 
 // NewWriter starts a transcript. Transcripts that are joined end to end are one transcript.
-func NewWriter(w io.Writer) *Writer {
+func NewWriter(w io.Writer) *Writer { return newWriter(w, Format, Version) }
+
+func newWriter(w io.Writer, format string, version int) *Writer {
 	writer := &Writer{out: bufio.NewWriterSize(w, 64<<10)}
-	writer.line(canon.Object{"format": canon.Quote(Format), "version": canon.Value(strconv.Itoa(Version))})
+	writer.line(canon.Object{"format": canon.Quote(format), "version": canon.MustMarshal(version)})
 	return writer
 }
 

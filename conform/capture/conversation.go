@@ -1,0 +1,216 @@
+package capture
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/replay"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+const (
+	sessionTool = "binary_session"
+	exportTool  = "export_evidence_bundle"
+	importTool  = "import_evidence_bundle"
+	bundleTool  = "get_evidence_bundle"
+
+	adriftReason = "it came after an edit that the recording lacks"
+)
+
+// conversation replays the steps of one MCP session. It follows what the
+// recording itself accounts for, never what rea replies, to decide what to skip.
+type conversation struct {
+	connect func() *client
+	client  *client
+
+	open   target.Identity
+	adrift bool // an edit could not be repeated
+	ledger records
+	files  map[string]*file // by recorded path
+}
+
+// records maps evidence ids to their target's digest.
+type records map[string]string
+
+// file is the stand-in for a path that a request names.
+type file struct {
+	path    string
+	written bool
+	records records // nil unless it holds all that the recorded file did
+}
+
+// converse replays a conversation, on a new server wherever a target comes back under another profile.
+func (r *replayer) converse(ctx context.Context, steps []*transcript.Step) (cases []report.Case, err error) {
+	for len(steps) > 0 {
+		headers, count := oneProfileEach(steps)
+		fed, err := r.feed(headers)
+		if err != nil {
+			return nil, err
+		}
+		folder, err := os.MkdirTemp(r.folder, "")
+		if err != nil {
+			return nil, fault.File("make a folder in", r.folder, err)
+		}
+		c := &conversation{connect: func() *client { return connect(ctx, r.rea, folder, fed) }, ledger: records{}, files: map[string]*file{}}
+		for _, step := range steps[:count] {
+			// A step without an origin only prepares for others.
+			if o := c.replay(step); step.Origin.Path != "" || o.verdict.Fails() {
+				cases = append(cases, o.of(step))
+			}
+		}
+		if steps = steps[count:]; c.client != nil {
+			c.client.close()
+		}
+	}
+	return cases, nil
+}
+
+func oneProfileEach(steps []*transcript.Step) (headers []*transcript.Header, count int) {
+	profiles := map[target.Identity]string{}
+	for i, step := range steps {
+		switch digest, seen := profiles[step.Target]; {
+		case step.Header == nil:
+		case !seen:
+			profiles[step.Target], headers = step.Header.Profile.Digest, append(headers, step.Header)
+		case digest != step.Header.Profile.Digest:
+			return headers, i
+		}
+	}
+	return headers, len(steps)
+}
+
+func (c *conversation) replay(step *transcript.Step) outcome {
+	op, analyses := ops.Find(step.Tool)
+	switch want := step.Reply; {
+	case step.Method != transcript.CallMethod:
+		return skipped("it describes the server, and is not compared")
+	case !want.Answered() && want.Err == nil && want.Refusal == nil:
+		c.adrift = c.adrift || op.Mutates
+		return skipped("the recording lacks its reply")
+	case want.Err != nil && !recurs(want.Err):
+		c.adrift = c.adrift || op.Mutates
+		return skipped("the recorded error, %.40s, was one of the moment", want.Err.Code)
+	case step.Tool == transcript.OpenTool:
+		return c.replayOpen(step)
+	case !analyses && !slices.Contains([]string{transcript.CloseTool, sessionTool, exportTool, importTool, bundleTool, ops.CompareFunctions}, step.Tool):
+		return skipped("rea has no such tool")
+	}
+	if step.Header != nil && step.Target != c.open { // the recording lacks the request that opened it
+		if o := c.replayOpen(opening(step)); o.verdict != report.Same {
+			return o
+		}
+	}
+	if analyses {
+		return c.replayQuestion(step, op)
+	}
+	return c.replaySessionTool(step)
+}
+
+// recurs reports whether the same requests would lead to the error again.
+func recurs(e *fault.Error) bool {
+	return transcript.Repeatable(e) || slices.Contains([]fault.Code{fault.CapabilityUnavailable, fault.TargetUnavailable, fault.IntegrityMismatch}, e.Code)
+}
+
+// send makes a call, and judges the reply.
+func (c *conversation) send(step *transcript.Step, arguments canon.Value) (transcript.Reply, outcome) {
+	if c.client == nil {
+		c.client = c.connect()
+	}
+	params := canon.Object{"name": canon.Quote(step.Tool)}
+	if arguments != nil {
+		params["arguments"] = arguments
+	}
+	response, err := c.client.request(transcript.CallMethod, params)
+	if err != nil {
+		return transcript.Reply{}, broken(err, c.client.log.String())
+	}
+	got, err := transcript.ParseResponse(response)
+	if err != nil {
+		return got, unverified(err)
+	}
+	if flagged := response.Get("result", "isError").String() == "true"; flagged != (got.Err != nil) {
+		return got, outcome{verdict: report.Failed, reason: fmt.Sprintf("isError is %t on %s", flagged, describe(got))}
+	}
+	return got, judge(step, got)
+}
+
+func opening(step *transcript.Step) *transcript.Step {
+	return &transcript.Step{
+		Tool: transcript.OpenTool, Target: step.Target, Entry: transcript.Entry{Header: step.Header},
+		Reply: transcript.Reply{Value: canon.Join(canon.Object{"result": canon.MustMarshal(step.Target)})},
+	}
+}
+
+func closing() *transcript.Step {
+	return &transcript.Step{Method: transcript.CallMethod, Tool: transcript.CloseTool, Reply: transcript.Reply{Value: canon.Value(`{"result":null}`)}}
+}
+
+func (c *conversation) replayOpen(step *transcript.Step) outcome {
+	id := step.Target
+	switch {
+	case step.Reply.Value == nil:
+		return skipped("it failed on a file that the recording lacks")
+	case step.Header == nil:
+		c.open, c.adrift = id, true
+		return skipped("the recording holds no answer about this target, so its profile is unknown")
+	}
+	arguments := canon.Object{"path": canon.Quote(target.DigestPrefix + id.SHA256), "provider_id": canon.Quote(replay.ID)}
+	switch id.Format {
+	case target.Raw:
+		arguments["format"], arguments["entry_point"] = canon.Quote(id.Format), canon.Quote(id.EntryPoint)
+		fallthrough
+	case target.MachOUniversal:
+		arguments["architecture"] = canon.Quote(id.Architecture)
+	}
+	// Without the snapshot the answers are the same; only the ledger has fewer records.
+	if saved := c.files[step.Arguments.Get("snapshot_path").Text()]; saved != nil && saved.records != nil {
+		arguments["snapshot_path"] = canon.Quote(saved.path)
+		maps.Copy(c.ledger, saved.records)
+	}
+	c.open, c.adrift = id, c.adrift && id == c.open
+	_, o := c.send(step, canon.Join(arguments))
+	return o
+}
+
+func (c *conversation) replayQuestion(step *transcript.Step, op ops.Operation) outcome {
+	switch {
+	case step.Header == nil && step.Target != (target.Identity{}):
+		return skipped("the recording holds no answer about this target, so its profile is unknown")
+	case c.adrift || step.Adrift:
+		c.adrift = true
+		return skipped(adriftReason)
+	}
+	got, o := c.send(step, step.Arguments)
+	unopened := got.Err != nil && got.Err.Code == fault.TargetUnavailable && o.verdict == report.Failed && step.Header == nil
+	switch {
+	case step.Exchange == nil && transcript.IsMiss(got.Err):
+		c.adrift = op.Mutates
+		return skipped("the recording lacks the whole answer")
+	case unopened:
+		return skipped("the recording lacks the target that was open")
+	}
+	c.note(step)
+	return o
+}
+
+// note follows the record of a reply into the ledger.
+func (c *conversation) note(step *transcript.Step) {
+	if id := step.Reply.Value.Get("evidence_id").Text(); id != "" {
+		c.ledger[id] = step.Target.SHA256
+	}
+}
+
+func (c *conversation) file(recorded string) *file {
+	if c.files[recorded] == nil {
+		c.files[recorded] = &file{path: fmt.Sprint("file-", len(c.files), ".json")} // in the server's own folder
+	}
+	return c.files[recorded]
+}

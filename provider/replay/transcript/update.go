@@ -1,0 +1,98 @@
+package transcript
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"strconv"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/atomicfile"
+)
+
+// Update lets change alter the transcript at path, which it creates if need
+// be, and replaces the file atomically. Other writers wait, so none loses an
+// update. A file in any other format is refused.
+func Update(path string, change func(*Set) error) error {
+	set := new(Set)
+	return rewrite(path, set.readTranscript, func(w io.Writer) error {
+		if err := change(set); err != nil {
+			return err
+		}
+		return set.Write(w)
+	})
+}
+
+// CheckWritable returns the error that Update would give for what is at path now.
+func CheckWritable(path string) error { return rewrite(path, new(Set).readTranscript, nil) }
+
+func (s *Set) readTranscript(values *valueReader) error { return readTranscript(values, nil, s.Add) }
+
+// ExtendCapture is Update for a capture file. more returns the lines to add, and
+// is told a conversation number that is free. If it is nil, the file is only checked.
+func ExtendCapture(path string, more func(freeNumber int) []canon.Value) error {
+	var lines []canon.Value
+	var lastNumber int
+	read := func(values *valueReader) error {
+		if err := expectFormat(values, CaptureFormat, CaptureVersion); err != nil {
+			return err
+		}
+		for {
+			line, err := values.nextLine()
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			value, err := values.value(line)
+			if err != nil {
+				return damaged(values.origin(), err)
+			}
+			number, _ := strconv.Atoi(value.Get("conversation").String())
+			lines, lastNumber = append(lines, value), max(lastNumber, number)
+		}
+	}
+	if more == nil {
+		return rewrite(path, read, nil)
+	}
+	return rewrite(path, read, func(w io.Writer) error {
+		writer := newWriter(w, CaptureFormat, CaptureVersion)
+		for _, line := range append(lines, more(lastNumber+1)...) {
+			writer.line(line)
+		}
+		return writer.Flush()
+	})
+}
+
+// rewrite reads a file, if there is one, and unless write is nil replaces it, all under its lock.
+func rewrite(path string, read func(*valueReader) error, write func(io.Writer) error) error {
+	unlock, err := atomicfile.Lock(path)
+	if err != nil {
+		return fault.File("write the transcript", path, err)
+	}
+	defer unlock()
+	if err := withFile(path, read); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if write == nil {
+		return nil
+	}
+	if _, err := atomicfile.Write(path, true, func(w io.Writer) error { return write(&bounded{w, canon.MaxFileBytes}) }); err != nil {
+		return fault.File("write the transcript", path, err)
+	}
+	return nil
+}
+
+// bounded refuses to write a file that could never be read again.
+type bounded struct {
+	w    io.Writer
+	room int64
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.room -= int64(len(p)); b.room < 0 {
+		return 0, canon.ErrTooLarge
+	}
+	return b.w.Write(p)
+}
