@@ -8,16 +8,17 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/version"
 )
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		runCommand(),
 		replayCommand(),
 	}
 }
@@ -68,11 +69,9 @@ func newRoot() *cobra.Command {
 		Short: "Check that rea and its providers behave as they should",
 		Long: "Check that rea and its providers behave as they should.\n\n" +
 			"Exit status: 0 passed, 1 something differs, 2 could not run.",
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		root.Version = build.Main.Version
 	}
 	format := textFormat
 	root.PersistentFlags().Var(&format, "format", "output format: text or json")

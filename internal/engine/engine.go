@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rea-conform/rea/internal/cli"
 )
 
 // name is what a program that holds the engine must be called to act as it.
@@ -56,7 +58,6 @@ func Isolation() []string {
 // Call it first in main or TestMain.
 func RunIfAsked() {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == name {
-		fmt.Fprintln(os.Stderr, "this build holds no engine; use --rea")
-		os.Exit(2)
+		os.Exit(cli.Main())
 	}
 }

@@ -1,0 +1,245 @@
+// Package conform runs the conformance suite: scripts that drive a real rea over
+// its CLI and MCP, and state what a correct one does.
+//
+// To check a provider without building a rea around it, see package providertest.
+package conform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/script"
+	"github.com/rea-conform/rea/testdata/golden"
+	"github.com/rea-conform/rea/testdata/scripts"
+)
+
+// DefaultTimeout is how long a script may run. It is meant to end a hang, on any machine and provider.
+const DefaultTimeout = 5 * time.Minute
+
+// Options say what to run. Only Rea is required.
+type Options struct {
+	Rea       string   // path of the rea to test
+	Providers []string // ids; none means replay
+	// Dirs are folders of scripts, each with its golden files in ../golden. None means the built-in suite.
+	Dirs []string
+	// Run keeps the cases whose name, PROVIDER/SCRIPT, it matches.
+	Run *regexp.Regexp
+	// Shard and Shards keep part number Shard, from 1, of Shards equal parts.
+	Shard, Shards int
+	// KnownFailing is the path of a file that lists cases which are expected to fail.
+	KnownFailing string
+	Update       bool // rewrite golden files; it needs Dirs
+	Jobs         int  // scripts at a time; zero means one for each processor
+	Timeout      time.Duration
+	// Progress is told after each case how many are done. It may be nil.
+	Progress func(done, total int)
+}
+
+// Run runs the suite. An error means that it could not; failed scripts are in the report.
+func Run(ctx context.Context, options Options) (*report.Report, error) {
+	s, err := open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	r := &report.Report{Command: "run", Subject: "on " + strings.Join(s.Providers, ", "), Cases: make([]report.Case, len(s.cases))}
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		var running errgroup.Group
+		running.SetLimit(cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)))
+		for i, c := range s.cases {
+			running.Go(func() error {
+				if ctx.Err() == nil {
+					r.Cases[i] = s.run(ctx, c)
+					finished <- struct{}{}
+				}
+				return nil
+			})
+		}
+		_ = running.Wait()
+	}()
+	done := 0
+	for range finished {
+		if done++; s.Progress != nil {
+			s.Progress(done, len(s.cases))
+		}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return r, nil
+}
+
+// Test runs the suite as parallel subtests named PROVIDER/SCRIPT.
+func Test(t *testing.T, options Options) {
+	t.Helper()
+	s, err := open(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.close)
+	for _, c := range s.cases {
+		t.Run(c.name(), func(t *testing.T) {
+			t.Parallel()
+			switch outcome := s.run(t.Context(), c); {
+			case outcome.Fails():
+				t.Errorf("%s\n%s", outcome.Reason, outcome.Output)
+			case outcome.Known != "":
+				t.Skipf("known to fail: %s", outcome.Known)
+			case outcome.Verdict == report.Skipped:
+				t.Skip(outcome.Reason)
+			}
+		})
+	}
+}
+
+// suite is a selection of cases, ready to run.
+type suite struct {
+	Options
+	folder string // temporary
+	world  *script.World
+	cases  []scriptCase
+}
+
+// scriptCase is one script on one provider.
+type scriptCase struct {
+	script.Script
+	known string // why it is expected to fail, if it is
+}
+
+func (c scriptCase) scriptName() string { return strings.TrimSuffix(filepath.Base(c.Path), extension) }
+
+func (c scriptCase) name() string { return c.Provider.ID + "/" + c.scriptName() }
+
+const extension = ".txtar"
+
+func open(ctx context.Context, options Options) (*suite, error) {
+	switch {
+	case options.Rea == "":
+		return nil, errors.New("the path of the rea to test is missing")
+	case options.Update && len(options.Dirs) == 0:
+		return nil, errors.New("the built-in golden files cannot be updated; name a folder of scripts, such as testdata/scripts")
+	case options.Jobs < 0 || options.Timeout < 0:
+		return nil, errors.New("neither the number of jobs nor the timeout can be negative")
+	case options.Shards != 0 && (options.Shard < 1 || options.Shard > options.Shards):
+		return nil, fmt.Errorf("there is no shard %d of %d", options.Shard, options.Shards)
+	}
+	if len(options.Providers) == 0 {
+		options.Providers = []string{"replay"}
+	}
+	options.Providers = slices.Compact(slices.Sorted(slices.Values(options.Providers)))
+	folder, err := os.MkdirTemp("", "rea-conform-")
+	if err != nil {
+		return nil, err
+	}
+	s := &suite{Options: options, folder: folder}
+	if err := s.prepare(ctx); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *suite) close() { os.RemoveAll(s.folder) }
+
+func (s *suite) prepare(ctx context.Context) error {
+	ctx, cancel := withTimeout(ctx, max(s.Timeout, DefaultTimeout))
+	defer cancel()
+	found, err := s.findScripts()
+	if err != nil {
+		return err
+	}
+	rea, err := engine.Find(s.Rea)
+	if err != nil {
+		return err
+	}
+	if s.world, err = script.NewWorld(s.folder, rea, s.Update); err != nil {
+		return err
+	}
+	for _, id := range s.Providers {
+		provider, err := s.world.Provider(ctx, id)
+		if err != nil {
+			return err
+		}
+		for _, one := range found {
+			one.Provider = provider
+			s.cases = append(s.cases, scriptCase{Script: one})
+		}
+	}
+	if s.KnownFailing != "" {
+		if err := markKnown(s.cases, s.KnownFailing); err != nil {
+			return err
+		}
+	}
+	return s.narrow()
+}
+
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the timeout of %v has passed", timeout))
+}
+
+func (s *suite) findScripts() (found []script.Script, err error) {
+	dirs := s.Dirs
+	if len(dirs) == 0 {
+		dirs = []string{filepath.Join(s.folder, "scripts")}
+		if err := errors.Join(os.CopyFS(dirs[0], scripts.FS), os.CopyFS(filepath.Join(s.folder, "golden"), golden.FS)); err != nil {
+			return nil, err
+		}
+	}
+	paths := map[string]string{}
+	for _, dir := range dirs {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return nil, fmt.Errorf("cannot list the scripts: %w", err)
+		}
+		entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != extension })
+		if len(entries) == 0 {
+			return nil, fmt.Errorf("%s holds no %s script", dir, extension)
+		}
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			if other, taken := paths[entry.Name()]; taken {
+				return nil, fmt.Errorf("the scripts %s and %s have the same name", other, path)
+			}
+			paths[entry.Name()] = path
+			found = append(found, script.Script{Path: path, Golden: filepath.Join(dir, "..", "golden")})
+		}
+	}
+	return found, nil
+}
+
+// narrow keeps the cases that the filter and the shard select.
+func (s *suite) narrow() error {
+	if s.Run != nil {
+		if s.cases = slices.DeleteFunc(s.cases, func(c scriptCase) bool { return !s.Run.MatchString(c.name()) }); len(s.cases) == 0 {
+			return fmt.Errorf("no case matches %s; cases are named PROVIDER/SCRIPT", s.Run)
+		}
+	}
+	if s.Shards == 0 {
+		return nil
+	}
+	var part []scriptCase
+	for i := s.Shard - 1; i < len(s.cases); i += s.Shards {
+		part = append(part, s.cases[i])
+	}
+	if part == nil {
+		return fmt.Errorf("shard %d/%d is empty: there are only %d cases", s.Shard, s.Shards, len(s.cases))
+	}
+	s.cases = part
+	return nil
+}
