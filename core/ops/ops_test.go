@@ -1,0 +1,70 @@
+package ops
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+)
+
+func TestEveryRowIsComplete(t *testing.T) {
+	primitives := 0
+	for _, op := range All() {
+		example, err := canon.Parse([]byte(op.Example))
+		if err == nil {
+			_, err = op.Normalize(example)
+		}
+		if err != nil || op.Summary == "" || op.Use == "" || op.Composed() != (op.Revision > 0) {
+			t.Errorf("%s is incomplete: %v", op.Name, err)
+		}
+		if !op.Composed() {
+			primitives++
+		}
+	}
+	if primitives != 30 {
+		t.Errorf("%d provider operations, want 30", primitives)
+	}
+}
+
+func TestNormalizeFillsDefaultsAndNothingElse(t *testing.T) {
+	for _, c := range [][3]string{
+		{ListProcedures, `null`, `{}`},
+		{ReadBytes, `{"address":"0X10"}`, `{"address":"0X10","length":256}`},
+		{SearchStrings, `{"pattern":"(?<=a)++("}`, `{"case_sensitive":false,"mode":"literal","pattern":"(?<=a)++("}`},
+		{SearchStrings, `{"mode":"regex","pattern":"(?<=a)b++"}`, `{"case_sensitive":false,"mode":"regex","pattern":"(?<=a)b++"}`},
+		{AnnotateFunction, `{"comment":"","procedure":"f"}`, `{"comment":"","procedure":"f"}`},
+	} {
+		op, _ := Find(c[0])
+		if got, err := op.Normalize(canon.Value(c[1])); err != nil || got.String() != c[2] {
+			t.Errorf("%s %s gives %s, %v", c[0], c[1], got, err)
+		}
+	}
+}
+
+func TestWrongArgumentIsNamedWithWhatItTakes(t *testing.T) {
+	for _, c := range [][4]string{
+		{ReadBytes, `[]`, "invalid_type", "must be a JSON object"},
+		{ReadBytes, `{}`, "missing_argument", "address is missing"},
+		{ReadBytes, `{"address":"0x1","size":1}`, "unknown_argument", "it takes address, length, document"},
+		{ReadBytes, `{"address":"main"}`, "invalid_format", "address takes a hex address"},
+		{ReadBytes, `{"address":"0x1","length":0}`, "out_of_range", "length takes a whole number from 1"},
+		{ReadBytes, `{"address":"0x1","length":1.5}`, "invalid_type", "length takes a whole number"},
+		{SearchStrings, `{"mode":"glob","pattern":"a"}`, "invalid_value", "mode takes literal or regex"},
+		{SearchStrings, `{"mode":"regex","pattern":"(a"}`, "invalid_format", "missing closing )"},
+		{SearchStrings, `{"pattern":"` + strings.Repeat("a", MaxTextBytes+1) + `"}`, "out_of_range", "65536 bytes"},
+		{SearchBytes, `{"pattern":"?? ??"}`, "invalid_format", "no bit is constrained"},
+		{SearchBytes, `{"pattern":"c0 3"}`, "invalid_format", "not a pair"},
+		{InspectDataType, `{}`, "invalid_value", "exactly one"},
+		{AnnotateFunction, `{"procedure":"f"}`, "missing_argument", "at least one"},
+		{SetAddressName, `{"address":"0x1","name":"a\u0000"}`, "invalid_value", "without NUL"},
+		{SetAddressesNames, `{"names":{}}`, "invalid_type", "not empty"},
+	} {
+		op, _ := Find(c[0])
+		_, err := op.Normalize(canon.Value(c[1]))
+		if !fault.Is(err, fault.InvalidRequest) || !strings.Contains(err.Error(), c[3]) || len(err.Error()) > 300 ||
+			fault.From(err).Details.Get("issues").Elements()[0].Get("reason").Text() != c[2] {
+			t.Errorf("%s %.60s: %v; want %s and %q", c[0], c[1], err, c[2], c[3])
+		}
+	}
+}

@@ -1,0 +1,21 @@
+package testenv
+
+import (
+	"testing"
+
+	"github.com/rea-conform/rea/core/canon"
+)
+
+// ReadJSON returns the content of a JSON file.
+func ReadJSON(t testing.TB, path string) canon.Value {
+	t.Helper()
+	text, err := canon.ReadText(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	value, err := canon.Parse(text)
+	if err != nil {
+		t.Fatalf("%s: %v", path, err)
+	}
+	return value
+}
