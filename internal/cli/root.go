@@ -91,7 +91,7 @@ func (a *app) root() *cobra.Command {
 		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
 	)
 	root.AddCommand(slices.Concat(a.operationCommands(), a.bundleCommands(), []*cobra.Command{
-		a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(),
+		a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.cacheCommand(),
 		a.mcpCommand(), a.doctorCommand(), a.capabilitiesCommand(),
 	})...)
 	return root

@@ -209,8 +209,7 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 			return nil, false, err
 		}
 	}
-	classPath := s.classPath()
-	kit, err := s.tools(ctx, classPath, folder)
+	kit, err := s.tools(ctx, folder)
 	if err != nil {
 		return nil, false, err
 	}
@@ -218,7 +217,7 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	if s.shared {
 		registration = register(s.store, s.key, folder)
 	}
-	command := s.command(folder, append(classPath, kit.jar), kit.options(!restored), registration)
+	command := s.command(folder, kit.classPath(), kit.options(!restored), registration)
 	if l, err = startLink(command, folder, lease); err != nil {
 		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
 	}

@@ -1,44 +1,21 @@
 package ghidra
 
 import (
-	"archive/zip"
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"embed"
 	"fmt"
 	"hash/crc32"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
 	"github.com/rea-conform/rea/internal/store"
 )
-
-//go:embed bridge/*.java
-var bridgeSources embed.FS
-
-func bridgeFiles() []string {
-	names, _ := fs.Glob(bridgeSources, "bridge/*.java")
-	return names
-}
-
-var bridgeDigest = sync.OnceValue(func() string {
-	sum := sha256.New()
-	for _, name := range bridgeFiles() {
-		source, _ := bridgeSources.ReadFile(name)
-		sum.Write(source)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
-})
 
 // toolkit is what is built once for an installation, and says nothing about any target:
 // the compiled bridge and, later, a class-data archive. Each file is named by its checksum.
@@ -50,6 +27,8 @@ type toolkit struct {
 
 // keptToolkits is how many installations, or versions of rea, keep their toolkit.
 const keptToolkits = 3
+
+func (k toolkit) classPath() []string { return []string{readFromJar(k.jar, classPathEntry), k.jar} }
 
 // options are java's for using the archive or, in a run that loads the analyzers too, for making it.
 func (k toolkit) options(analyzing bool) []string {
@@ -63,7 +42,7 @@ func (k toolkit) options(analyzing bool) []string {
 }
 
 // tools returns the kept toolkit, or compiles the bridge. Ephemeral runs share the kit too.
-func (s *start) tools(ctx context.Context, classPath []string, folder scratch) (toolkit, error) {
+func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
 	st := s.store
 	if st == nil {
 		var err error
@@ -71,6 +50,7 @@ func (s *start) tools(ctx context.Context, classPath []string, folder scratch) (
 			return toolkit{}, err
 		}
 	}
+	classPath := s.classPath()
 	// Java drops an archive without a word if any jar has been touched.
 	var key strings.Builder
 	fmt.Fprintln(&key, bridgeDigest(), s.java)
@@ -174,33 +154,4 @@ func checksum(r io.Reader) string {
 		return ""
 	}
 	return fmt.Sprintf("%08x", sum.Sum32())
-}
-
-// compile builds the bridge with the user's JDK against the user's Ghidra, and returns it as a jar.
-func (s *setup) compile(ctx context.Context, classPath []string, folder scratch) ([]byte, error) {
-	dir := filepath.Join(string(folder), "build")
-	defer os.RemoveAll(dir)
-	if err := os.CopyFS(dir, bridgeSources); err != nil {
-		return nil, fault.File("write to", tempDir(s.env), err)
-	}
-	javac := exec.CommandContext(ctx, s.java.tool("javac"), append([]string{
-		"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-J-XX:-UsePerfData",
-		"-XDstringConcat=inline", // the default costs start-up time at every call site
-		"-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8", "-d", "classes",
-	}, bridgeFiles()...)...)
-	javac.Dir, javac.Env, javac.WaitDelay = dir, s.javaEnvironment(classPath), time.Second
-	if output, err := javac.CombinedOutput(); ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	} else if err != nil {
-		first, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
-		message := fmt.Sprintf("The bridge does not compile against Ghidra %s with JDK %s (%v): %s", s.version(), s.java.version, err, first)
-		return nil, diagnose(message, string(output), string(output), "compiling the bridge")
-	}
-	var jar bytes.Buffer
-	packer := zip.NewWriter(&jar)
-	if err := packer.AddFS(os.DirFS(filepath.Join(dir, "classes"))); err != nil {
-		return nil, err
-	}
-	err := packer.Close()
-	return jar.Bytes(), err
 }

@@ -12,7 +12,7 @@ import ghidra.util.DefaultErrorLogger;
  */
 final class Log extends DefaultErrorLogger {
   /** How AutoAnalysisManager begins its report of a crash; the name and " - " follow. */
-  private static final String ANALYZER_CRASH = "Analyzer Error: Analysis Task: ";
+  private static final String ANALYZER_CRASH = "Analysis Task: ";
 
   private final SortedSet<String> failedAnalyzers = new TreeSet<>();
   private Throwable hostFault;

@@ -1,0 +1,237 @@
+package ghidra
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/testenv"
+)
+
+// processes returns the live processes that work in one of this world's scratch folders.
+func (w *world) processes() (pids []int) {
+	for _, cwd := range glob([]string{"/proc/[0-9]*/cwd"}) {
+		if dir, err := os.Readlink(cwd); err == nil && strings.HasPrefix(dir, w.vars["TMPDIR"]) {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(cwd)))
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func (w *world) awaitNothingLeft() {
+	w.t.Helper()
+	eventually(w.t, "no process is left", func() bool { return len(w.processes()) == 0 })
+}
+
+func residentPages(pids []int) (total int) {
+	for _, pid := range pids {
+		var size, resident int
+		text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
+		_, _ = fmt.Sscan(string(text), &size, &resident)
+		total += resident
+	}
+	return total
+}
+
+func call(ctx context.Context, a session.Analysis, operation, parameters string) (session.Answer, error) {
+	op, _ := ops.Find(operation)
+	parsed, err := canon.Parse([]byte(parameters))
+	if err == nil {
+		parsed, err = op.Normalize(parsed)
+	}
+	if err != nil {
+		return session.Answer{}, err
+	}
+	return a.Call(ctx, session.Request{Operation: operation, Parameters: parsed})
+}
+
+func mustCall(t *testing.T, a session.Analysis, operation, parameters string) session.Answer {
+	t.Helper()
+	reply, err := call(t.Context(), a, operation, parameters)
+	must(t, err)
+	return reply
+}
+
+// startParent runs a command of its own, and returns once that has reported the phase.
+func (w *world) startParent(path, mode, phase string) *exec.Cmd {
+	parent := exec.Command(w.path("parent"), path, mode)
+	for name, value := range w.vars {
+		parent.Env = append(parent.Env, name+"="+value)
+	}
+	out, err := parent.StdoutPipe()
+	must(w.t, err)
+	must(w.t, parent.Start())
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		if lines.Text() == phase {
+			return parent
+		}
+	}
+	w.t.Fatalf("the command ended before its %s", phase)
+	return nil
+}
+
+// manyStrings is a raw image that returns at once, followed by strings.
+func manyStrings(n int) string {
+	var image strings.Builder
+	image.WriteString("\xc3\x00\x00\x00")
+	for i := range n {
+		fmt.Fprintf(&image, "this is the message with the number %07d\x00", i)
+	}
+	return image.String()
+}
+
+// The cases share one cache folder, so that the bridge is compiled once. Its path
+// and the temporary folder's are as awkward as users' have been.
+func TestLiveFieldCases(t *testing.T) {
+	shared := liveWorld(t)
+	shared.useFolders(".cache/é x!", ".tmp/é x/"+strings.Repeat("long/", 20))
+	shared.linkSelf("parent")
+	content, err := os.ReadFile(testenv.Fixture(t, "ledger-x86_64"))
+	must(t, err)
+	ledger, err := target.Open(shared.write("a, b+c!.exe", string(content)), target.Options{})
+	must(t, err)
+	run := func(name string, test func(t *testing.T, w *world)) {
+		t.Run(name, func(t *testing.T) {
+			w := &world{t: t, dir: shared.dir, vars: maps.Clone(shared.vars), store: shared.store}
+			test(t, w)
+			w.stopWorkers()
+			w.awaitNothingLeft()
+		})
+	}
+
+	run("a parent killed during analysis takes Ghidra with it", func(t *testing.T, w *world) {
+		for mode, signal := range map[string]syscall.Signal{"worker": syscall.SIGKILL, "private": syscall.SIGTERM} {
+			parent := w.startParent(ledger.Path, mode, "import")
+			must(t, parent.Process.Signal(signal))
+			_ = parent.Wait()
+			w.awaitNothingLeft()
+			if left := w.scratches(); len(left) > 0 || w.store.Usage(store.Programs).Files > 0 {
+				t.Errorf("%s left %v and %v", mode, left, w.store.Usage(store.Programs))
+			}
+		}
+	})
+	run("both killed during import, then eight commands at once", func(t *testing.T, w *world) {
+		parent := w.startParent(ledger.Path, "worker", "import")
+		for _, pid := range append(w.processes(), parent.Process.Pid) {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+		_ = parent.Wait()
+		w.awaitNothingLeft()
+		w.eightAtOnce(ledger, "percent_change", withWorkers)
+		eventually(t, "one worker's folder is all that is left", func() bool { return len(w.scratches()) == 1 })
+	})
+	run("an idle worker writes the class archive and then leaves", func(t *testing.T, w *world) {
+		w.command(withWorkers, w.image("tiny", "\xc3"), "0x1000")
+		archives := below(w.store.Existing(store.Tools), "*/*.jsa")
+		eventually(t, "there is an archive", func() bool { return len(glob(archives)) == 1 })
+		must(t, os.Remove(Workers(w.store)[0].registration))
+		w.awaitNothingLeft()
+
+		defer func(limit time.Duration) { idleLimit = limit }(idleLimit)
+		idleLimit = time.Second
+		a := w.bind(withWorkers, ledger)
+		mustAsk(t, a, "percent_change")
+		mapped, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", Workers(w.store)[0].PID))
+		if must(t, err); !strings.Contains(string(mapped), glob(archives)[0]) {
+			t.Error("java did not take the archive")
+		}
+		must(t, a.Close())
+		w.awaitNothingLeft()
+	})
+	run("500 decompilations keep processes and memory flat, and an edit stays private", func(t *testing.T, w *world) {
+		a := w.bind(withWorkers, ledger)
+		var processes, pages [2]int
+		for round := range 2 {
+			for range 500 {
+				mustCall(t, a, ops.ProcedurePseudoCode, `{"procedure":"percent_change"}`)
+			}
+			processes[round], pages[round] = len(w.processes()), residentPages(w.processes())
+		}
+		if processes[1] > processes[0] || pages[1] > pages[0]*3/2 {
+			t.Errorf("processes went %v and resident pages %v", processes, pages)
+		}
+		entry := mustAsk(t, a, "percent_change")
+		mustCall(t, a, ops.SetAddressName, `{"address":"`+entry+`","name":"renamed"}`)
+		mustAsk(t, a, "renamed")
+		wantFault(t, <-askLater(t.Context(), w.bind(withWorkers, ledger), "renamed"), fault.InvalidRequest)
+		must(t, a.Close())
+	})
+	run("a search over 50,000 strings can be cancelled, and others are answered meanwhile", func(t *testing.T, w *world) {
+		a := w.bind(withWorkers, w.image("strings", manyStrings(50_000)))
+		if found := mustCall(t, a, ops.SearchStrings, `{"pattern":"message"}`).Result.Elements(); len(found) != 50_000 {
+			t.Fatalf("found %d strings", len(found))
+		}
+		ctx, cancel := context.WithCancel(t.Context())
+		endless := make(chan error)
+		go func() {
+			_, err := call(ctx, a, ops.SearchStrings, `{"mode":"regex","pattern":"(.*){20}\\1!"}`)
+			endless <- err
+		}()
+		for range 20 {
+			mustAsk(t, a, "0x1000")
+		}
+		cancel()
+		wantFault(t, <-endless, fault.Cancelled)
+		mustAsk(t, a, "0x1000")
+	})
+	run("the heap runs out", func(t *testing.T, w *world) {
+		w.vars[heapVariable] = "24M"
+		wantFault(t, <-askLater(t.Context(), w.bind(ephemeral, ledger), "x"), fault.ResourceConstraint, heapVariable)
+	})
+	run("a setting that Ghidra does not know is named", func(t *testing.T, w *world) {
+		for _, variable := range []string{languageVariable, analyzersVariable} {
+			w.vars[variable] = "nonsense"
+			wantFault(t, <-askLater(t.Context(), w.bind(ephemeral, ledger), "x"), fault.ConfigurationInvalid, variable, "nonsense")
+			delete(w.vars, variable)
+		}
+	})
+	run("a crashed analyzer is named, also by the stored program, and can be disabled", func(t *testing.T, w *world) {
+		w.installCrashingAnalyzer()
+		tiny := w.image("tiny", "\xc3")
+		named := func() bool {
+			a := w.bind(stored, tiny)
+			defer a.Close()
+			return slices.ContainsFunc(mustCall(t, a, ops.ListProcedures, `{}`).Limitations, func(l string) bool { return strings.Contains(l, `"Always Crashes"`) })
+		}
+		if fresh, restored := named(), named(); !fresh || !restored {
+			t.Errorf("named when fresh: %v, when restored: %v", fresh, restored)
+		}
+		if w.vars[analyzersVariable] = "Always Crashes"; named() {
+			t.Error("the disabled analyzer ran")
+		}
+	})
+}
+
+func (w *world) installCrashingAnalyzer() {
+	s := w.provider(ephemeral).survey().setup
+	dir := filepath.Join(s.userSettings(w.getenv), "Extensions", "Crash")
+	must(w.t, os.MkdirAll(filepath.Join(dir, "lib"), 0o700))
+	must(w.t, os.WriteFile(filepath.Join(dir, "Module.manifest"), nil, 0o600))
+	classes := w.t.TempDir()
+	for _, command := range []*exec.Cmd{
+		exec.Command(s.java.tool("javac"), "-proc:none", "-d", classes, "testdata/CrashingAnalyzer.java"),
+		exec.Command(s.java.tool("jar"), "cf", filepath.Join(dir, "lib", "Crash.jar"), "-C", classes, "."),
+	} {
+		command.Env = s.javaEnvironment(s.classPath())
+		if output, err := command.CombinedOutput(); err != nil {
+			w.t.Fatalf("%v: %s", err, output)
+		}
+	}
+}
