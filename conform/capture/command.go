@@ -2,8 +2,8 @@ package capture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -39,7 +39,7 @@ func (r *replayer) run(ctx context.Context, step *transcript.Step, arguments []s
 	runErr := cmd.Run()
 	value, err := canon.Parse(stdout.Bytes())
 	if err != nil {
-		return broken(errors.Join(errors.New("rea printed no JSON"), runErr), stderr.String())
+		return broken(fmt.Errorf("rea printed no JSON: %w", cmp.Or(runErr, err)), stderr.String())
 	}
 	got, err := transcript.ParseOutput(value)
 	if err != nil {
@@ -80,10 +80,12 @@ func whyNoCommand(step *transcript.Step) outcome {
 // commandLine returns the recorded command line, or else the one that asks the
 // record's question, pointed at the transcript and at no file of this machine.
 func commandLine(step *transcript.Step, fed string) transcript.CommandLine {
-	line, _, captured := transcript.ParseCommandLine(step.Command)
-	if captured {
-		line.Flags = slices.DeleteFunc(line.Flags, transcript.Flag.AboutTheRun)
-	} else {
+	line, op, captured := transcript.ParseCommandLine(step.Command)
+	line.Flags = slices.DeleteFunc(line.Flags, transcript.Flag.AboutTheRun)
+	// A flag that is not known to be part of the question might name a file, or ask other questions first.
+	if !captured || slices.ContainsFunc(line.Flags, func(flag transcript.Flag) bool {
+		return flag.Name != "kind" && flag.Name != "file-offset" && !slices.ContainsFunc(op.Params, func(p ops.Param) bool { return p.Flag() == flag.Name })
+	}) {
 		line = commandFor(step.Exchange.Question)
 	}
 	line.Path = target.DigestPrefix + step.Target.SHA256

@@ -146,7 +146,7 @@ func (p *provider) load(digest string) (*transcript.Set, error) {
 	if set := p.loaded[digest]; set != nil {
 		return set, nil
 	}
-	set, err := transcript.Load(p.transcripts, func(h *transcript.Header) bool { return h.Target.SHA256 == digest })
+	set, err := transcript.LoadTarget(p.transcripts, digest)
 	if err == nil && len(set.Sections()) > 0 {
 		p.loaded[digest] = set
 	}

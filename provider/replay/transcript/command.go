@@ -68,7 +68,7 @@ func ParseCommandLine(arguments []string) (line CommandLine, op ops.Operation, o
 	if op, ok = OperationOf(arguments[0]); !ok {
 		return line, op, false
 	}
-	switches := []string{"json", "full-output", "ephemeral", "quiet", "help"}
+	switches := []string{"json", "full-output", "ephemeral", "help", "all", "dot"}
 	for _, param := range op.Params {
 		if param.Kind == ops.Bool {
 			switches = append(switches, param.Flag())
@@ -118,7 +118,7 @@ func (line CommandLine) Arguments() []string {
 func (f Flag) AboutTheRun() bool {
 	return slices.Contains([]string{
 		"provider", "target-format", "architecture", "entry-point", "snapshot", "bundle", "transcript", "record", "ephemeral",
-		"format", "json", "full-output", "filter-output", "quiet",
+		"format", "json", "full-output", "filter-output",
 	}, f.Name)
 }
 

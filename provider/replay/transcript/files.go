@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -58,10 +59,16 @@ func (s *sources) readBuiltIn() error {
 	names, _ := fs.Glob(transcripts.Files, "*.jsonl") // the pattern is valid
 	for _, name := range names {
 		file, err := transcripts.Files.Open(name)
-		if err == nil {
-			err = readTranscript(newValueReader(file, "built-in "+name), s.filter, s.emit)
-		}
 		if err != nil {
+			return err
+		}
+		// Each holds one target, so its start tells whether the rest is needed.
+		var start [4 << 10]byte
+		n, _ := io.ReadFull(file, start[:])
+		if !bytes.Contains(start[:n], []byte(s.digest)) {
+			continue
+		}
+		if err := readTranscript(newValueReader(io.MultiReader(bytes.NewReader(start[:n]), file), "built-in "+name), s.filter, s.emit); err != nil {
 			return err
 		}
 	}

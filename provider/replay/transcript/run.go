@@ -102,12 +102,9 @@ func ParseResponse(message canon.Value) (Reply, error) {
 
 // LoadRuns is Load, and also returns the requests that were captured.
 func LoadRuns(paths []string) (*Set, []*Run, error) {
-	set := new(Set)
-	s := sources{emit: set.Add}
-	if err := s.read(paths); err != nil {
-		return nil, nil, err
-	}
-	return set, s.runs, nil
+	var s sources
+	set, err := s.load(paths)
+	return set, s.runs, err
 }
 
 // finish gives the answers of the runs, which only now are all in order.

@@ -28,9 +28,17 @@ type Section struct {
 }
 
 // Load reads what Entries yields. Two different recordings of one question are an error.
-func Load(paths []string, filter Filter) (*Set, error) {
+func Load(paths []string, filter Filter) (*Set, error) { return (&sources{filter: filter}).load(paths) }
+
+// LoadTarget is Load for the binary with one SHA-256.
+func LoadTarget(paths []string, digest string) (*Set, error) {
+	return (&sources{digest: digest, filter: func(h *Header) bool { return h.Target.SHA256 == digest }}).load(paths)
+}
+
+func (s *sources) load(paths []string) (*Set, error) {
 	set := new(Set)
-	if err := (&sources{filter: filter, emit: set.Add}).read(paths); err != nil {
+	s.emit = set.Add
+	if err := s.read(paths); err != nil {
 		return nil, err
 	}
 	return set, nil

@@ -17,6 +17,7 @@ import (
 // sources finds the answers in files of every accepted kind.
 type sources struct {
 	filter Filter
+	digest string // of the only target that the filter wants, if that is known
 	emit   func(Entry) error
 
 	runs    []*Run
