@@ -9,35 +9,35 @@ type ProcedureRef struct {
 // Identity says which function is meant. Name is fully qualified.
 type Identity struct {
 	Address        string         `json:"address"`
-	Name           string         `json:"name"`
-	Classification Classification `json:"classification"`
 	Body           Body           `json:"body"`
+	Classification Classification `json:"classification"`
+	Name           string         `json:"name"`
 }
 
 // Classification tells imports and stubs from ordinary functions. ThunkTarget
 // is one hop away.
 type Classification struct {
 	External    bool    `json:"external"`
+	Provenance  string  `json:"provenance"`
 	Thunk       bool    `json:"thunk"`
 	ThunkTarget *string `json:"thunk_target"`
-	Provenance  string  `json:"provenance"`
 }
 
 // Body is the set of addresses that a function owns.
 type Body struct {
 	Available     bool    `json:"available"`
+	ContainsEntry bool    `json:"contains_entry"`
+	NonContiguous bool    `json:"non_contiguous"`
 	Provenance    string  `json:"provenance"`
 	Ranges        []Range `json:"ranges"`
-	TotalBytes    int64   `json:"total_bytes"`
 	SpanBytes     *int64  `json:"span_bytes"`
-	NonContiguous bool    `json:"non_contiguous"`
-	ContainsEntry bool    `json:"contains_entry"`
+	TotalBytes    int64   `json:"total_bytes"`
 }
 
 // Range is a run of addresses. End is inclusive.
 type Range struct {
-	Start string `json:"start"`
 	End   string `json:"end"`
+	Start string `json:"start"`
 }
 
 // Local is a local variable.
@@ -90,31 +90,31 @@ type ProcedureReferences struct {
 
 // Edge is a reference, with the functions at its ends.
 type Edge struct {
-	SourceAddress   string        `json:"source_address"`
-	TargetAddress   string        `json:"target_address"`
-	SourceProcedure *Identity     `json:"source_procedure"`
-	TargetProcedure *Identity     `json:"target_procedure"`
 	Kind            ReferenceKind `json:"kind"`
+	SourceAddress   string        `json:"source_address"`
+	SourceProcedure *Identity     `json:"source_procedure"`
+	TargetAddress   string        `json:"target_address"`
+	TargetProcedure *Identity     `json:"target_procedure"`
 }
 
 // ReferenceKind says how a reference uses its target.
 type ReferenceKind struct {
 	Available    bool   `json:"available"`
-	Provenance   string `json:"provenance"`
-	Type         string `json:"type"`
-	Flow         bool   `json:"flow"`
 	Call         bool   `json:"call"`
-	Jump         bool   `json:"jump"`
-	Data         bool   `json:"data"`
-	Read         bool   `json:"read"`
-	Write        bool   `json:"write"`
-	Indirect     bool   `json:"indirect"`
 	Computed     bool   `json:"computed"`
 	Conditional  bool   `json:"conditional"`
-	Terminal     bool   `json:"terminal"`
-	Primary      bool   `json:"primary"`
-	OperandIndex int    `json:"operand_index"`
+	Data         bool   `json:"data"`
 	External     bool   `json:"external"`
+	Flow         bool   `json:"flow"`
+	Indirect     bool   `json:"indirect"`
+	Jump         bool   `json:"jump"`
+	OperandIndex int    `json:"operand_index"`
+	Primary      bool   `json:"primary"`
+	Provenance   string `json:"provenance"`
+	Read         bool   `json:"read"`
+	Terminal     bool   `json:"terminal"`
+	Type         string `json:"type"`
+	Write        bool   `json:"write"`
 }
 
 // UnresolvedCall is a call that leads to no known function.

@@ -9,8 +9,8 @@ type Row struct {
 // ProcedureRow is a row of list_procedures.
 type ProcedureRow struct {
 	Address   string        `json:"address"`
-	Value     string        `json:"value"`
 	Procedure ProcedureKind `json:"procedure"`
+	Value     string        `json:"value"`
 }
 
 // ProcedureKind tells imports and stubs from ordinary functions.
@@ -23,8 +23,8 @@ type ProcedureKind struct {
 // StringRow is a row of list_strings.
 type StringRow struct {
 	Address string     `json:"address"`
-	Value   string     `json:"value"`
 	String  StringInfo `json:"string"`
+	Value   string     `json:"value"`
 }
 
 // The values of [StringInfo.Termination].
@@ -35,25 +35,25 @@ const (
 
 // StringInfo says how a string is stored.
 type StringInfo struct {
+	ByteLength  int    `json:"byte_length"`
 	Encoding    string `json:"encoding"`
 	Termination string `json:"termination"`
-	ByteLength  int    `json:"byte_length"`
 }
 
 // NameRow is a row of list_names.
 type NameRow struct {
 	Address string     `json:"address"`
-	Value   string     `json:"value"`
 	Symbol  SymbolInfo `json:"symbol"`
+	Value   string     `json:"value"`
 }
 
 // SymbolInfo says what a name stands for and where it came from.
 type SymbolInfo struct {
-	Primary  bool   `json:"primary"`
 	Dynamic  bool   `json:"dynamic"`
 	External bool   `json:"external"`
-	Type     string `json:"type"`
+	Primary  bool   `json:"primary"`
 	Source   string `json:"source"`
+	Type     string `json:"type"`
 }
 
 // Segment is a row of list_segments. End is exclusive.

@@ -4,6 +4,9 @@
 // slice is written as [], a nil pointer as null, and a member tagged omitzero
 // is absent while it is zero. Addresses are strings in the form that
 // [Address.String] prints.
+//
+// The shapes that come in their thousands (rows and edges) list their fields in
+// the order of their JSON names, so that they marshal straight to canonical form.
 package result
 
 // NotePrefix starts every limitation that is an observation about one answer.

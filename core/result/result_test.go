@@ -31,6 +31,15 @@ func TestUnavailableFacetsHaveOnlyTheirOwnMembers(t *testing.T) {
 	roundTrip[ValueFlow](t, []byte(`{"available":false,"reason":"r","limitations":[]}`))
 }
 
+func TestBulkShapesMarshalInCanonicalOrder(t *testing.T) {
+	edge := Edge{SourceProcedure: &Identity{Body: Body{Ranges: []Range{{}}}}}
+	encoded, err := json.Marshal([]any{edge, Row{}, ProcedureRow{}, StringRow{}, NameRow{}})
+	canonical := jsontext.Value(bytes.Clone(encoded))
+	if err != nil || canonical.Canonicalize() != nil || !bytes.Equal(encoded, canonical) {
+		t.Errorf("%s, %v", encoded, err)
+	}
+}
+
 func TestCapturedResultsRoundTrip(t *testing.T) {
 	dir := filepath.Join("..", "..", "..", "shared", "capture")
 	if _, err := os.Stat(dir); err != nil {

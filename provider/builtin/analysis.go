@@ -75,7 +75,7 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 	if err != nil {
 		return session.Answer{}, err
 	}
-	answer := session.Answer{Result: canon.MustMarshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
+	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
 	if answer.Raw = answer.Result; q.wrapped {
 		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
 		if q.coverage != nil {
@@ -85,6 +85,18 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 		answer.Raw = wrapper.With("value", answer.Result)
 	}
 	return answer, nil
+}
+
+// marshal keeps the edges of a dossier, which are most of it and already in
+// canonical order, out of the sorting that its other members need.
+func marshal(value any) canon.Value {
+	d, ok := value.(result.Dossier)
+	if !ok {
+		return canon.MustMarshal(value)
+	}
+	incoming, outgoing := canon.MustMarshal(d.IncomingReferences), canon.MustMarshal(d.OutgoingReferences)
+	d.IncomingReferences, d.OutgoingReferences = nil, nil
+	return canon.MustMarshal(d).With("incoming_references", incoming).With("outgoing_references", outgoing)
 }
 
 // openImage reads the file once. A failure is not kept, as the file may be put right.

@@ -30,7 +30,9 @@ func openWith(t testing.TB, provider session.Provider, path string, options targ
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { analysis.Close() })
+	if provider.Describe().Provider.ID != ID { // the built-in one holds only memory, which a benchmark must let go
+		t.Cleanup(func() { analysis.Close() })
+	}
 	return subject{t, analysis}
 }
 
