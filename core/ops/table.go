@@ -212,7 +212,7 @@ var table = []Operation{
 		Name: ResolveCallTargets, Params: []Param{address, document},
 		Summary: "Say where one call instruction goes",
 		Use:     "Use it on an indirect call, to see whether its target is known.",
-		Example: exampleAddress,
+		Example: `{"address":"0x10000073c"}`,
 	},
 	{
 		Name: InspectDataType, check: checkTypeOrAddress,

@@ -2,7 +2,6 @@
 package mcpserver
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/render"
 	"github.com/rea-conform/rea/internal/version"
 )
 
@@ -57,23 +57,31 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 
 func (s *server) handler(t tool, transport *transport) mcp.ToolHandler {
 	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		ctx, stop := reportProgress(session.WithQueued(ctx, transport.admission()), request)
+		call := transport.current()
+		ctx, stop := reportProgress(session.WithQueued(ctx, call.admit), request)
 		defer stop()
 		reply, err := t.call(ctx, request)
+		value, text := encode(reply)
 		if err == nil {
-			err = s.checkBudget(reply)
+			err = s.checkBudget(reply, len(value)+len(text))
 		}
 		result := &mcp.CallToolResult{Meta: untrusted(), IsError: err != nil}
 		if err != nil {
 			envelope := fault.From(err)
 			s.Log.Warn("call failed", "tool", t.Name, "code", envelope.Code)
-			reply = canon.Join(canon.Object{"error": canon.MustMarshal(envelope)})
+			_, text = encode(canon.Join(canon.Object{"error": canon.MustMarshal(envelope)}))
 		} else {
-			result.StructuredContent = json.RawMessage(reply)
+			result.StructuredContent = transport.standIn(call, value)
 		}
-		result.Content = []mcp.Content{&mcp.TextContent{Text: reply.String()}}
+		result.Content = []mcp.Content{&mcp.TextContent{Text: transport.standIn(call, text)}}
 		return result, nil
 	}
+}
+
+// encode returns the two copies of a reply that a result holds: its JSON, and that JSON as a string.
+func encode(reply canon.Value) (value, text []byte) {
+	value = render.EscapeJSON(reply)
+	return value, canon.Quote(string(value))
 }
 
 func untrusted() mcp.Meta {
@@ -81,11 +89,8 @@ func untrusted() mcp.Meta {
 }
 
 // checkBudget refuses a reply that is too large to send. Nothing is ever cut short.
-func (s *server) checkBudget(reply canon.Value) error {
+func (s *server) checkBudget(reply canon.Value, size int) error {
 	const framing = 1024
-	count := func(c string) int { return bytes.Count(reply, []byte(c)) }
-	// The reply goes out twice, once quoted, and the encoder spells <, > and & with six bytes.
-	size := 2*(len(reply)+5*(count("<")+count(">")+count("&"))) + count(`"`) + count(`\`)
 	if size <= s.MaxResponseBytes-framing {
 		return nil
 	}

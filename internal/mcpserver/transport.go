@@ -21,6 +21,7 @@ type transport struct {
 	mcp.Connection
 	stop    context.Context // ends the input
 	streams *mcp.IOTransport
+	output  *output
 	replied chan struct{} // signals that a reply was written
 
 	mu       sync.Mutex
@@ -29,15 +30,16 @@ type transport struct {
 }
 
 type pendingCall struct {
-	admitted  chan struct{}
-	admit     func()
-	cancelled bool
+	admitted     chan struct{}
+	admit        func()
+	cancelled    bool
+	placeholders []string // in its reply
 }
 
 func newTransport(stop context.Context, in io.Reader, out io.Writer) *transport {
-	output := &lockedWriter{w: out}
+	output := newOutput(out)
 	return &transport{
-		stop: stop, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
+		stop: stop, output: output, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
 		streams: &mcp.IOTransport{Reader: io.NopCloser(newLineFilter(in, output)), Writer: output, MaxLineLength: -1},
 	}
 }
@@ -47,11 +49,20 @@ func (t *transport) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 	return t, err
 }
 
-// admission returns the function that lets the next message in. A tool's handler takes it before all else.
-func (t *transport) admission() func() {
+// current returns the tool call whose handler is starting. The handler must ask before it admits the next one.
+func (t *transport) current() *pendingCall {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.entering.admit
+	return t.entering
+}
+
+// standIn returns a placeholder for JSON in a call's reply.
+func (t *transport) standIn(call *pendingCall, value []byte) string {
+	placeholder := t.output.placeholder(value)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	call.placeholders = append(call.placeholders, placeholder)
+	return placeholder
 }
 
 func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
@@ -139,6 +150,10 @@ func (t *transport) settle(id jsonrpc.ID) (cancelled bool) {
 		return false
 	}
 	delete(t.pending, id)
-	call.admit()
+	if call.admit(); call.cancelled {
+		for _, placeholder := range call.placeholders {
+			t.output.take(placeholder)
+		}
+	}
 	return call.cancelled
 }

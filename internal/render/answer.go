@@ -45,6 +45,9 @@ func formOf(operation string) form {
 		ops.SearchStrings:        as(answer.strings),
 		ops.SearchProcedures:     as(answer.procedures),
 		ops.ListNames:            as(answer.names),
+		ops.ListDocuments:        as(answer.documents),
+		ops.SetAddressName:       as(answer.renamed),
+		ops.SetAddressesNames:    as(answer.renamedSeveral),
 		ops.ReadBytes:            as(answer.bytes),
 		ops.SearchBytes:          as(answer.byteMatches),
 		ops.AddressToFileOffset:  as(answer.fileOffset),
@@ -91,5 +94,11 @@ func (p *Page) footer(r *evidence.Record) {
 	for _, note := range view.Particular(r) {
 		p.line(span{yellow, note})
 	}
-	p.line(aside(fmt.Sprintf("%s  (%s %s)", r.ID, r.Provider.Name, r.Provider.Version)))
+	maker := r.Provider.Name + " " + r.Provider.Version
+	if r.Profile != nil {
+		if upstream := r.Profile.Parameters.Get("upstream_analysis_profile", "provider"); upstream != nil {
+			maker = "composed from " + upstream.Get("name").Text() + " " + upstream.Get("version").Text()
+		}
+	}
+	p.line(aside(fmt.Sprintf("%s  (%s)", r.ID, maker)))
 }

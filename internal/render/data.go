@@ -10,10 +10,10 @@ import (
 )
 
 // JSON returns a value as indented JSON, with a final newline.
-func JSON(v canon.Value) []byte { return append(escapeJSON(v.Indent()), '\n') }
+func JSON(v canon.Value) []byte { return append(EscapeJSON(v.Indent()), '\n') }
 
 // JSONLine returns a value as one line of JSON.
-func JSONLine(v canon.Value) []byte { return append(slices.Clip(escapeJSON(v.OrNull())), '\n') }
+func JSONLine(v canon.Value) []byte { return append(slices.Clip(EscapeJSON(v.OrNull())), '\n') }
 
 // YAML returns a value as block YAML. Every string is quoted, so that no reader
 // takes an address for a number, or text from a binary for markup.

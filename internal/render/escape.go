@@ -29,9 +29,9 @@ func Escape(text string) string {
 	return out.String()
 }
 
-// escapeJSON is Escape for valid JSON text, whose value it leaves the same.
+// EscapeJSON is Escape for valid JSON text, whose value it leaves the same.
 // JSON itself escapes only the controls below the space.
-func escapeJSON(text []byte) []byte {
+func EscapeJSON(text []byte) []byte {
 	var out []byte
 	copied := 0
 	for i := 0; i < len(text); {

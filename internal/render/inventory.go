@@ -54,6 +54,23 @@ func (a answer) names(rows []result.NameRow) {
 	a.list(rowsOf(rows, func(r result.NameRow) []span { return []span{address(r.Address), aside(r.Symbol.Type), text(r.Value)} }))
 }
 
+func (a answer) documents(names []string) {
+	a.list(rowsOf(names, func(name string) []span { return []span{text(name)} }))
+}
+
+func (a answer) renamed(applied bool) {
+	given := a.record.Parameters
+	a.table("", [][]span{{verdict(applied), address(given.Get("address").Text()), text(given.Get("name").Text())}})
+}
+
+func (a answer) renamedSeveral(applied map[string]bool) {
+	var rows [][]span
+	for at, name := range a.record.Parameters.Get("names").Members() {
+		rows = append(rows, []span{verdict(applied[at]), address(at), text(name.Text())})
+	}
+	a.list(rows)
+}
+
 func (a answer) bytes(b result.Bytes) {
 	const perRow = 16
 	content, _ := hex.DecodeString(b.BytesHex)

@@ -1,0 +1,152 @@
+package mcpserver
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/builtin"
+	"github.com/rea-conform/rea/provider/replay"
+)
+
+// client speaks to a server line by line.
+type client struct {
+	testing.TB
+	requests *io.PipeWriter
+	replies  *bufio.Reader
+	id       int
+}
+
+// connect starts a server, and opens a fixture with a provider.
+func connect(t testing.TB, provider session.Provider) *client {
+	in, requests := io.Pipe()
+	replies, out := io.Pipe()
+	served := make(chan error, 1)
+	go func() {
+		config := session.Config{Providers: []session.Registration{{ID: "only", Provider: provider}}, Default: "only"}
+		served <- Serve(t.Context(), in, out, Options{Session: config, MaxResponseBytes: MinResponseBytes, Log: slog.New(slog.DiscardHandler)})
+	}()
+	t.Cleanup(func() {
+		replies.Close()
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+	})
+	c := &client{TB: t, requests: requests, replies: bufio.NewReaderSize(replies, 1<<20)}
+	c.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
+	c.reply()
+	c.call("open_binary", fmt.Sprintf(`{"path":%s}`, canon.Quote(testenv.Fixture(t, "ledger-arm64-O1"))))
+	if reply := c.reply(); reply.Get("result", "structuredContent") == nil {
+		t.Fatal(reply)
+	}
+	return c
+}
+
+func (c *client) send(line string) {
+	if _, err := io.WriteString(c.requests, line+"\n"); err != nil {
+		c.Error(err)
+	}
+}
+
+func (c *client) call(tool, arguments string) {
+	c.id++
+	c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, c.id, tool, arguments))
+}
+
+func (c *client) line() []byte {
+	line, err := c.replies.ReadSlice('\n')
+	if err != nil {
+		c.Fatal(err)
+	}
+	return line
+}
+
+func (c *client) reply() canon.Value {
+	reply, err := canon.Parse(c.line())
+	if err != nil {
+		c.Fatal(err)
+	}
+	return reply
+}
+
+func TestBadLinesAreAnsweredAndTheSessionSurvives(t *testing.T) {
+	c := connect(t, replay.New(replay.Options{}))
+	const call = `{"jsonrpc":"2.0","id":"x","method":"tools/call"`
+	for line, want := range map[string]string{
+		`{"jsonrpc":`:                          `-32700`,
+		strings.Repeat("[", 1<<20):             `-32700`,
+		`{"id":1}`:                             `-32600`,
+		`[]`:                                   `-32600`,
+		strings.Repeat(" ", MaxRequestBytes+1): `limit of 64 MiB`,
+		call + `}`:                             `"error"`,
+		call + `,"params":{"name":"nothing"}}`: `-32602`,
+		call + `,"params":{"name":"xrefs","arguments":{"address":"a","address":"b"}}}`: `duplicate`,
+		call + `,"params":{"name":"xrefs","arguments":[1]}}`:                           `must be a JSON object`,
+		"\r\n\ufeff" + call + `,"params":{"name":"list_segments"}}` + "\r":             `__text`,
+	} {
+		c.send(line)
+		if reply := c.reply(); !strings.Contains(reply.String(), want) {
+			t.Errorf("%.80q: %.300s, want %s", line, reply, want)
+		}
+	}
+}
+
+func TestRequestsBeforeTheEndOfInputAreAnswered(t *testing.T) {
+	c := connect(t, replay.New(replay.Options{}))
+	go func() {
+		c.call("list_strings", `{}`)
+		c.call("close_binary", `{}`)
+		c.requests.Close()
+	}()
+	for range 2 {
+		if reply := c.reply(); reply.Get("result", "structuredContent") == nil {
+			t.Error(reply)
+		}
+	}
+}
+
+// BenchmarkRepeatedQuestion times the server from a request's first byte to its reply's last.
+func BenchmarkRepeatedQuestion(b *testing.B) {
+	for _, view := range []string{"full", "brief"} {
+		b.Run(view, func(b *testing.B) {
+			c := connect(b, replay.New(replay.Options{}))
+			arguments := `{"procedure":"_percent_change","view":"` + view + `"}`
+			c.call("analyze_function", arguments)
+			c.line()
+			for b.Loop() {
+				c.call("analyze_function", arguments)
+				b.SetBytes(int64(len(c.line())))
+			}
+		})
+	}
+}
+
+// BenchmarkLongSession reports the memory that a server still holds after 100,000 calls.
+func BenchmarkLongSession(b *testing.B) {
+	const calls = 100_000
+	held := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc+stats.StackInuse) / 1e6
+	}
+	for name, distinct := range map[string]int{"100 questions": 100, "all different": calls} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				c, before := connect(b, builtin.New()), held()
+				for i := range calls {
+					c.call("read_bytes", fmt.Sprintf(`{"address":"%#x","length":%d}`, 0x100000000+i%distinct/16, 1+i%distinct%16))
+					c.line()
+				}
+				b.ReportMetric(held()-before, "MB-held")
+			}
+		})
+	}
+}
