@@ -1,0 +1,32 @@
+package livetest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// build compiles one source file with clang and lld, or skips the test if they are not installed.
+func build(t testing.TB, name, source string, flags ...string) string {
+	t.Helper()
+	provider(t, nil, nil) // without Ghidra there is nothing to build for
+	for _, tool := range []string{"clang", "ld.lld"} {
+		if _, err := exec.LookPath(tool); err != nil {
+			t.Skipf("this test builds its target: %v", err)
+		}
+	}
+	folder := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
+	clang := exec.Command("clang", append(flags, "-fuse-ld=lld", "-nostdlib", name, "-o", "program")...)
+	clang.Dir = folder
+	if output, err := clang.CombinedOutput(); err != nil {
+		t.Fatalf("clang: %v\n%s", err, output)
+	}
+	return filepath.Join(folder, "program")
+}
+
+func buildELF(t testing.TB, source string) string {
+	t.Helper()
+	return build(t, "program.c", source, "-target", "x86_64-linux-gnu", "-static", "-O0", "-Wl,-e,start")
+}
