@@ -17,6 +17,9 @@ func judge(step *transcript.Step, got transcript.Reply) outcome {
 	if step.Exchange != nil && want.Record != nil {
 		want.Record = asThisReleaseSeals(step)
 	}
+	if want.Record != nil && got.Record != nil && want.Record.ID == got.Record.ID { // both are verified, and cover all that is compared
+		return outcome{verdict: report.Same}
+	}
 	before, after := portable(want), portable(got)
 	switch {
 	case step.Tool == sessionTool && want.Value != nil && got.Value != nil:

@@ -29,7 +29,7 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 		return skipped("it failed on a file, or after an edit, that the recording lacks")
 	case step.Tool == sessionTool && step.Header == nil && step.Reply.Value.Get("result", "open").String() == "true":
 		return skipped("the recording holds no answer about the open target, so its profile is unknown")
-	case step.Tool == ops.CompareFunctions && failure == nil && !(c.holds(arguments.Get("left")) && c.holds(arguments.Get("right"))):
+	case step.Tool == ops.CompareFunctions && failure == nil && (!c.holds(arguments.Get("left")) || !c.holds(arguments.Get("right"))):
 		return skipped("it depends on records that the recording lacks")
 	}
 	_, o := c.send(step, arguments)

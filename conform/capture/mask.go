@@ -2,7 +2,6 @@ package capture
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,6 +22,9 @@ type masks struct {
 	numbered int
 }
 
+// maxSought bounds the folders that every text is searched for. Later ones are found by their shape.
+const maxSought = 100
+
 func newMasks() *masks {
 	m := &masks{labels: map[string]string{}}
 	cwd, _ := os.Getwd()
@@ -37,8 +39,10 @@ func newMasks() *masks {
 
 func (m *masks) add(folder, label string) {
 	if folder = strings.TrimRight(folder, `/\`); isAbsolute(folder) {
-		m.labels[folder] = label
-		m.longest = slices.SortedFunc(maps.Keys(m.labels), func(a, b string) int { return len(b) - len(a) })
+		if m.labels[folder] = label; len(m.longest) < maxSought {
+			m.longest = append(m.longest, folder)
+			slices.SortStableFunc(m.longest, func(a, b string) int { return len(b) - len(a) })
+		}
 	}
 }
 

@@ -54,6 +54,7 @@ func Record(ctx context.Context, path string, p Program) (Recorded, error) {
 
 	cmd := exec.CommandContext(ctx, p.Command[0], p.Command[1:]...)
 	cmd.Cancel, cmd.WaitDelay = func() error { return stop(cmd) }, stopGrace
+	cmd.Env = append(cmd.Environ(), "REA_EPHEMERAL=1") // what is recorded is the provider's answer, never a stored one
 	var output bytes.Buffer
 	replies := &tap{other: &output, hear: r.hear("response")}
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(replies, p.Stdout), p.Stderr

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -133,7 +135,7 @@ func (p *provider) section(t target.Target) (*transcript.Section, error) {
 	}
 	a, b := fitting[0], fitting[1]
 	if a.Target != b.Target {
-		return nil, fault.New(fault.InvalidRequest, "%s is recorded in more than one way: %s.", t.Path, contrast(a.Target, b.Target)).
+		return nil, fault.New(fault.InvalidRequest, "%s is recorded in more than one way: in one, %s.", t.Path, contrast(a.Target, b.Target)).
 			Remedy("Choose one with --architecture or --entry-point.")
 	}
 	return nil, fault.New(fault.InvalidRequest, "%s is recorded under more than one profile in %s: %s and %s.", t.Path, p.source(), label(a.Profile), label(b.Profile)).
@@ -153,30 +155,35 @@ func (p *provider) load(digest string) (*transcript.Set, error) {
 	return set, err
 }
 
-// unknownTarget names the nearest recorded target: the same bytes read another way, or else the same file name.
+// unknownTarget names the nearest recorded target: the same bytes read another way, or else a like file name.
 func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Section) error {
-	message := fmt.Sprintf("There is no recording of %s in %s.", t.Path, p.source())
-	candidates := sameBytes
-	if len(candidates) == 0 {
-		candidates, _ = p.headers() // they have just been read without an error
+	all, _ := p.headers() // they have just been read without an error
+	nearest := sameBytes
+	var names []string
+	for _, section := range all {
+		names = append(names, section.Binary)
 	}
-	if len(candidates) > 0 {
-		nearest := candidates[0]
-		for _, candidate := range candidates {
-			if candidate.Binary == t.Name() {
-				nearest = candidate
-			}
-		}
-		message += fmt.Sprintf(" The nearest is of %.80q, which differs: %s.", cmp.Or(nearest.Binary, nearest.Target.Document()), contrast(nearest.Target, t.Over(nearest.Target)))
+	for _, name := range lookup.Nearest(t.Name(), names) {
+		nearest = append(nearest, all[slices.Index(names, name)])
 	}
-	return fault.New(fault.CapabilityUnavailable, "%s", message).
+	hint := "No answers were found there at all."
+	if len(nearest) > 0 {
+		hint = fmt.Sprintf("The nearest is of %.80q, whose %s.", nameOf(nearest[0]), contrast(nearest[0].Target, t.Over(nearest[0].Target)))
+	} else if len(all) > 0 {
+		hint = fmt.Sprintf("Only other binaries are recorded there, such as %.80q.", nameOf(all[0]))
+	}
+	return fault.New(fault.CapabilityUnavailable, "There is no recording of %s in %s. %s", t.Path, p.source(), hint).
 		Remedy("Give --transcript a recording of this binary; --record makes one from a live provider.")
+}
+
+func nameOf(s *transcript.Section) string {
+	return cmp.Or(s.Binary, target.DigestPrefix+s.Target.SHA256)
 }
 
 func contrast(a, b target.Identity) string {
 	var fields []string
 	for _, c := range profile.DiffMembers("", canon.MustMarshal(a), canon.MustMarshal(b)) {
-		fields = append(fields, fmt.Sprintf("%s is %.70s against %.70s", c.Field, c.Old.OrNull(), c.New.OrNull()))
+		fields = append(fields, fmt.Sprintf("%s is %.18q and not %.18q", c.Field, c.Old.Text(), c.New.Text()))
 	}
 	return strings.Join(fields, "; ")
 }

@@ -51,6 +51,8 @@ func TestMissNamesTheNearestRecordingAndTheField(t *testing.T) {
 func TestUnrecordedTargetNamesTheNearest(t *testing.T) {
 	_, err := tryOpen(t, playing(recorded(t, engine{}, readName)), testenv.Fixture(t, "ledger-arm64-O2"))
 	wantError(t, err, fault.CapabilityUnavailable, fixture, "sha256 is")
+	_, err = tryOpen(t, playing(t.TempDir()), testenv.Fixture(t, fixture))
+	wantError(t, err, fault.CapabilityUnavailable, "No answers were found")
 }
 
 func TestDigestStandsForTheTarget(t *testing.T) {

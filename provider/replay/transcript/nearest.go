@@ -16,8 +16,8 @@ type missDetails struct {
 	ProviderID string `json:"provider_id"`
 	Operation  string `json:"operation"`
 	Reason     string `json:"reason"`
-	// Differences lead from the nearest recording (old) to the question (new).
-	Differences []profile.Change `json:"differences"`
+	// Nearest leads from the nearest recording (old) to the question (new).
+	Nearest []profile.Change `json:"nearest"`
 }
 
 const notRecorded = "not_recorded"
@@ -31,9 +31,9 @@ func (s *Section) Miss(q Question) *fault.Error {
 	message := fmt.Sprintf("There is no recording of %s.", q)
 	details := missDetails{ProviderID: "replay", Operation: q.Operation, Reason: notRecorded}
 	if nearest := s.nearest(q); nearest != nil {
-		details.Differences = differences(nearest.Question, q)
+		details.Nearest = differences(nearest.Question, q)
 		var fields []string
-		for _, change := range details.Differences {
+		for _, change := range details.Nearest {
 			fields = append(fields, fmt.Sprintf("%.80s", change.Field))
 		}
 		message += fmt.Sprintf(" The nearest is %s, which differs in %s.", nearest.Question, strings.Join(fields, ", "))

@@ -158,7 +158,7 @@ func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, erro
 	case e.Err != nil && e.Err.Code == "":
 		return nil, errors.New("error: it needs a code")
 	case e.Err != nil:
-		return &Exchange{Question: e.Question, Err: e.Err, Origin: origin}, nil
+		return &Exchange{Question: e.Question, Err: e.Err, Origin: origin}, nil //nolint:nilerr // the error is what was recorded
 	case wrapper != nil && (e.Raw != nil || !wrapper.IsObject()):
 		return nil, errors.New("wrapper: it must be an object, and cannot stand beside raw")
 	case !e.Coverage.IsNull() && !e.Coverage.IsObject(), e.Locations != nil && !e.Locations.IsArray():

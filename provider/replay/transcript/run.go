@@ -219,6 +219,9 @@ func (step *Step) question() (q Question, reached bool) {
 		return q, false
 	}
 	arguments := step.Arguments
+	if document := arguments.Get("document"); document != nil && step.Header != nil && document.Text() != step.Target.Document() {
+		return q, false
+	}
 	for _, shaping := range []string{"view", "offset", "limit"} {
 		if _, own := op.Param(shaping); !own && arguments.Get(shaping) != nil {
 			if step.Reply.Err != nil && step.Reply.Err.Details.Get("diagnostics") == nil {

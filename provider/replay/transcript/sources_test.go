@@ -71,10 +71,12 @@ func TestLogsPlaceEachAnswerInItsState(t *testing.T) {
 		"in order": {opened(1) + ask(2, before) + ask(3, rename) + ask(4, after), "0:before 0:true 1:after"},
 		"replies out of order": {
 			opened(1) + request(2, before.Operation, before.Parameters) + ask(3, rename) + ask(4, after) + response(2, before.Record(app)), "0:before 0:true 1:after"},
-		"a close ends the edits":          {opened(1) + ask(2, rename) + closed(3) + opened(4) + ask(5, before), "0:before 0:true"},
-		"reopening keeps them":            {opened(1) + ask(2, rename) + opened(3) + ask(4, after), "0:true 1:after"},
-		"a new server ends them":          {ask(1, rename) + `{"jsonrpc":"2.0","id":0,"method":"initialize"}` + "\n" + ask(1, before), "0:before 0:true"},
-		"a refused edit counts":           {opened(1) + failure(2, rename, "invalid_request") + ask(3, after), "0:invalid_request 1:after"},
+		"a close ends the edits": {opened(1) + ask(2, rename) + closed(3) + opened(4) + ask(5, before), "0:before 0:true"},
+		"reopening keeps them":   {opened(1) + ask(2, rename) + opened(3) + ask(4, after), "0:true 1:after"},
+		"a new server ends them": {ask(1, rename) + `{"jsonrpc":"2.0","id":0,"method":"initialize"}` + "\n" + ask(1, before), "0:before 0:true"},
+		"a refused edit counts":  {opened(1) + failure(2, rename, "invalid_request") + ask(3, after), "0:invalid_request 1:after"},
+		"not one for another document": {opened(1) + failure(2, &transcript.Exchange{Question: transcript.Question{
+			Operation: rename.Operation, Parameters: rename.Parameters.With("document", canon.Quote("other"))}}, "invalid_request") + ask(3, before), "0:before"},
 		"a timeout loses track":           {opened(1) + ask(2, before) + failure(3, rename, "provider_timeout") + ask(4, after), "0:before"},
 		"so does a missing reply":         {opened(1) + request(2, rename.Operation, rename.Parameters) + ask(3, after), ""},
 		"and a missing edit":              {opened(1) + exchange(2, after, withSentence(after, evidence.EditedSentence)), ""},

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"golang.org/x/text/encoding"
@@ -78,7 +79,11 @@ func (r *valueReader) value(line []byte) (canon.Value, error) {
 		}
 		text = append(append(text, bytes.Repeat([]byte("\n"), r.line-previous)...), line...)
 	}
-	return canon.Parse(text)
+	value, err := canon.Parse(text)
+	if err != nil && r.start > 1 {
+		err = fmt.Errorf("counting from that line, %w", err)
+	}
+	return value, err
 }
 
 // nesting returns how many more brackets a line opens than it closes. A string
