@@ -87,10 +87,3 @@ func (v Value) With(name string, member Value) Value {
 	}
 	return Join(object)
 }
-
-// Indent returns v laid out over several lines, for people to read.
-func (v Value) Indent() []byte {
-	// Formatting cannot fail, since v is valid.
-	text, _ := jsontext.AppendFormat(nil, v.OrNull(), jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true), jsontext.PreserveRawStrings(true))
-	return text
-}

@@ -85,6 +85,10 @@ func TestAgreesWithJCS(t *testing.T) {
 		if err != nil || !got.Equal(want) || !Join(rebuild(got)).Equal(want) {
 			t.Fatalf("%s\nparsed  %s, %v\nrebuilt %s\nwant    %s", text, got, err, Join(rebuild(got)), want)
 		}
+		var indented bytes.Buffer
+		if err := json.Indent(&indented, want, "", "  "); err != nil || !bytes.Equal(got.Indent(), indented.Bytes()) {
+			t.Fatalf("indented as %s", got.Indent())
+		}
 	}
 }
 
