@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
@@ -27,8 +26,7 @@ func (s *suite) run(ctx context.Context, c scriptCase) report.Case {
 	result := report.Case{Group: c.Provider.ID, Name: c.scriptName(), Verdict: t.verdict, Reason: t.reason, Seconds: time.Since(start).Seconds()}
 	switch {
 	case t.verdict == report.Failed:
-		// The built-in scripts are in a folder that will be gone when the report is read.
-		log := strings.ReplaceAll(t.log.String(), filepath.Join(s.folder, "scripts")+string(filepath.Separator), "")
+		log := strings.ReplaceAll(t.log.String(), c.Path, c.source)
 		result.Reason, result.Output = explain(log)
 		result.Known = c.known
 		if !strings.Contains("\n"+log, "\n> ") {

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -23,8 +22,6 @@ import (
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/internal/engine"
 	"github.com/rea-conform/rea/internal/script"
-	"github.com/rea-conform/rea/testdata/golden"
-	"github.com/rea-conform/rea/testdata/scripts"
 )
 
 // DefaultTimeout is how long a script may run. It is meant to end a hang, on any machine and provider.
@@ -116,18 +113,6 @@ type suite struct {
 	cases  []scriptCase
 }
 
-// scriptCase is one script on one provider.
-type scriptCase struct {
-	script.Script
-	known string // why it is expected to fail, if it is
-}
-
-func (c scriptCase) scriptName() string { return strings.TrimSuffix(filepath.Base(c.Path), extension) }
-
-func (c scriptCase) name() string { return c.Provider.ID + "/" + c.scriptName() }
-
-const extension = ".txtar"
-
 func open(ctx context.Context, options Options) (*suite, error) {
 	switch {
 	case options.Rea == "":
@@ -160,7 +145,7 @@ func (s *suite) close() { os.RemoveAll(s.folder) }
 func (s *suite) prepare(ctx context.Context) error {
 	ctx, cancel := withTimeout(ctx, max(s.Timeout, DefaultTimeout))
 	defer cancel()
-	found, err := s.findScripts()
+	found, err := stageScripts(s.folder, s.Dirs)
 	if err != nil {
 		return err
 	}
@@ -176,9 +161,9 @@ func (s *suite) prepare(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, one := range found {
-			one.Provider = provider
-			s.cases = append(s.cases, scriptCase{Script: one})
+		for _, c := range found {
+			c.Provider = provider
+			s.cases = append(s.cases, c)
 		}
 	}
 	if s.KnownFailing != "" {
@@ -191,36 +176,6 @@ func (s *suite) prepare(ctx context.Context) error {
 
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the timeout of %v has passed", timeout))
-}
-
-func (s *suite) findScripts() (found []script.Script, err error) {
-	dirs := s.Dirs
-	if len(dirs) == 0 {
-		dirs = []string{filepath.Join(s.folder, "scripts")}
-		if err := errors.Join(os.CopyFS(dirs[0], scripts.FS), os.CopyFS(filepath.Join(s.folder, "golden"), golden.FS)); err != nil {
-			return nil, err
-		}
-	}
-	paths := map[string]string{}
-	for _, dir := range dirs {
-		entries, err := os.ReadDir(dir)
-		if err != nil {
-			return nil, fmt.Errorf("cannot list the scripts: %w", err)
-		}
-		entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) != extension })
-		if len(entries) == 0 {
-			return nil, fmt.Errorf("%s holds no %s script", dir, extension)
-		}
-		for _, entry := range entries {
-			path := filepath.Join(dir, entry.Name())
-			if other, taken := paths[entry.Name()]; taken {
-				return nil, fmt.Errorf("the scripts %s and %s have the same name", other, path)
-			}
-			paths[entry.Name()] = path
-			found = append(found, script.Script{Path: path, Golden: filepath.Join(dir, "..", "golden")})
-		}
-	}
-	return found, nil
 }
 
 // narrow keeps the cases that the filter and the shard select.

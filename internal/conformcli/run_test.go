@@ -39,7 +39,8 @@ func runSuite(t *testing.T, status int, args string, mentions ...string) string 
 
 func TestRunVerdicts(t *testing.T) {
 	scriptFolder(t, map[string]string{
-		"s/good.txtar":     "stop\n",
+		"s/good.txtar":     "\xef\xbb\xbf# As Notepad saves it.\r\njson a.json . is 1\r\n-- a.json --\r\n1\r\n",
+		"idle/a.txtar":     "# Only a comment.\n-- file --\ntext\n",
 		"s/bad.txtar":      "# It is wrong.\njson a.json . is {\"n\":2}\n-- a.json --\n{\"n\":1}\n",
 		"s/replay.txtar":   "needs faults\n",
 		"mute/skip.txtar":  "skip\n",
@@ -68,6 +69,7 @@ func TestRunVerdicts(t *testing.T) {
 		"s again":                       "same name",
 		"mute":                          "without giving a reason",
 		"twice":                         "would overwrite",
+		"idle":                          "has no command",
 		"empty":                         "holds no .txtar script",
 		"missing":                       "cannot list the scripts",
 		"--update":                      "name a folder",

@@ -50,8 +50,8 @@ func Environ() []string {
 
 // Isolation returns the settings under which rea leaves nothing behind.
 func Isolation() []string {
-	// A program built with -race otherwise lingers for a second before it exits.
-	return []string{"REA_EPHEMERAL=1", "GORACE=atexit_sleep_ms=0"}
+	// A program built with -race would linger for a second, and report a race only as it exits.
+	return []string{"REA_EPHEMERAL=1", "GORACE=atexit_sleep_ms=0 halt_on_error=1"}
 }
 
 // RunIfAsked runs rea and exits, if this program was started as an Engine.

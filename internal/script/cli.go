@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// grace is how long a process that should be ending is given.
+const grace = 10 * time.Second
+
 // limits are shell commands that run just before rea does.
 type limits struct{ umask, fileSize string }
 
@@ -20,10 +23,8 @@ func (s *state) umask(args []string) {
 }
 
 func (s *state) maxFileSize(args []string) {
-	if s.limits.fileSize = ""; args[0] != "none" {
-		const block = 512
-		s.limits.fileSize = fmt.Sprintf("ulimit -f %d; ", s.number(args[0])/block)
-	}
+	const block = 512
+	s.limits.fileSize = fmt.Sprintf("ulimit -f %d; ", s.number(args[0])/block)
 }
 
 func (s *state) number(text string) int {
@@ -39,7 +40,7 @@ func (s *state) command(args ...string) *exec.Cmd {
 		cmd = exec.CommandContext(s.ctx, "sh", append([]string{"-c", prelude + `exec "$0" "$@"`, s.world.link}, args...)...)
 	}
 	cmd.Dir, cmd.Env = s.MkAbs("."), s.environ()
-	cmd.WaitDelay = 10 * time.Second // a stray child may hold the pipes
+	cmd.WaitDelay = grace // a stray child may hold the pipes
 	return cmd
 }
 
@@ -72,7 +73,7 @@ func (s *state) interrupt(args []string) {
 	stdout, stderr := new(syncBuffer), new(syncBuffer)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	s.Check(cmd.Start())
-	defer cmd.Process.Kill()
+	defer func() { _ = cmd.Process.Kill() }()
 	s.held(args[:1])
 	s.Check(cmd.Process.Signal(os.Interrupt))
 	err := cmd.Wait()

@@ -27,12 +27,12 @@ type command struct {
 const many = 1 << 10
 
 var commands = map[string]command{
-	"needs": {"needs OPERATION|recording|traits|faults|call-log...", 1, many, (*state).needs},
+	"needs": {"needs OPERATION|traits|faults|call-log...", 1, many, (*state).needs},
 
 	"rea":           {"[!] rea ARG...", 0, many, (*state).rea},
 	"interrupt":     {"interrupt OPERATION ARG...", 2, many, (*state).interrupt},
 	"umask":         {"umask MASK", 1, 1, (*state).umask},
-	"max-file-size": {"max-file-size BYTES|none", 1, 1, (*state).maxFileSize},
+	"max-file-size": {"max-file-size BYTES", 1, 1, (*state).maxFileSize},
 
 	"serve":       {"serve [FLAG...]", 0, many, (*state).serve},
 	"call":        {"[!] call TOOL [NAME=VALUE...]", 1, many, (*state).call},
@@ -137,7 +137,7 @@ func (s *state) setup(env *testscript.Env) error {
 	env.Setenv("PROVIDER", s.script.Provider.ID)
 	env.Setenv("REA_ANALYSIS_PROVIDER", s.script.Provider.ID)
 	env.Setenv(replay.LogVariable, filepath.Join(env.WorkDir, "provider.log"))
-	env.Defer(func() { s.server.kill() })
+	env.Defer(func() { s.server.stop() })
 	// testscript does not list its environment, so gather the names to ask it for.
 	text, err := os.ReadFile(s.script.Path)
 	for _, match := range setsVariable.FindAllStringSubmatch(strings.Join(env.Vars, " ")+" "+string(text), -1) {

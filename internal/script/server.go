@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rea-conform/rea/core/canon"
 )
@@ -118,19 +119,28 @@ func (s *server) gone() error {
 	return fmt.Errorf("the server has gone (%v), and its log is:\n%s", s.cmd.ProcessState, &s.stderr)
 }
 
-// wait reads the server's output to its end, and returns how it exited.
+// wait discards the rest of the server's output, and returns how it exited.
 func (s *server) wait() error {
-	for range s.lines {
+	go func() {
+		for range s.lines {
+		}
+	}()
+	return s.cmd.Wait() // it closes the pipe, which a stray child may hold open
+}
+
+// stop lets the server clean up after its provider, and kills one that will not exit.
+func (s *server) stop() {
+	if s != nil && s.cmd.ProcessState == nil {
+		defer time.AfterFunc(grace, func() { _ = s.cmd.Process.Kill() }).Stop()
+		s.stdin.Close()
+		_ = s.wait()
 	}
-	return s.cmd.Wait()
 }
 
 func (s *server) kill() {
-	if s != nil && s.cmd.ProcessState == nil {
+	if s.cmd.ProcessState == nil {
 		_ = s.cmd.Process.Kill()
-		_ = s.cmd.Wait() // it closes the pipe, which a stray child may hold open
-		for range s.lines {
-		}
+		_ = s.wait()
 	}
 }
 

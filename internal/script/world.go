@@ -114,10 +114,9 @@ func (w *World) ask(ctx context.Context, args ...string) (canon.Value, error) {
 
 // replayFeatures are what only the replay provider offers, each with the reason for a skip.
 var replayFeatures = map[string]string{
-	"recording": "it depends on what was recorded from Ghidra, which only replay serves",
-	"traits":    "it changes the provider's traits or profile, which only replay allows",
-	"faults":    "it injects a fault into the provider, which only replay allows",
-	"call-log":  "it reads the provider's call log, which only replay keeps",
+	"traits":   "it changes the provider's traits or profile, which only replay allows",
+	"faults":   "it injects a fault into the provider, which only replay allows",
+	"call-log": "it reads the provider's call log, which only replay keeps",
 }
 
 func (s *state) needs(args []string) {
