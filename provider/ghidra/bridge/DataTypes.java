@@ -23,7 +23,7 @@ final class DataTypes {
   private DataTypes() {}
 
   static JsonObject named(Program program, String path) {
-    // Ghidra's own path parser rejects some of the names that it prints, such as those holding "//".
+    // Ghidra throws on a malformed path, which is one more miss.
     DataType type;
     try {
       type = program.getDataTypeManager().getDataType(path.startsWith("/") ? path : "/" + path);

@@ -17,10 +17,8 @@ import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -80,7 +78,7 @@ final class NoReturnRepair {
 
   private static SortedSet<Address> callSites(Function callee) {
     List<Address> entries = new ArrayList<>(List.of(callee.getEntryPoint()));
-    Collections.addAll(entries, Objects.requireNonNullElse(callee.getFunctionThunkAddresses(true), new Address[0]));
+    entries.addAll(Resolver.thunks(callee));
     SortedSet<Address> sites = new TreeSet<>();
     for (Address entry : entries) {
       for (Reference reference : References.to(callee.getProgram(), entry)) {

@@ -48,7 +48,6 @@ final class Operations implements AutoCloseable {
       return Json.of(answer(operation, parameters, monitor));
     } finally {
       if (mutates(operation)) {
-        resolver.forgetNames();
         inventory.forgetNames();
       }
     }
