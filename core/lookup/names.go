@@ -78,13 +78,19 @@ func NotFound(operation, noun, name string, known []string) *fault.Error {
 type Candidate struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
+	// Kind tells apart candidates of one name, such as "import" and "thunk to 0x1000". It may be empty.
+	Kind string `json:"kind,omitzero"`
 }
 
 // Ambiguous reports that a name stands for several things, and lists them.
 func Ambiguous(operation, name string, candidates []Candidate) *fault.Error {
 	var listed []string
 	for _, c := range candidates[:min(len(candidates), maxCandidates)] {
-		listed = append(listed, fmt.Sprintf("%.*q at %s", maxShown, c.Name, c.Address))
+		text := fmt.Sprintf("%.*q at %s", maxShown, c.Name, c.Address)
+		if c.Kind != "" {
+			text += " (" + c.Kind + ")"
+		}
+		listed = append(listed, text)
 	}
 	if more := len(candidates) - len(listed); more > 0 {
 		listed = append(listed, fmt.Sprintf("and %d more", more))
