@@ -9,8 +9,6 @@ import (
 	"io"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-
-	"github.com/rea-conform/rea/core/canon"
 )
 
 // MaxRequestBytes is the length of the longest request line.
@@ -20,11 +18,11 @@ const MaxRequestBytes = 64 << 20
 // hides it from the SDK, which would end the connection and so lose the session.
 type lineFilter struct {
 	in    *bufio.Reader
-	out   io.Writer
+	out   *output
 	ready []byte
 }
 
-func newLineFilter(in io.Reader, out io.Writer) *lineFilter {
+func newLineFilter(in io.Reader, out *output) *lineFilter {
 	return &lineFilter{in: bufio.NewReaderSize(in, 64<<10), out: out}
 }
 
@@ -39,11 +37,11 @@ func (f *lineFilter) Read(p []byte) (int, error) {
 		}
 		switch {
 		case tooLong:
-			f.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
+			f.out.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
 		case !json.Valid(line):
-			f.refuse(jsonrpc.CodeParseError, "The line is not one JSON value.")
+			f.out.refuse(jsonrpc.CodeParseError, "The line is not one JSON value.")
 		case !isMessageOrBatch(line):
-			f.refuse(jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
+			f.out.refuse(jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
 		default:
 			f.ready = append(line, '\n') //nolint:gocritic // line is not used again
 		}
@@ -75,14 +73,18 @@ func isMessageOrBatch(line []byte) bool {
 			return false
 		}
 	}
+	used := map[jsonrpc.ID]bool{}
 	for _, text := range batch {
-		if _, err := jsonrpc.DecodeMessage(text); err != nil {
+		message, err := jsonrpc.DecodeMessage(text)
+		if err != nil {
 			return false
+		}
+		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+			if used[request.ID] {
+				return false
+			}
+			used[request.ID] = true
 		}
 	}
 	return len(batch) > 0
-}
-
-func (f *lineFilter) refuse(code int, message string) {
-	fmt.Fprintf(f.out, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%s}}`+"\n", code, canon.Quote(message))
 }

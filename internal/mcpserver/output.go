@@ -3,9 +3,12 @@ package mcpserver
 import (
 	"bytes"
 	"crypto/rand"
+	"fmt"
 	"io"
 	"strconv"
 	"sync"
+
+	"github.com/rea-conform/rea/core/canon"
 )
 
 // output writes whole lines, with large values spliced in. The SDK scans a
@@ -60,6 +63,11 @@ func (o *output) Write(line []byte) (int, error) {
 		return 0, err
 	}
 	return len(line), nil
+}
+
+// refuse answers a message whose id cannot be used.
+func (o *output) refuse(code int, message string) {
+	fmt.Fprintf(o, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%s}}`+"\n", code, canon.Quote(message))
 }
 
 func (o *output) Close() error { return nil }

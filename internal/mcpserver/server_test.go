@@ -80,9 +80,11 @@ func TestBadLinesAreAnsweredAndTheSessionSurvives(t *testing.T) {
 	c := connect(t, replay.New(replay.Options{}))
 	const call = `{"jsonrpc":"2.0","id":"x","method":"tools/call"`
 	for line, want := range map[string]string{
-		`{"jsonrpc":`:                          `-32700`,
-		strings.Repeat("[", 1<<20):             `-32700`,
-		`{"id":1}`:                             `-32600`,
+		`{"jsonrpc":`:                   `-32700`,
+		strings.Repeat("[", 1<<20):      `-32700`,
+		`{"id":1}`:                      `-32600`,
+		`[` + call + `},` + call + `}]`: `-32600`,
+		`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"close_binary"}}` + "\n" + call + `,"params":{"name":"list_names"}}`: `_grade`,
 		`[]`:                                   `-32600`,
 		strings.Repeat(" ", MaxRequestBytes+1): `limit of 64 MiB`,
 		call + `}`:                             `"error"`,

@@ -68,6 +68,12 @@ func (s *server) status(ctx context.Context, a arguments) (any, error) {
 	if status.Open {
 		report.Target = &status.Target
 	}
+	if s.Compact { // the tool groups say as much, in a tenth of the space
+		report.Sets = nil
+		for i := range report.Candidates {
+			report.Candidates[i].Sets = nil
+		}
+	}
 	if client := a.request.Session.InitializeParams(); client != nil {
 		report.describeClient(client)
 	}

@@ -72,31 +72,35 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 		case <-t.stop.Done():
 		}
 	}
-	message, err := t.Connection.Read(t.stop)
-	if err != nil {
-		t.awaitLastReplies()
-		if t.stop.Err() != nil {
-			err = io.EOF
+	for {
+		message, err := t.Connection.Read(t.stop)
+		if err != nil {
+			t.awaitLastReplies()
+			if t.stop.Err() != nil {
+				err = io.EOF
+			}
+			return nil, err
 		}
-		return nil, err
+		if request, ok := message.(*jsonrpc.Request); !ok || !request.IsCall() || t.track(request) {
+			return message, nil
+		}
+		t.output.refuse(jsonrpc.CodeInvalidRequest, "The request's id is in use.")
 	}
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-		t.track(request)
-	}
-	return message, nil
 }
 
-func (t *transport) track(request *jsonrpc.Request) {
+// track notes a call, unless its id is in use.
+func (t *transport) track(request *jsonrpc.Request) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.pending[request.ID] != nil {
-		return // the SDK refuses an id that is in use
+		return false
 	}
 	call := &pendingCall{admitted: make(chan struct{})}
 	call.admit = sync.OnceFunc(func() { close(call.admitted) })
 	if t.pending[request.ID] = call; request.Method == "tools/call" {
 		t.entering = call
 	}
+	return true
 }
 
 func (t *transport) awaitLastReplies() {
