@@ -16,19 +16,26 @@ import (
 func TestHugeSwitchDecompilesOrIsCancelledAndTheNextQuestionWorks(t *testing.T) {
 	t.Parallel()
 	var source strings.Builder
-	source.WriteString("int small(int x) { return x + 41; }\nint huge(int x, int y) { switch (x) {\n")
+	source.WriteString("int small(int x) { return x + 41; }\nint dense(int x, int y) { switch (x) {\n")
 	for i := range 5000 {
 		fmt.Fprintf(&source, "case %d: return y + %d;\n", i, i*7)
 	}
-	source.WriteString("} return 0; }\nint start(int x) { return huge(x, small(x)); }\n")
+	// Every call may change every global, which is quick to analyse and slow to decompile.
+	source.WriteString("} return 0; }\nint g[1001];\nvoid slow(void) {\n")
+	for i := range 1000 {
+		fmt.Fprintf(&source, "g[%d] = small(g[%d]);\n", i+1, i)
+	}
+	source.WriteString("}\nint start(int x) { slow(); return dense(x, small(x)); }\n")
 	p := private(t, buildELF(t, source.String()), target.Options{}, nil)
-	p.entry(t, "huge")
+	// Ghidra gives up on a table of more than 1024 entries, and the answer must say so.
+	contains(t, notes(p.dossier(t, "dense").Limitations), "Could not recover jumptable")
 
 	// More rounds than there are decompilers, so a cancellation that freed none would block the last question.
 	for range 6 {
-		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
-		_, err := p.call(ctx, ops.AnalyzeFunction, named("huge"))
+		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
+		_, err := p.call(ctx, ops.ProcedurePseudoCode, named("slow"))
 		cancel()
+		t.Log("outcome:", err)
 		if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 			t.Fatal(err)
 		}
