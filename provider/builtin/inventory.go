@@ -79,14 +79,11 @@ func listStrings(q *question) (any, error) {
 	}
 	rows := make([]result.StringRow, len(listed))
 	for i, s := range listed {
-		value, info := s.Value(), result.StringInfo{Encoding: "US-ASCII", Termination: result.TerminationMissing, ByteLength: s.Size()}
+		value, info := s.Value(), result.StringInfo{Encoding: "US-ASCII", Termination: result.TerminationPresent, ByteLength: s.Size()}
 		if s.Wide {
 			info.Encoding = "UTF-16"
 		} else if !isASCII(value) {
 			info.Encoding = "UTF-8"
-		}
-		if s.Terminated || q.program.PackedStrings {
-			info.Termination = result.TerminationPresent
 		}
 		rows[i] = result.StringRow{Address: result.FormatAddress(s.Addr), Value: value, String: info}
 	}
