@@ -128,7 +128,7 @@ func TestResolution(t *testing.T) {
 		query, want string
 	}{
 		{quirks, "helper", `"helper" at 0x101159, "helper" at 0x1012c8`},
-		{quirks, "puts", `"<EXTERNAL>::puts" at EXTERNAL:0x3, "puts" at 0x101030`},
+		{quirks, "puts", `"<EXTERNAL>::puts" at EXTERNAL:0x3 (import), "puts" at 0x101030 (thunk to EXTERNAL:0x3)`},
 		{shapes, "init", `"A::init" at 0x10113a, "B::init" at 0x10113e`},
 		{quirks, "dispach", `Nearest: "dispatch"`},
 		{quirks, "0x1167", "the image starts at 0x100000"},

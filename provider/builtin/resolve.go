@@ -89,7 +89,7 @@ func (q *question) procedure() (*program.Function, error) {
 	if len(named) > 1 {
 		candidates := make([]lookup.Candidate, len(named))
 		for i, f := range named {
-			candidates[i] = lookup.Candidate{Name: q.program.FunctionName(f), Address: entryOf(f)}
+			candidates[i] = lookup.Candidate{Name: q.program.FunctionName(f), Address: entryOf(f), Kind: q.candidateKind(f)}
 		}
 		return nil, lookup.Ambiguous(q.operation, text, candidates)
 	}
@@ -101,6 +101,17 @@ func (q *question) procedure() (*program.Function, error) {
 		known = append(known, q.program.FunctionName(f))
 	}
 	return nil, lookup.NotFound(q.operation, "function", text, known)
+}
+
+// candidateKind tells an import and its stub from other functions of that name.
+func (q *question) candidateKind(f *program.Function) string {
+	if f.Import != 0 {
+		return "import"
+	}
+	if to := q.program.ThunkTarget(f); to != nil {
+		return "thunk to " + entryOf(to)
+	}
+	return ""
 }
 
 func (q *question) functionsNamed(name string) []*program.Function {
@@ -135,6 +146,9 @@ func (q *question) symbol() (result.Address, error) {
 		candidates := make([]lookup.Candidate, len(named))
 		for i, addr := range named {
 			candidates[i] = lookup.Candidate{Name: text, Address: addr.String()}
+			if f := q.containing(addr); f != nil && entryOf(f) == addr.String() {
+				candidates[i].Kind = q.candidateKind(f)
+			}
 		}
 		return result.Address{}, lookup.Ambiguous(q.operation, text, candidates)
 	}
