@@ -52,6 +52,7 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 		"-XX:+ExitOnOutOfMemoryError",
 		"-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash",
 		"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=error:stderr",
+		"--add-opens=java.base/java.lang=ALL-UNNAMED", // for KilledHelpers.java
 		"-Djava.awt.headless=true",
 		"-Djava.io.tmpdir="+folder.private(),
 		"-Dapplication.tempdir="+folder.private(),

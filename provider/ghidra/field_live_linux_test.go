@@ -191,6 +191,18 @@ func TestLiveFieldCases(t *testing.T) {
 		wantFault(t, <-endless, fault.Cancelled)
 		mustAsk(t, a, "0x1000")
 	})
+	run("an analysis whose decompiler is killed is an error", func(t *testing.T, w *world) {
+		outcome := askLater(t.Context(), w.bind(ephemeral, openFixture(t, "shapes-x86_64", target.Options{})), "main")
+		eventually(t, "the analysis ends", func() bool {
+			for _, pid := range w.processes() {
+				if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)); string(name) == "decompile\n" {
+					_ = syscall.Kill(pid, syscall.SIGKILL)
+				}
+			}
+			return len(outcome) > 0
+		})
+		wantFault(t, <-outcome, fault.ExecutionFailure, "cut short")
+	})
 	run("the heap runs out", func(t *testing.T, w *world) {
 		w.vars[heapVariable] = "24M"
 		wantFault(t, <-askLater(t.Context(), w.bind(ephemeral, ledger), "x"), fault.ResourceConstraint, heapVariable)

@@ -94,7 +94,9 @@ final class Importer {
         throw new Rejected("unsupported_target", "it has no code or data to load");
       }
       stringModel.join();
+      Thread watcher = KilledHelpers.watch(log);
       analyze(program);
+      watcher.interrupt();
       progress.enter("open", "saving the analysis");
       program.getDBHandle().saveAs(DATABASE, false, progress);
       program.release(this);

@@ -1,8 +1,10 @@
 package rea.bridge;
 
+import java.io.IOException;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
+import ghidra.app.decompiler.DecompileProcess;
 import ghidra.framework.model.DomainObjectException;
 import ghidra.util.DefaultErrorLogger;
 
@@ -26,6 +28,20 @@ final class Log extends DefaultErrorLogger {
     return hostFault;
   }
 
+  synchronized void noteHostFault(Throwable fault) {
+    if (hostFault == null) {
+      hostFault = fault;
+    }
+  }
+
+  @Override
+  public void error(Object originator, Object message) {
+    super.error(originator, message);
+    if (originator instanceof DecompileProcess) {
+      noteHostFault(new IOException("the decompiler did not start: " + message));
+    }
+  }
+
   @Override
   public synchronized void error(Object originator, Object message, Throwable thrown) {
     super.error(originator, message, thrown);
@@ -33,9 +49,9 @@ final class Log extends DefaultErrorLogger {
     if (text.startsWith(ANALYZER_CRASH)) {
       failedAnalyzers.add(text.substring(ANALYZER_CRASH.length()).split(" - ", 2)[0]);
     }
-    for (Throwable t = thrown; t != null && hostFault == null; t = t.getCause()) {
+    for (Throwable t = thrown; t != null; t = t.getCause()) {
       if (t instanceof DomainObjectException || t instanceof OutOfMemoryError) {
-        hostFault = t;
+        noteHostFault(t);
       }
     }
   }

@@ -23,6 +23,8 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 
+import ghidra.program.model.listing.Function;
+import ghidra.program.model.listing.Program;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 
@@ -37,6 +39,7 @@ final class Server {
   private static final Path SOCKET = Path.of("socket");
   private static final Duration IDLE_LIMIT = Duration.ofMillis(Long.getLong("rea.idle.ms"));
   private static final Duration TICK = Duration.ofMillis(500);
+  private static final int SHORT_FUNCTION_BYTES = 256;
 
   /** The file that names our scratch folder for as long as we are wanted; null unless a worker. */
   private final Path registration;
@@ -125,14 +128,38 @@ final class Server {
     lastUsed = System.nanoTime();
     ready = new Ready(program.analyzed(), program.failedAnalyzers());
     opened.countDown();
-    boolean archiveDue = true;
+    boolean choresDue = true;
     while (true) {
       Thread.sleep(TICK);
       exitIfUnwanted();
-      if (archiveDue && idleFor(TICK) && !busy()) {
-        archiveDue = false;
-        Main.thread("class archive", ClassArchive::write).start();
+      if (choresDue && idleFor(TICK) && !busy()) {
+        choresDue = false;
+        Main.thread("chores", () -> {
+          warmUp(program.program());
+          ClassArchive.write();
+        }).start();
       }
+    }
+  }
+
+  /** Decompiles one short function, so that the next question need not wait for a decompiler to start. */
+  private void warmUp(Program program) {
+    programLock.readLock().lock();
+    try {
+      for (Function function : program.getFunctionManager().getFunctions(true)) {
+        if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
+          JsonObject parameters = new JsonObject();
+          parameters.addProperty("procedure", Addresses.format(function.getEntryPoint()));
+          operations.handle("analyze_function", parameters, TaskMonitor.DUMMY);
+          return;
+        }
+      }
+    }
+    catch (Refusal | CancelledException e) {
+      // Whoever asks about that function will be told.
+    }
+    finally {
+      programLock.readLock().unlock();
     }
   }
 
