@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/testdata/transcripts"
@@ -33,6 +35,9 @@ func Entries(paths []string, filter Filter) iter.Seq2[Entry, error] {
 		}
 	}
 }
+
+// CompressedSuffix ends the name of a file that is read through Zstandard.
+const CompressedSuffix = ".zst"
 
 // errStop ends a read when the consumer has had enough.
 var errStop = errors.New("stopped")
@@ -92,7 +97,7 @@ func filesIn(path string) (files []string, isFolder bool, err error) {
 }
 
 func namedAsJSON(path string) bool {
-	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".log"}, strings.ToLower(filepath.Ext(path)))
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".log"}, strings.ToLower(filepath.Ext(strings.TrimSuffix(path, CompressedSuffix))))
 }
 
 // compareCounting orders names so that "call-9" comes before "call-10".
@@ -127,7 +132,15 @@ func withFile(path string, use func(*valueReader) error) error {
 		return unreadable(path, err)
 	}
 	defer file.Close()
-	return use(newValueReader(file, path))
+	if !strings.HasSuffix(path, CompressedSuffix) {
+		return use(newValueReader(file, path))
+	}
+	text, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return unreadable(path, err)
+	}
+	defer text.Close()
+	return use(newValueReader(io.TeeReader(text, &bounded{io.Discard, canon.MaxFileBytes}), path))
 }
 
 func unreadable(path string, err error) error { return fault.File("read the transcript", path, err) }

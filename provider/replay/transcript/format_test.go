@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -76,6 +77,22 @@ func TestFilesAsPeopleSaveThemLoadTheSame(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestCompressedTranscriptIsReadButNeverWritten(t *testing.T) {
+	clean, folder := text(t, header("app"), functions(3, 10)...), t.TempDir()
+	encoder, err := zstd.NewWriter(nil)
+	must(t, err)
+	path, packed := filepath.Join(folder, "app.jsonl.zst"), encoder.EncodeAll([]byte(clean), nil)
+	must(t, os.WriteFile(path, packed, 0o600))
+	if got := written(t, load(t, folder)); got != clean {
+		t.Errorf("got\n%s", got)
+	}
+	if err := transcript.CheckWritable(path); !fault.Is(err, fault.InvalidRequest) {
+		t.Errorf("adding to it gave %v", err)
+	}
+	must(t, os.WriteFile(path, packed[:len(packed)-9], 0o600))
+	wantRefusal(t, folder, fault.ExecutionFailure, "unexpected EOF")
 }
 
 func TestDamageIsRefusedWithItsLine(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"strconv"
+	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -67,6 +68,9 @@ func ExtendCapture(path string, more func(freeNumber int) []canon.Value) error {
 
 // rewrite reads a file, if there is one, and unless write is nil replaces it, all under its lock.
 func rewrite(path string, read func(*valueReader) error, write func(io.Writer) error) error {
+	if strings.HasSuffix(path, CompressedSuffix) {
+		return fault.New(fault.InvalidRequest, "Cannot add to %s: a compressed file is only read.", path).Remedy("Choose a name that does not end in %s.", CompressedSuffix)
+	}
 	unlock, err := atomicfile.Lock(path)
 	if err != nil {
 		return fault.File("write the transcript", path, err)
@@ -84,7 +88,7 @@ func rewrite(path string, read func(*valueReader) error, write func(io.Writer) e
 	return nil
 }
 
-// bounded refuses to write a file that could never be read again.
+// bounded refuses more text than a file may hold.
 type bounded struct {
 	w    io.Writer
 	room int64
