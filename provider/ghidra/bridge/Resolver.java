@@ -17,6 +17,7 @@ import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.FunctionManager;
 import ghidra.program.model.listing.Program;
+import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.symbol.Namespace;
 import ghidra.program.model.symbol.Symbol;
 import ghidra.program.model.symbol.SymbolUtilities;
@@ -76,7 +77,8 @@ final class Resolver {
 		if (matches.size() > 1) {
 			JsonArray candidates = Json.array(matches, address -> Json.object(
 					"address", address,
-					"name", program.getSymbolTable().getPrimarySymbol(address).getName(true)));
+					"name", program.getSymbolTable().getPrimarySymbol(address).getName(true),
+					"kind", kind(address)));
 			throw new Refusal("ambiguous", "ambiguous name: " + text, Json.object("query", text, "candidates", candidates));
 		}
 		return matches.first();
@@ -146,6 +148,21 @@ final class Resolver {
 			}
 		}
 		return names;
+	}
+
+	/** What tells apart an import and its stubs, which share a name; empty for anything else. */
+	private String kind(Address address) {
+		if (address.isExternalAddress()) {
+			return "import";
+		}
+		Function function = program.getFunctionManager().getFunctionAt(address);
+		MemoryBlock block = program.getMemory().getBlock(address);
+		if (function == null || !function.isThunk() || block == null) {
+			return "";
+		}
+		// Ghidra gives an ELF import a placeholder too, in a block with no bytes.
+		return (block.isInitialized() ? "thunk to " : "placeholder for ")
+				+ Addresses.format(function.getThunkedFunction(false).getEntryPoint());
 	}
 
 	private static Refusal notFound(Subject subject, String text, Collection<String> known) {

@@ -28,6 +28,7 @@ func TestAmbiguousNamesListCandidatesWithAddresses(t *testing.T) {
 			}
 		})
 	}
+	shared(t, quirks).refuses(t, ops.AnalyzeFunction, named("puts"), "import", "thunk to 0x", "placeholder for EXTERNAL:")
 }
 
 func TestPrintedAddressesAndNamesResolveToTheSameThing(t *testing.T) {
