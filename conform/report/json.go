@@ -5,6 +5,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // Version is the version of the JSON report's format.
@@ -37,6 +39,9 @@ func (r *Report) document() document {
 
 // WriteJSON writes the whole report for programs.
 func (r *Report) WriteJSON(w io.Writer) error {
-	encoder := jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	return json.MarshalEncode(encoder, r.document(), json.Deterministic(true))
+	text, err := json.Marshal(r.document(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	if err == nil {
+		_, err = w.Write(append(render.EscapeJSON(text), '\n'))
+	}
+	return err
 }

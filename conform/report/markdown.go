@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // maxMarkdownBytes leaves room within the 65,536 characters of a GitHub comment.
@@ -52,7 +54,7 @@ func codeSpan(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = escape(text)
+	text = render.Escape(text)
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 {
 		text = " " + text + " "

@@ -151,13 +151,7 @@ func (r *Report) headline() string {
 			known++
 		}
 	}
-	var parts []string
-	for _, verdict := range Verdicts {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprint(counts[verdict], " ", verdict))
-		}
-	}
-	line := [...]string{"PASS", "FAIL", "COULD NOT RUN"}[r.Status()] + ": " + strings.Join(parts, ", ")
+	line := [...]string{"PASS", "FAIL", "COULD NOT RUN"}[r.Status()] + ": " + Counts(counts)
 	switch {
 	case len(r.Cases) == 0:
 		line += "there are no cases"
@@ -165,6 +159,17 @@ func (r *Report) headline() string {
 		line += fmt.Sprintf(" (%d known)", known)
 	}
 	return line
+}
+
+// Counts words counts of verdicts, as in "2 changed, 40 same".
+func Counts(counts map[Verdict]int) string {
+	var parts []string
+	for _, verdict := range Verdicts {
+		if counts[verdict] > 0 {
+			parts = append(parts, fmt.Sprint(counts[verdict], " ", verdict))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (r *Report) title() string {

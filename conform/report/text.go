@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // ANSI styles.
@@ -21,7 +23,7 @@ const (
 func (r *Report) WriteText(w io.Writer, colour bool) error {
 	out := bufio.NewWriter(w)
 	line := func(indent int, style, text string) {
-		if text = escape(text); colour && style != plain {
+		if text = render.Escape(text); colour && style != plain {
 			text = "\x1b[" + style + "m" + text + "\x1b[0m"
 		}
 		fmt.Fprintf(out, "%*s%s\n", indent, "", text)

@@ -20,6 +20,10 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		runCommand(),
 		replayCommand(),
+		recordCommand(),
+		checkCommand(),
+		diffCommand(),
+		acceptCommand(),
 	}
 }
 

@@ -1,0 +1,208 @@
+package baseline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// AcceptOptions select among the last check's changes. The zero value takes all, and refuses drift.
+type AcceptOptions struct {
+	Verdicts   []report.Verdict
+	Operations []string
+	Binary     *regexp.Regexp
+	Function   *regexp.Regexp
+	// Force also takes answers that changed or went away under the same digest.
+	Force bool
+}
+
+// Accepted says what Accept did.
+type Accepted struct {
+	Taken map[report.Verdict]int `json:"taken"` // same counts the answers that only moved to the new profile
+	Left  map[report.Verdict]int `json:"left"`
+	Files []string               `json:"files"`
+	// Drift counts the answers taken that differ under the same digest.
+	Drift int `json:"drift"`
+}
+
+// DriftError is the refusal to take answers that differ under the same digest. Nothing was changed.
+type DriftError struct {
+	Count   int
+	Example string
+}
+
+func (e *DriftError) Error() string {
+	return fmt.Sprintf("nothing was accepted, because answers drifted under the same profile digest (%d, such as %s). %s Take the rest with --verdict, or these too with --force.",
+		e.Count, e.Example, NeedsNewParameter)
+}
+
+// Accept takes answers of the last Check into the baseline, all at once or not at all.
+func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, error) {
+	a := acceptance{AcceptOptions: options, Accepted: Accepted{Taken: map[report.Verdict]int{}, Left: map[report.Verdict]int{}}}
+	f, err := openFolder(path)
+	if err != nil {
+		return a.Accepted, err
+	}
+	var refusal error
+	err = f.locked(func() error {
+		last, err := a.load(ctx, f)
+		for i := 0; err == nil && i < len(last.Targets); i++ {
+			err = a.take(last.Targets[i])
+		}
+		if err != nil {
+			return err
+		}
+		if refusal = a.refusal(); refusal != nil || len(a.Files) == 0 {
+			return nil
+		}
+		return a.save(ctx, f, last)
+	})
+	return a.Accepted, errors.Join(err, refusal)
+}
+
+// acceptance is an Accept in progress.
+type acceptance struct {
+	AcceptOptions
+	Accepted
+	held, fresh  book
+	driftExample string
+}
+
+func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err error) {
+	if last, err = f.readVerdicts(); err != nil {
+		return last, err
+	}
+	if a.held, err = f.read(ctx); err != nil {
+		return last, err
+	}
+	digests, err := f.digests()
+	if err != nil {
+		return last, err
+	}
+	if !slices.ContainsFunc(last.States, func(state map[string]string) bool { return maps.Equal(state, digests) }) {
+		return last, checkAgain("%s has changed since the last check.", f.path())
+	}
+	a.fresh = book{}
+	_, err = a.fresh.read(ctx, f.checkedAnswers(), nil)
+	return last, err
+}
+
+func (a *acceptance) narrowed() bool {
+	return a.Verdicts != nil || a.Operations != nil || a.Binary != nil || a.Function != nil
+}
+
+func (a *acceptance) selects(label string, c checkedCase) bool {
+	return (a.Verdicts == nil || slices.Contains(a.Verdicts, c.Verdict)) &&
+		(a.Operations == nil || slices.Contains(a.Operations, c.Operation)) &&
+		(a.Binary == nil || a.Binary.MatchString(label)) &&
+		Selection{Function: a.Function}.takes(result.Row{Address: c.Address, Value: c.Function})
+}
+
+// take applies the selected changes to one target, in memory.
+func (a *acceptance) take(checked checkedTarget) error {
+	held, fresh := a.held[checked.Target], a.fresh[checked.Target]
+	if held == nil { // an earlier accept dropped all of it
+		return nil
+	} else if fresh == nil {
+		fresh = &sheet{}
+	}
+	home := held.sorted()[0].files[:1] // of new questions
+	var unchanged []checkedCase
+	tookAny := false
+	for _, c := range checked.Cases {
+		old, now := held.find(c.question()), fresh.find(c.question())
+		switch {
+		case now == nil && c.Verdict != report.Missing && c.Verdict != report.Unstable && c.Verdict != report.Skipped:
+			return checkAgain("The last check's answer to %s is lost.", c.question())
+		case old == nil && now == nil, old != nil && now != nil && old.holds(now): // taken before
+		case c.Verdict == report.Same, c.Verdict == report.Unstable && c.Known && c.Moved:
+			unchanged = append(unchanged, c)
+		case c.Verdict == report.Unstable, !a.selects(checked.Label, c), c.Verdict == report.Skipped && a.Verdicts == nil:
+			a.Left[c.Verdict]++
+		default:
+			if c.Verdict.Fails() && !c.Moved {
+				if a.Drift++; a.driftExample == "" {
+					a.driftExample = fmt.Sprintf("%s of %s", c.question(), checked.Label)
+				}
+			}
+			tookAny = true
+			a.replace(held, c, now, home)
+		}
+	}
+	// What did not change goes along to the new profile.
+	for _, c := range unchanged {
+		if tookAny || a.selects(checked.Label, c) {
+			a.replace(held, c, fresh.find(c.question()), home)
+		}
+	}
+	return nil
+}
+
+// replace puts now in place of the old answer, or drops the question if now is nil.
+func (a *acceptance) replace(held *sheet, c checkedCase, now *entry, files []string) {
+	if old := held.find(c.question()); old != nil {
+		files = old.files
+	}
+	if delete(held.entries, c.question().Key()); now != nil {
+		now.files = files
+		held.put(now)
+	}
+	a.Taken[c.Verdict]++
+	for _, file := range files {
+		if !slices.Contains(a.Files, file) {
+			a.Files = append(a.Files, file)
+		}
+	}
+}
+
+func (a *acceptance) refusal() error {
+	switch {
+	case a.Drift > 0 && !a.Force:
+		return &DriftError{a.Drift, a.driftExample}
+	case len(a.Files) == 0 && a.narrowed():
+		return errors.New("the selection matches no change that can be accepted")
+	}
+	return nil
+}
+
+func (a *acceptance) save(ctx context.Context, f folder, last lastCheck) error {
+	slices.Sort(a.Files)
+	for _, file := range a.Files {
+		if !isTranscript(file) {
+			return fault.New(fault.InvalidRequest, "%s is not a transcript, so it cannot take new answers.", file).Remedy("Make a baseline with `rea-conform record`.")
+		}
+	}
+	state, err := f.digests()
+	if err == nil {
+		err = f.stage(ctx, a.held, a.Files)
+	}
+	if err != nil {
+		return err
+	}
+	for _, file := range a.Files {
+		name := filepath.Base(file)
+		if state[name] = digestOf(f.work(stagedName, name)); len(a.held.in(file)) == 0 {
+			delete(state, name)
+		}
+	}
+	last.States = append(last.States, state)
+	if err := f.saveVerdicts(last); err != nil {
+		return err
+	}
+	return f.decide()
+}
+
+// isTranscript tells our own format from the others that can be checked.
+func isTranscript(path string) bool {
+	return strings.HasSuffix(path, compressedSuffix) || transcript.CheckWritable(path) == nil
+}

@@ -1,0 +1,126 @@
+package baseline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// A change to several files is all or nothing. They are written to the folder
+// stagedName, and renaming that to decidedName is the decision. Whoever finds
+// decidedName moves its files into place. An empty file stands for a deletion.
+const (
+	stagedName  = "staged"
+	decidedName = "decided"
+)
+
+// stage writes the new content of some files. The caller holds the lock.
+func (f folder) stage(ctx context.Context, b book, files []string) error {
+	if err := os.Mkdir(f.work(stagedName), 0o777); err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := writeTranscript(ctx, f.work(stagedName, filepath.Base(file)), b.in(file)); err != nil {
+			return errors.Join(err, os.RemoveAll(f.work(stagedName)))
+		}
+	}
+	return nil
+}
+
+// decide makes what is staged the baseline.
+func (f folder) decide() error {
+	if err := os.Rename(f.work(stagedName), f.work(decidedName)); err != nil {
+		return err
+	}
+	return f.finishChange()
+}
+
+// finishChange completes a change that was decided, and drops one that was not.
+func (f folder) finishChange() error {
+	files, err := os.ReadDir(f.work(decidedName))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, file := range files {
+		info, err := file.Info()
+		if err != nil {
+			return err
+		}
+		destination := filepath.Join(f.dir, file.Name())
+		if info.Size() == 0 {
+			err = os.RemoveAll(destination)
+		} else {
+			err = replace(destination, f.work(decidedName, file.Name()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return errors.Join(os.RemoveAll(f.work(decidedName)), os.RemoveAll(f.work(stagedName)))
+}
+
+// replace keeps a link at the destination, and the mode that its owner gave the file.
+func replace(destination, source string) error {
+	if linked, err := filepath.EvalSymlinks(destination); err == nil {
+		destination = linked
+	}
+	if info, err := os.Stat(destination); err == nil {
+		_ = os.Chmod(source, info.Mode().Perm()) // a file system without modes has nothing to keep
+	}
+	return os.Rename(source, destination)
+}
+
+// writeTranscript writes entries in the one order that transcripts have, or an empty file for none.
+func writeTranscript(ctx context.Context, path string, entries []*entry) error {
+	sections := map[*transcript.Header]string{}
+	for _, e := range entries {
+		if h := e.header; sections[h] == "" {
+			sections[h] = h.Target.SHA256 + canon.MustMarshal(h.Target).String() + h.Profile.Digest
+		}
+	}
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(sections[a.header], sections[b.header]), a.Compare(b.Question))
+	})
+	_, err := atomicfile.Write(path, true, func(w io.Writer) (err error) {
+		if len(entries) == 0 {
+			return nil
+		}
+		if strings.HasSuffix(path, compressedSuffix) {
+			// One goroutine, so that the bytes do not depend on the machine.
+			compressor, _ := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
+			defer func() { err = errors.Join(err, compressor.Close()) }()
+			w = compressor
+		}
+		writer, section := transcript.NewWriter(w), ""
+		for _, e := range entries {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if sections[e.header] != section {
+				section = sections[e.header]
+				writer.Header(e.header)
+			}
+			writer.Exchange(e.exchange())
+		}
+		return writer.Flush()
+	})
+	return err
+}
+
+// holds reports whether two entries are the same answer under the same profile.
+func (e *entry) holds(other *entry) bool {
+	return e.header.Profile.Digest == other.header.Profile.Digest && bytes.Equal(e.packed, other.packed)
+}

@@ -1,0 +1,110 @@
+package baseline
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// edits knows which mutation leads to each recorded state.
+type edits map[transcript.State]transcript.Question
+
+func editsOf(s *sheet) edits {
+	known := edits{}
+	for _, e := range s.entries {
+		if e.header.Traits.Mutates(e.Operation) {
+			known[e.Next()] = e.Question
+		}
+	}
+	return known
+}
+
+// chain returns the mutations that lead from a fresh analysis to a state.
+func (known edits) chain(state transcript.State) (chain []transcript.Question, whole bool) {
+	for state != transcript.Unedited {
+		mutation, found := known[state]
+		if !found {
+			return nil, false
+		}
+		chain, state = append(chain, mutation), mutation.State
+	}
+	slices.Reverse(chain)
+	return chain, true
+}
+
+// askAll asks each question in the state that it was recorded in. Every chain
+// of edits after the first needs an analysis of its own.
+func (v *interview) askAll(ctx context.Context, questions []transcript.Question, known edits) error {
+	reads := map[transcript.State][]transcript.Question{}
+	var ends []transcript.State
+	for _, q := range questions {
+		end := q.Next()
+		if _, mutates := known[end]; !mutates {
+			end, reads[q.State] = q.State, append(reads[q.State], q)
+		}
+		if _, whole := known.chain(end); !whole {
+			v.skip(q, errors.New("the recording lacks the edits that came before the question"))
+		} else if !slices.Contains(ends, end) {
+			ends = append(ends, end)
+		}
+	}
+	// The longest chains come first, and take in the states along their way.
+	slices.SortStableFunc(ends, func(a, b transcript.State) int { return b.Edits() - a.Edits() })
+	visited, edited := map[transcript.State]bool{}, false
+	visit := func(state transcript.State) error {
+		if visited[state] {
+			return nil
+		}
+		visited[state] = true
+		return each(ctx, v, "question", reads[state], func(ctx context.Context, q transcript.Question) error {
+			_, err := v.ask(ctx, q)
+			return err
+		})
+	}
+	err := visit(transcript.Unedited)
+	for _, end := range ends {
+		if err != nil || visited[end] {
+			continue
+		}
+		if edited {
+			if err := v.restart(); err != nil {
+				return err
+			}
+		}
+		chain, _ := known.chain(end)
+		edited, err = true, v.follow(ctx, chain, visit)
+	}
+	for _, q := range questions {
+		if v.answers.find(q) == nil && v.skipped[q.Key()] == "" {
+			v.skip(q, errors.New("the provider cannot make an edit that came before the question"))
+		}
+	}
+	return err
+}
+
+// follow makes the edits one by one, and visits the state after each.
+func (v *interview) follow(ctx context.Context, chain []transcript.Question, visit func(transcript.State) error) error {
+	for _, mutation := range chain {
+		delete(v.answers.entries, mutation.Key()) // another chain may have made it, but not in this analysis
+		if e, err := v.ask(ctx, mutation); e == nil || err != nil {
+			return err
+		}
+		if err := visit(mutation.Next()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *interview) restart() error {
+	fresh, err := v.provider.Bind(v.target)
+	if err != nil {
+		return err
+	}
+	v.say("importing again, for other edits")
+	edited := v.analysis
+	v.analysis = fresh
+	return edited.Close()
+}

@@ -1,0 +1,84 @@
+package baseline
+
+import (
+	"cmp"
+	"encoding/binary"
+	"sync"
+
+	"github.com/klauspost/compress/s2"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// entry is one exchange. It is held compressed, since the answers about
+// thousands of functions run to gigabytes of text that says little that is new.
+type entry struct {
+	transcript.Question
+	header *transcript.Header
+	// digest is that of the profile which a cache would file the answer under.
+	digest  string
+	refused bool
+	// about is the function or address that the question concerns, if any.
+	about string
+	// files are the baseline's files that hold it.
+	files  []string
+	packed []byte // equal outcomes have equal bytes
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+func newEntry(h *transcript.Header, e *transcript.Exchange) *entry {
+	held := &entry{Question: e.Question, header: h, digest: h.Profile.Digest, refused: e.Err != nil, about: about(e)}
+	var refusal, workflow canon.Value
+	if e.Err != nil {
+		refusal = canon.MustMarshal(e.Err)
+	}
+	if e.Workflow != nil {
+		workflow, held.digest = canon.MustMarshal(e.Workflow), e.Workflow.Digest
+	}
+	locations := e.Locations
+	if locations == nil {
+		locations = canon.Value("[]")
+	}
+	buffer := scratch.Get().(*[]byte)
+	defer scratch.Put(buffer)
+	text := (*buffer)[:0]
+	for _, part := range []canon.Value{e.Result.OrNull(), e.Raw.OrNull(), canon.MustMarshal(e.Limitations), e.Coverage.OrNull(), locations, refusal, workflow} {
+		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+	}
+	size := len(text)
+	text = append(text, make([]byte, s2.MaxEncodedLen(size))...)
+	held.packed, *buffer = append([]byte(nil), s2.Encode(text[size:], text[:size])...), text
+	return held
+}
+
+// exchange unpacks the entry. Nothing in it can fail, since newEntry made the bytes.
+func (held *entry) exchange() *transcript.Exchange {
+	e := &transcript.Exchange{Question: held.Question}
+	var limitations, refusal, workflow canon.Value
+	text, _ := s2.Decode(nil, held.packed)
+	for _, part := range []*canon.Value{&e.Result, &e.Raw, &limitations, &e.Coverage, &e.Locations, &refusal, &workflow} {
+		size, n := binary.Uvarint(text)
+		text = text[n:]
+		*part, text = text[:size:size], text[size:]
+	}
+	_ = limitations.Decode(&e.Limitations)
+	_ = refusal.Decode(&e.Err)
+	_ = workflow.Decode(&e.Workflow)
+	return e
+}
+
+// size is about the length of the entry's line in a transcript, which holds the result once.
+func (held *entry) size() int {
+	size, _ := s2.DecodedLen(held.packed)
+	return size / 2
+}
+
+func about(e *transcript.Exchange) string {
+	if e.Operation == ops.ResolveCallTargets && e.Result.Get("procedure").IsString() {
+		return e.Result.Get("procedure").Text()
+	}
+	return cmp.Or(e.Parameters.Get("procedure").Text(), e.Parameters.Get("address").Text())
+}

@@ -1,0 +1,89 @@
+package conformcli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/rea-conform/rea/internal/render"
+)
+
+const eraseLine = "\r\x1b[K"
+
+// progress shows what is being done to each binary: in one changing line on a
+// terminal, and elsewhere in a line now and then, which keeps a CI job alive.
+type progress struct {
+	out      io.Writer
+	terminal bool
+
+	mu      sync.Mutex
+	doing   map[string]string // by binary; nil once stopped
+	timer   *time.Timer
+	started time.Time
+}
+
+func showProgress(out io.Writer) *progress {
+	p := &progress{out: out, terminal: isTerminal(out), doing: map[string]string{}, started: time.Now()}
+	interval := 10 * time.Second
+	if p.terminal {
+		interval = 200 * time.Millisecond
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer = time.AfterFunc(interval, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.doing != nil {
+			p.draw()
+			p.timer.Reset(interval)
+		}
+	})
+	return p
+}
+
+// update is a baseline.Progress.
+func (p *progress) update(binary, text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if text == "" {
+		delete(p.doing, binary)
+		return
+	}
+	_, begun := p.doing[binary]
+	if p.doing[binary] = text; !begun && !p.terminal {
+		p.draw()
+	}
+}
+
+func (p *progress) draw() {
+	var parts []string
+	for _, binary := range slices.Sorted(maps.Keys(p.doing)) {
+		parts = append(parts, binary+": "+p.doing[binary])
+	}
+	line := fmt.Sprintf("%4.0fs  %s", time.Since(p.started).Seconds(), render.Escape(strings.Join(parts, "; ")))
+	if !p.terminal {
+		fmt.Fprintln(p.out, line)
+		return
+	}
+	width, _, err := term.GetSize(int(p.out.(*os.File).Fd()))
+	if err != nil || width < 2 {
+		width = 80
+	}
+	fmt.Fprintf(p.out, "%s%.*s", eraseLine, width-1, line)
+}
+
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer.Stop()
+	if p.doing = nil; p.terminal {
+		fmt.Fprint(p.out, eraseLine)
+	}
+}
