@@ -20,85 +20,85 @@ import ghidra.program.model.listing.Program;
 
 /** inspect_native_data_type. Go fills in the members that a kind lacks. */
 final class DataTypes {
-	private static final int MAX_MEMBERS = 20000;
+  private static final int MAX_MEMBERS = 20000;
 
-	private DataTypes() {}
+  private DataTypes() {}
 
-	static JsonObject named(Program program, String path) {
-		// Ghidra throws on a malformed path, which is one more miss.
-		DataType type;
-		try {
-			type = program.getDataTypeManager().getDataType(path.startsWith("/") ? path : "/" + path);
-		} catch (IllegalArgumentException e) {
-			type = null;
-		}
-		return type == null ? missing(null, "The program has no type at this path.") : describe(program, type, null);
-	}
+  static JsonObject named(Program program, String path) {
+    // Ghidra throws on a malformed path, which is one more miss.
+    DataType type;
+    try {
+      type = program.getDataTypeManager().getDataType(path.startsWith("/") ? path : "/" + path);
+    } catch (IllegalArgumentException e) {
+      type = null;
+    }
+    return type == null ? missing(null, "The program has no type at this path.") : describe(program, type, null);
+  }
 
-	static JsonObject at(Program program, Address address) {
-		Data data = address.isMemoryAddress() ? program.getListing().getDefinedDataAt(address) : null;
-		if (data == null) {
-			return missing(address, "No defined data starts at this address.");
-		}
-		// A string's type has no length of its own.
-		return Json.with(describe(program, data.getDataType(), address), "size_bytes", data.getLength());
-	}
+  static JsonObject at(Program program, Address address) {
+    Data data = address.isMemoryAddress() ? program.getListing().getDefinedDataAt(address) : null;
+    if (data == null) {
+      return missing(address, "No defined data starts at this address.");
+    }
+    // A string's type has no length of its own.
+    return Json.with(describe(program, data.getDataType(), address), "size_bytes", data.getLength());
+  }
 
-	private static JsonObject missing(Address address, String reason) {
-		return Json.object("status", "unavailable", "reason", reason, "address", address, "source", "analysis-database", "kind", "unavailable");
-	}
+  private static JsonObject missing(Address address, String reason) {
+    return Json.object("status", "unavailable", "reason", reason, "address", address, "source", "analysis-database", "kind", "unavailable");
+  }
 
-	private static JsonObject describe(Program program, DataType type, Address address) {
-		SourceArchive archive = type.getSourceArchive();
-		boolean local = archive == null || archive.getSourceArchiveID().equals(program.getDataTypeManager().getUniversalID());
-		JsonObject reply = Json.object(
-				"status", "available",
-				"id", type.getPathName(),
-				"name", type.getName(),
-				"address", address,
-				"source", "analysis-database",
-				"source_archive", local ? null : archive.getName(),
-				"size_bytes", type.getLength() < 0 ? null : type.isZeroLength() ? (Integer) 0 : (Integer) type.getLength(),
-				"alignment_bytes", type.getAlignment());
-		return switch (type) {
-			case Composite composite -> Json.with(listed(reply, "fields", composite.getDefinedComponents(), DataTypes::field),
-					"kind", composite instanceof Union ? "union" : "struct", "packing_enabled", composite.isPackingEnabled());
-			case ghidra.program.model.data.Enum values -> {
-				String[] names = values.getNames();
-				Arrays.sort(names);
-				listed(reply, "members", names, name -> Json.object("name", name, "value", Long.toString(values.getValue(name))));
-				yield Json.with(reply, "kind", "enum");
-			}
-			case TypeDef alias -> Json.with(reply, "kind", "typedef", "referenced_type", id(alias.getDataType()));
-			case Pointer pointer -> Json.with(reply, "kind", "pointer", "referenced_type", id(pointer.getDataType()));
-			case Array array -> Json.with(reply, "kind", "array", "referenced_type", id(array.getDataType()),
-					"array_count", array.getNumElements(), "array_stride_bytes", array.getElementLength());
-			default -> Json.with(reply, "kind", type instanceof BuiltInDataType && type.getLength() > 0 ? "scalar" : "unsupported");
-		};
-	}
+  private static JsonObject describe(Program program, DataType type, Address address) {
+    SourceArchive archive = type.getSourceArchive();
+    boolean local = archive == null || archive.getSourceArchiveID().equals(program.getDataTypeManager().getUniversalID());
+    JsonObject reply = Json.object(
+        "status", "available",
+        "id", type.getPathName(),
+        "name", type.getName(),
+        "address", address,
+        "source", "analysis-database",
+        "source_archive", local ? null : archive.getName(),
+        "size_bytes", type.getLength() < 0 ? null : type.isZeroLength() ? (Integer) 0 : (Integer) type.getLength(),
+        "alignment_bytes", type.getAlignment());
+    return switch (type) {
+      case Composite composite -> Json.with(listed(reply, "fields", composite.getDefinedComponents(), DataTypes::field),
+          "kind", composite instanceof Union ? "union" : "struct", "packing_enabled", composite.isPackingEnabled());
+      case ghidra.program.model.data.Enum values -> {
+        String[] names = values.getNames();
+        Arrays.sort(names);
+        listed(reply, "members", names, name -> Json.object("name", name, "value", Long.toString(values.getValue(name))));
+        yield Json.with(reply, "kind", "enum");
+      }
+      case TypeDef alias -> Json.with(reply, "kind", "typedef", "referenced_type", id(alias.getDataType()));
+      case Pointer pointer -> Json.with(reply, "kind", "pointer", "referenced_type", id(pointer.getDataType()));
+      case Array array -> Json.with(reply, "kind", "array", "referenced_type", id(array.getDataType()),
+          "array_count", array.getNumElements(), "array_stride_bytes", array.getElementLength());
+      default -> Json.with(reply, "kind", type instanceof BuiltInDataType && type.getLength() > 0 ? "scalar" : "unsupported");
+    };
+  }
 
-	private static <T> JsonObject listed(JsonObject reply, String key, T[] all, java.util.function.Function<T, ?> shape) {
-		return Json.with(reply,
-				key, Json.array(Arrays.asList(all).subList(0, Math.min(all.length, MAX_MEMBERS)), shape),
-				"total_fields", all.length,
-				"truncated", all.length > MAX_MEMBERS);
-	}
+  private static <T> JsonObject listed(JsonObject reply, String key, T[] all, java.util.function.Function<T, ?> shape) {
+    return Json.with(reply,
+        key, Json.array(Arrays.asList(all).subList(0, Math.min(all.length, MAX_MEMBERS)), shape),
+        "total_fields", all.length,
+        "truncated", all.length > MAX_MEMBERS);
+  }
 
-	private static JsonObject field(DataTypeComponent component) {
-		BitFieldDataType bits = component.getDataType() instanceof BitFieldDataType bitField ? bitField : null;
-		return Json.object(
-				"ordinal", component.getOrdinal(),
-				"name", component.getFieldName(),
-				"offset_bytes", component.getOffset(),
-				"size_bytes", component.getLength(),
-				"type_id", id(bits == null ? component.getDataType() : bits.getBaseDataType()),
-				"bit_size", bits == null ? null : bits.getBitSize(),
-				"bit_offset", bits == null ? null : bits.getBitOffset(),
-				"status", "observed",
-				"flexible_tail", "unknown");
-	}
+  private static JsonObject field(DataTypeComponent component) {
+    BitFieldDataType bits = component.getDataType() instanceof BitFieldDataType bitField ? bitField : null;
+    return Json.object(
+        "ordinal", component.getOrdinal(),
+        "name", component.getFieldName(),
+        "offset_bytes", component.getOffset(),
+        "size_bytes", component.getLength(),
+        "type_id", id(bits == null ? component.getDataType() : bits.getBaseDataType()),
+        "bit_size", bits == null ? null : bits.getBitSize(),
+        "bit_offset", bits == null ? null : bits.getBitOffset(),
+        "status", "observed",
+        "flexible_tail", "unknown");
+  }
 
-	private static String id(DataType type) {
-		return type == null ? null : type.getPathName();
-	}
+  private static String id(DataType type) {
+    return type == null ? null : type.getPathName();
+  }
 }

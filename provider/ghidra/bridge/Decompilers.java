@@ -21,100 +21,100 @@ import ghidra.util.task.TaskMonitor;
 
 /** A few decompiler processes, started on demand and shared between requests. */
 final class Decompilers implements AutoCloseable {
-	private static final int MAX_PROCESSES = 4;
-	private static final int MAX_PAYLOAD_MEGABYTES = 1024;
-	private static final int NO_TIMEOUT = 0;
-	private static final Pattern WARNING = Pattern.compile("^ */\\* (WARNING\\b.*?)\\s*\\*/", Pattern.MULTILINE | Pattern.DOTALL);
+  private static final int MAX_PROCESSES = 4;
+  private static final int MAX_PAYLOAD_MEGABYTES = 1024;
+  private static final int NO_TIMEOUT = 0;
+  private static final Pattern WARNING = Pattern.compile("^ */\\* (WARNING\\b.*?)\\s*\\*/", Pattern.MULTILINE | Pattern.DOTALL);
 
-	record Decompiled(String code, HighFunction high, ClangTokenGroup markup, List<String> warnings) {}
+  record Decompiled(String code, HighFunction high, ClangTokenGroup markup, List<String> warnings) {}
 
-	private final Program program;
-	private final Semaphore slots = new Semaphore(MAX_PROCESSES);
-	private final Deque<DecompInterface> idle = new ConcurrentLinkedDeque<>();
+  private final Program program;
+  private final Semaphore slots = new Semaphore(MAX_PROCESSES);
+  private final Deque<DecompInterface> idle = new ConcurrentLinkedDeque<>();
 
-	Decompilers(Program program) {
-		this.program = program;
-	}
+  Decompilers(Program program) {
+    this.program = program;
+  }
 
-	/** Returns null for a function with no code. */
-	Decompiled decompile(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
-		if (!Code.instructions(function).iterator().hasNext()) {
-			return null;
-		}
-		DecompileResults results = run(function, monitor);
-		String message = Objects.toString(results.getErrorMessage(), "").strip();
-		if (!results.decompileCompleted() || results.getCCodeMarkup() == null) {
-			throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": "
-					+ (message.isEmpty() ? "the decompiler gave no reason" : message));
-		}
-		// Ghidra ends lines in the host's way, and an answer is the same on every host.
-		String code = results.getDecompiledFunction().getC().replace(System.lineSeparator(), "\n");
-		List<String> warnings = Stream.concat(message.lines(), WARNING.matcher(code).results().map(match -> match.group(1)))
-				.map(warning -> "The decompiler reported: " + warning.replaceAll("\\s+", " "))
-				.distinct()
-				.toList();
-		return new Decompiled(code, results.getHighFunction(), results.getCCodeMarkup(), warnings);
-	}
+  /** Returns null for a function with no code. */
+  Decompiled decompile(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
+    if (!Code.instructions(function).iterator().hasNext()) {
+      return null;
+    }
+    DecompileResults results = run(function, monitor);
+    String message = Objects.toString(results.getErrorMessage(), "").strip();
+    if (!results.decompileCompleted() || results.getCCodeMarkup() == null) {
+      throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": "
+          + (message.isEmpty() ? "the decompiler gave no reason" : message));
+    }
+    // Ghidra ends lines in the host's way, and an answer is the same on every host.
+    String code = results.getDecompiledFunction().getC().replace(System.lineSeparator(), "\n");
+    List<String> warnings = Stream.concat(message.lines(), WARNING.matcher(code).results().map(match -> match.group(1)))
+        .map(warning -> "The decompiler reported: " + warning.replaceAll("\\s+", " "))
+        .distinct()
+        .toList();
+    return new Decompiled(code, results.getHighFunction(), results.getCCodeMarkup(), warnings);
+  }
 
-	private DecompileResults run(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
-		acquire(monitor);
-		DecompInterface decompiler = idle.pollFirst();
-		boolean reusable = false;
-		try {
-			if (decompiler == null) {
-				decompiler = open();
-			}
-			DecompileResults results = decompiler.decompileFunction(function, NO_TIMEOUT, monitor);
-			monitor.checkCancelled();
-			reusable = results.decompileCompleted();
-			return results;
-		} finally {
-			if (reusable) {
-				idle.addFirst(decompiler);
-			} else if (decompiler != null) {
-				stop(decompiler);
-			}
-			slots.release();
-		}
-	}
+  private DecompileResults run(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
+    acquire(monitor);
+    DecompInterface decompiler = idle.pollFirst();
+    boolean reusable = false;
+    try {
+      if (decompiler == null) {
+        decompiler = open();
+      }
+      DecompileResults results = decompiler.decompileFunction(function, NO_TIMEOUT, monitor);
+      monitor.checkCancelled();
+      reusable = results.decompileCompleted();
+      return results;
+    } finally {
+      if (reusable) {
+        idle.addFirst(decompiler);
+      } else if (decompiler != null) {
+        stop(decompiler);
+      }
+      slots.release();
+    }
+  }
 
-	private void acquire(TaskMonitor monitor) throws CancelledException {
-		try {
-			while (!slots.tryAcquire(50, TimeUnit.MILLISECONDS)) {
-				monitor.checkCancelled();
-			}
-		} catch (InterruptedException e) {
-			Thread.currentThread().interrupt();
-			throw new CancelledException();
-		}
-	}
+  private void acquire(TaskMonitor monitor) throws CancelledException {
+    try {
+      while (!slots.tryAcquire(50, TimeUnit.MILLISECONDS)) {
+        monitor.checkCancelled();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancelledException();
+    }
+  }
 
-	private DecompInterface open() throws Refusal {
-		// Without options the decompiler ignores read-only memory, and prints DAT_... for string literals.
-		DecompileOptions options = new DecompileOptions();
-		options.grabFromProgram(program);
-		options.setMaxInstructions(Integer.MAX_VALUE);
-		options.setMaxPayloadMBytes(MAX_PAYLOAD_MEGABYTES);
-		DecompInterface decompiler = new DecompInterface();
-		decompiler.setOptions(options);
-		decompiler.toggleJumpLoads(true);
-		if (!decompiler.openProgram(program)) {
-			String reason = decompiler.getLastMessage();
-			stop(decompiler);
-			throw new Refusal("execution_failure", "Ghidra's decompiler did not start: " + reason);
-		}
-		return decompiler;
-	}
+  private DecompInterface open() throws Refusal {
+    // Without options the decompiler ignores read-only memory, and prints DAT_... for string literals.
+    DecompileOptions options = new DecompileOptions();
+    options.grabFromProgram(program);
+    options.setMaxInstructions(Integer.MAX_VALUE);
+    options.setMaxPayloadMBytes(MAX_PAYLOAD_MEGABYTES);
+    DecompInterface decompiler = new DecompInterface();
+    decompiler.setOptions(options);
+    decompiler.toggleJumpLoads(true);
+    if (!decompiler.openProgram(program)) {
+      String reason = decompiler.getLastMessage();
+      stop(decompiler);
+      throw new Refusal("execution_failure", "Ghidra's decompiler did not start: " + reason);
+    }
+    return decompiler;
+  }
 
-	private static void stop(DecompInterface decompiler) {
-		decompiler.closeProgram();
-		decompiler.dispose();
-	}
+  private static void stop(DecompInterface decompiler) {
+    decompiler.closeProgram();
+    decompiler.dispose();
+  }
 
-	@Override
-	public void close() {
-		for (DecompInterface decompiler = idle.pollFirst(); decompiler != null; decompiler = idle.pollFirst()) {
-			stop(decompiler);
-		}
-	}
+  @Override
+  public void close() {
+    for (DecompInterface decompiler = idle.pollFirst(); decompiler != null; decompiler = idle.pollFirst()) {
+      stop(decompiler);
+    }
+  }
 }

@@ -20,128 +20,128 @@ import ghidra.util.task.TaskMonitor;
 
 /** The lists of a program's functions, strings, names and segments. */
 final class Inventory {
-	/** A row of a list. Its JSON is shared between replies, so is never changed. */
-	record Row(Address address, String value, JsonObject json) {
-		static final Comparator<Row> ORDER = Comparator.comparing(Row::address).thenComparing(Row::value);
+  /** A row of a list. Its JSON is shared between replies, so is never changed. */
+  record Row(Address address, String value, JsonObject json) {
+    static final Comparator<Row> ORDER = Comparator.comparing(Row::address).thenComparing(Row::value);
 
-		Row(Address address, String value, String kind, JsonObject details) {
-			this(address, Json.unicode(value), Json.object("address", address, "value", value, kind, details));
-		}
-	}
+    Row(Address address, String value, String kind, JsonObject details) {
+      this(address, Json.unicode(value), Json.object("address", address, "value", value, kind, details));
+    }
+  }
 
-	final Memo<List<Row>> procedures = new Memo<>(this::readProcedures);
-	final Memo<List<Row>> strings = new Memo<>(this::readStrings);
-	final Memo<List<Row>> names = new Memo<>(this::readNames);
+  final Memo<List<Row>> procedures = new Memo<>(this::readProcedures);
+  final Memo<List<Row>> strings = new Memo<>(this::readStrings);
+  final Memo<List<Row>> names = new Memo<>(this::readNames);
 
-	private final Program program;
+  private final Program program;
 
-	Inventory(Program program) {
-		this.program = program;
-	}
+  Inventory(Program program) {
+    this.program = program;
+  }
 
-	void forgetNames() {
-		procedures.forget();
-		names.forget();
-	}
+  void forgetNames() {
+    procedures.forget();
+    names.forget();
+  }
 
-	static List<Function> functions(Program program) {
-		List<Function> functions = new ArrayList<>();
-		program.getFunctionManager().getExternalFunctions().forEach(functions::add);
-		program.getFunctionManager().getFunctions(true).forEach(functions::add);
-		return functions;
-	}
+  static List<Function> functions(Program program) {
+    List<Function> functions = new ArrayList<>();
+    program.getFunctionManager().getExternalFunctions().forEach(functions::add);
+    program.getFunctionManager().getFunctions(true).forEach(functions::add);
+    return functions;
+  }
 
-	static List<Symbol> symbols(Program program, TaskMonitor monitor) throws CancelledException {
-		List<Symbol> symbols = new ArrayList<>();
-		program.getSymbolTable().getExternalSymbols().forEach(symbols::add);
-		for (Symbol symbol : program.getSymbolTable().getAllSymbols(true)) {
-			monitor.checkCancelled();
-			if (symbol.getAddress().isMemoryAddress()) {
-				symbols.add(symbol);
-			}
-		}
-		return symbols;
-	}
+  static List<Symbol> symbols(Program program, TaskMonitor monitor) throws CancelledException {
+    List<Symbol> symbols = new ArrayList<>();
+    program.getSymbolTable().getExternalSymbols().forEach(symbols::add);
+    for (Symbol symbol : program.getSymbolTable().getAllSymbols(true)) {
+      monitor.checkCancelled();
+      if (symbol.getAddress().isMemoryAddress()) {
+        symbols.add(symbol);
+      }
+    }
+    return symbols;
+  }
 
-	/** The listed string that holds address, or null. */
-	static Row stringContaining(Program program, Address address) {
-		return address.isMemoryAddress() ? stringRow(program.getListing().getDefinedDataContaining(address)) : null;
-	}
+  /** The listed string that holds address, or null. */
+  static Row stringContaining(Program program, Address address) {
+    return address.isMemoryAddress() ? stringRow(program.getListing().getDefinedDataContaining(address)) : null;
+  }
 
-	List<Row> stringsAt(Address address) {
-		Row row = stringContaining(program, address);
-		return row != null && row.address().equals(address) ? List.of(row) : List.of();
-	}
+  List<Row> stringsAt(Address address) {
+    Row row = stringContaining(program, address);
+    return row != null && row.address().equals(address) ? List.of(row) : List.of();
+  }
 
-	List<Row> namesAt(Address address) {
-		if (!address.isMemoryAddress() && !address.isExternalAddress()) {
-			return List.of();
-		}
-		return Arrays.stream(program.getSymbolTable().getSymbols(address)).map(Inventory::nameRow).sorted(Row.ORDER).toList();
-	}
+  List<Row> namesAt(Address address) {
+    if (!address.isMemoryAddress() && !address.isExternalAddress()) {
+      return List.of();
+    }
+    return Arrays.stream(program.getSymbolTable().getSymbols(address)).map(Inventory::nameRow).sorted(Row.ORDER).toList();
+  }
 
-	JsonArray segments() {
-		return Json.array(MemoryReader.blocks(program), block -> Json.object(
-				"name", block.getName(),
-				"start", block.getStart(),
-				"end", Addresses.after(block.getEnd()),
-				"readable", block.isRead(),
-				"writable", block.isWrite(),
-				"executable", block.isExecute(),
-				"permissions", Json.object("available", true, "source", "ghidra-memory-block"),
-				"provenance", "ghidra-memory-block",
-				"address_space", block.getStart().getAddressSpace().getName(),
-				"image_base", program.getImageBase(),
-				"initialized", block.isInitialized(),
-				"overlay", block.isOverlay(),
-				"sections", List.of()));
-	}
+  JsonArray segments() {
+    return Json.array(MemoryReader.blocks(program), block -> Json.object(
+        "name", block.getName(),
+        "start", block.getStart(),
+        "end", Addresses.after(block.getEnd()),
+        "readable", block.isRead(),
+        "writable", block.isWrite(),
+        "executable", block.isExecute(),
+        "permissions", Json.object("available", true, "source", "ghidra-memory-block"),
+        "provenance", "ghidra-memory-block",
+        "address_space", block.getStart().getAddressSpace().getName(),
+        "image_base", program.getImageBase(),
+        "initialized", block.isInitialized(),
+        "overlay", block.isOverlay(),
+        "sections", List.of()));
+  }
 
-	private List<Row> readProcedures(TaskMonitor monitor) throws CancelledException {
-		List<Row> rows = new ArrayList<>();
-		for (Function function : functions(program)) {
-			monitor.checkCancelled();
-			rows.add(new Row(function.getEntryPoint(), function.getName(true), "procedure", Identities.kind(function)));
-		}
-		rows.sort(Row.ORDER);
-		return rows;
-	}
+  private List<Row> readProcedures(TaskMonitor monitor) throws CancelledException {
+    List<Row> rows = new ArrayList<>();
+    for (Function function : functions(program)) {
+      monitor.checkCancelled();
+      rows.add(new Row(function.getEntryPoint(), function.getName(true), "procedure", Identities.kind(function)));
+    }
+    rows.sort(Row.ORDER);
+    return rows;
+  }
 
-	private List<Row> readStrings(TaskMonitor monitor) throws CancelledException {
-		List<Row> rows = new ArrayList<>();
-		for (Data data : program.getListing().getDefinedData(true)) {
-			monitor.checkCancelled();
-			Row row = stringRow(data);
-			if (row != null) {
-				rows.add(row);
-			}
-		}
-		rows.sort(Row.ORDER);
-		return rows;
-	}
+  private List<Row> readStrings(TaskMonitor monitor) throws CancelledException {
+    List<Row> rows = new ArrayList<>();
+    for (Data data : program.getListing().getDefinedData(true)) {
+      monitor.checkCancelled();
+      Row row = stringRow(data);
+      if (row != null) {
+        rows.add(row);
+      }
+    }
+    rows.sort(Row.ORDER);
+    return rows;
+  }
 
-	private List<Row> readNames(TaskMonitor monitor) throws CancelledException {
-		return symbols(program, monitor).stream().map(Inventory::nameRow).sorted(Row.ORDER).toList();
-	}
+  private List<Row> readNames(TaskMonitor monitor) throws CancelledException {
+    return symbols(program, monitor).stream().map(Inventory::nameRow).sorted(Row.ORDER).toList();
+  }
 
-	private static Row stringRow(Data data) {
-		if (!StringDataInstance.isString(data)) {
-			return null;
-		}
-		StringDataInstance string = StringDataInstance.getStringDataInstance(data);
-		String value = string.getStringValue();
-		return value == null ? null : new Row(data.getAddress(), value, "string", Json.object(
-				"encoding", string.getCharsetName(),
-				"termination", string.isMissingNullTerminator() ? "missing" : "present_or_not_required",
-				"byte_length", data.getLength()));
-	}
+  private static Row stringRow(Data data) {
+    if (!StringDataInstance.isString(data)) {
+      return null;
+    }
+    StringDataInstance string = StringDataInstance.getStringDataInstance(data);
+    String value = string.getStringValue();
+    return value == null ? null : new Row(data.getAddress(), value, "string", Json.object(
+        "encoding", string.getCharsetName(),
+        "termination", string.isMissingNullTerminator() ? "missing" : "present_or_not_required",
+        "byte_length", data.getLength()));
+  }
 
-	private static Row nameRow(Symbol symbol) {
-		return new Row(symbol.getAddress(), symbol.getName(true), "symbol", Json.object(
-				"primary", symbol.isPrimary(),
-				"dynamic", symbol.isDynamic(),
-				"external", symbol.isExternal(),
-				"type", symbol.getSymbolType().toString().toLowerCase(Locale.ROOT).replace(' ', '_'),
-				"source", symbol.getSource()));
-	}
+  private static Row nameRow(Symbol symbol) {
+    return new Row(symbol.getAddress(), symbol.getName(true), "symbol", Json.object(
+        "primary", symbol.isPrimary(),
+        "dynamic", symbol.isDynamic(),
+        "external", symbol.isExternal(),
+        "type", symbol.getSymbolType().toString().toLowerCase(Locale.ROOT).replace(' ', '_'),
+        "source", symbol.getSource()));
+  }
 }

@@ -19,144 +19,144 @@ import ghidra.util.task.TaskMonitor;
  * alone. Go has checked each request's parameters and filled in their defaults.
  */
 final class Operations implements AutoCloseable {
-	private static final String FILE_OFFSET = "file-offset:";
+  private static final String FILE_OFFSET = "file-offset:";
 
-	private final Program program;
-	private final Source source;
-	private final Addresses addresses;
-	private final Resolver resolver;
-	private final Inventory inventory;
-	private final FileOffsets offsets;
-	private final Decompilers decompilers;
-	private final Edits edits;
+  private final Program program;
+  private final Source source;
+  private final Addresses addresses;
+  private final Resolver resolver;
+  private final Inventory inventory;
+  private final FileOffsets offsets;
+  private final Decompilers decompilers;
+  private final Edits edits;
 
-	Operations(Program program, Source source) {
-		this.program = program;
-		this.source = source;
-		addresses = new Addresses(program);
-		resolver = new Resolver(program, addresses);
-		inventory = new Inventory(program);
-		offsets = new FileOffsets(program, source);
-		decompilers = new Decompilers(program);
-		edits = new Edits(program, addresses);
-	}
+  Operations(Program program, Source source) {
+    this.program = program;
+    this.source = source;
+    addresses = new Addresses(program);
+    resolver = new Resolver(program, addresses);
+    inventory = new Inventory(program);
+    offsets = new FileOffsets(program, source);
+    decompilers = new Decompilers(program);
+    edits = new Edits(program, addresses);
+  }
 
-	static boolean mutates(String operation) {
-		return Set.of("annotate_native_function", "set_address_name", "set_addresses_names").contains(operation);
-	}
+  static boolean mutates(String operation) {
+    return Set.of("annotate_native_function", "set_address_name", "set_addresses_names").contains(operation);
+  }
 
-	JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
-		try {
-			return Json.of(answer(operation, parameters, monitor));
-		} finally {
-			if (mutates(operation)) {
-				inventory.forgetNames();
-			}
-		}
-	}
+  JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
+    try {
+      return Json.of(answer(operation, parameters, monitor));
+    } finally {
+      if (mutates(operation)) {
+        inventory.forgetNames();
+      }
+    }
+  }
 
-	private Object answer(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
-		return switch (operation) {
-			case "list_documents" -> List.of(source.document());
-			case "list_segments" -> inventory.segments();
-			case "list_procedures" -> rows(inventory.procedures.get(monitor));
-			case "list_strings" -> rows(parameters.has("address") ? inventory.stringsAt(address(parameters)) : inventory.strings.get(monitor));
-			case "list_names" -> rows(parameters.has("address") ? inventory.namesAt(address(parameters)) : inventory.names.get(monitor));
-			case "search_strings" -> TextSearch.run(inventory.strings, parameters, monitor);
-			case "search_procedures" -> TextSearch.run(inventory.procedures, parameters, monitor);
-			case "read_binary_inventory_summary" -> Json.object(
-					"document", source.document(),
-					"segments", inventory.segments(),
-					"procedure_count", inventory.procedures.get(monitor).size(),
-					"string_count", inventory.strings.get(monitor).size());
+  private Object answer(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
+    return switch (operation) {
+      case "list_documents" -> List.of(source.document());
+      case "list_segments" -> inventory.segments();
+      case "list_procedures" -> rows(inventory.procedures.get(monitor));
+      case "list_strings" -> rows(parameters.has("address") ? inventory.stringsAt(address(parameters)) : inventory.strings.get(monitor));
+      case "list_names" -> rows(parameters.has("address") ? inventory.namesAt(address(parameters)) : inventory.names.get(monitor));
+      case "search_strings" -> TextSearch.run(inventory.strings, parameters, monitor);
+      case "search_procedures" -> TextSearch.run(inventory.procedures, parameters, monitor);
+      case "read_binary_inventory_summary" -> Json.object(
+          "document", source.document(),
+          "segments", inventory.segments(),
+          "procedure_count", inventory.procedures.get(monitor).size(),
+          "string_count", inventory.strings.get(monitor).size());
 
-			case "address_name" -> {
-				Symbol symbol = program.getSymbolTable().getPrimarySymbol(address(parameters));
-				yield symbol == null ? null : symbol.getName(true);
-			}
-			case "procedure_address" -> procedure(parameters, monitor).getEntryPoint();
-			case "resolve_containing_procedure" -> Procedures.containing(program, address(parameters));
-			case "xrefs" -> References.xrefs(program, resolver.addressOrName(Json.text(parameters, "address"), monitor));
+      case "address_name" -> {
+        Symbol symbol = program.getSymbolTable().getPrimarySymbol(address(parameters));
+        yield symbol == null ? null : symbol.getName(true);
+      }
+      case "procedure_address" -> procedure(parameters, monitor).getEntryPoint();
+      case "resolve_containing_procedure" -> Procedures.containing(program, address(parameters));
+      case "xrefs" -> References.xrefs(program, resolver.addressOrName(Json.text(parameters, "address"), monitor));
 
-			case "read_bytes" -> MemoryReader.readBytes(program, address(parameters), Json.required(parameters, "length").getAsLong());
-			case "address_to_file_offset" -> offsets.describe(address(parameters), monitor);
-			case "search_bytes" -> new ByteSearch(program, offsets, parameters).run(
-					optionalAddress(parameters, "start"), optionalAddress(parameters, "end"), optionalAddress(parameters, "resume"), monitor);
-			case "inspect_native_load_image" -> LoadImage.observe(program, source, monitor);
+      case "read_bytes" -> MemoryReader.readBytes(program, address(parameters), Json.required(parameters, "length").getAsLong());
+      case "address_to_file_offset" -> offsets.describe(address(parameters), monitor);
+      case "search_bytes" -> new ByteSearch(program, offsets, parameters).run(
+          optionalAddress(parameters, "start"), optionalAddress(parameters, "end"), optionalAddress(parameters, "resume"), monitor);
+      case "inspect_native_load_image" -> LoadImage.observe(program, source, monitor);
 
-			case "procedure_assembly" -> Procedures.assembly(procedure(parameters, monitor), monitor);
-			case "read_function_instructions" -> Procedures.instructions(procedure(parameters, monitor), monitor);
-			case "procedure_pseudo_code" -> pseudocode(Json.text(parameters, "procedure"), monitor);
-			case "procedure_info" -> Procedures.info(procedure(parameters, monitor), monitor);
-			case "procedure_callers" -> Procedures.callers(procedure(parameters, monitor), monitor);
-			case "procedure_callees" -> Procedures.callees(procedure(parameters, monitor), monitor);
-			case "procedure_references" -> Procedures.references(procedure(parameters, monitor), Json.text(parameters, "direction"), monitor);
-			case "analyze_function" -> Dossier.of(procedure(parameters, monitor), decompilers, monitor);
+      case "procedure_assembly" -> Procedures.assembly(procedure(parameters, monitor), monitor);
+      case "read_function_instructions" -> Procedures.instructions(procedure(parameters, monitor), monitor);
+      case "procedure_pseudo_code" -> pseudocode(Json.text(parameters, "procedure"), monitor);
+      case "procedure_info" -> Procedures.info(procedure(parameters, monitor), monitor);
+      case "procedure_callers" -> Procedures.callers(procedure(parameters, monitor), monitor);
+      case "procedure_callees" -> Procedures.callees(procedure(parameters, monitor), monitor);
+      case "procedure_references" -> Procedures.references(procedure(parameters, monitor), Json.text(parameters, "direction"), monitor);
+      case "analyze_function" -> Dossier.of(procedure(parameters, monitor), decompilers, monitor);
 
-			case "inspect_native_instruction" -> Instructions.inspect(program, address(parameters));
-			case "resolve_native_call_targets" -> Instructions.callTargets(program, address(parameters));
-			case "inspect_native_data_type" -> parameters.has("type")
-					? DataTypes.named(program, Json.text(parameters, "type"))
-					: DataTypes.at(program, address(parameters));
+      case "inspect_native_instruction" -> Instructions.inspect(program, address(parameters));
+      case "resolve_native_call_targets" -> Instructions.callTargets(program, address(parameters));
+      case "inspect_native_data_type" -> parameters.has("type")
+          ? DataTypes.named(program, Json.text(parameters, "type"))
+          : DataTypes.at(program, address(parameters));
 
-			case "annotate_native_function" -> edits.annotate(procedure(parameters, monitor), parameters, decompilers, monitor);
-			case "set_address_name" -> edits.setName(Json.text(parameters, "address"), Json.text(parameters, "name"));
-			case "set_addresses_names" -> edits.setNames(Json.required(parameters, "names").getAsJsonObject(), monitor);
-			default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
-		};
-	}
+      case "annotate_native_function" -> edits.annotate(procedure(parameters, monitor), parameters, decompilers, monitor);
+      case "set_address_name" -> edits.setName(Json.text(parameters, "address"), Json.text(parameters, "name"));
+      case "set_addresses_names" -> edits.setNames(Json.required(parameters, "names").getAsJsonObject(), monitor);
+      default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
+    };
+  }
 
-	/** Only here may a function be chosen by file offset: on request, or when an address finds none. */
-	private JsonObject pseudocode(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		if (text.startsWith(FILE_OFFSET)) {
-			return pseudocodeAtOffset(text.substring(FILE_OFFSET.length()), monitor);
-		}
-		Function function;
-		try {
-			function = resolver.procedure(text, monitor);
-		} catch (Refusal unknown) {
-			if (!unknown.code.equals("not_found") || !Addresses.isExplicit(text) || text.contains(":")) {
-				throw unknown;
-			}
-			try {
-				return pseudocodeAtOffset(text, monitor);
-			} catch (Refusal retry) {
-				throw retry.code.equals("invalid_request") ? unknown : retry;
-			}
-		}
-		return Procedures.pseudocode(function, decompilers, monitor);
-	}
+  /** Only here may a function be chosen by file offset: on request, or when an address finds none. */
+  private JsonObject pseudocode(String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    if (text.startsWith(FILE_OFFSET)) {
+      return pseudocodeAtOffset(text.substring(FILE_OFFSET.length()), monitor);
+    }
+    Function function;
+    try {
+      function = resolver.procedure(text, monitor);
+    } catch (Refusal unknown) {
+      if (!unknown.code.equals("not_found") || !Addresses.isExplicit(text) || text.contains(":")) {
+        throw unknown;
+      }
+      try {
+        return pseudocodeAtOffset(text, monitor);
+      } catch (Refusal retry) {
+        throw retry.code.equals("invalid_request") ? unknown : retry;
+      }
+    }
+    return Procedures.pseudocode(function, decompilers, monitor);
+  }
 
-	private JsonObject pseudocodeAtOffset(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		long offset = FileOffsets.parse(text);
-		Address address = offsets.addressOf(offset, monitor);
-		Function function = Resolver.containing(program, address);
-		if (function == null) {
-			throw Refusal.invalid("File offset " + text + " is loaded at " + Addresses.format(address) + ", which is in no function.");
-		}
-		return Json.with(Procedures.pseudocode(function, decompilers, monitor), "selection", Json.object(
-				"file_offset", offset, "mapped_address", address, "procedure_address", function.getEntryPoint()));
-	}
+  private JsonObject pseudocodeAtOffset(String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    long offset = FileOffsets.parse(text);
+    Address address = offsets.addressOf(offset, monitor);
+    Function function = Resolver.containing(program, address);
+    if (function == null) {
+      throw Refusal.invalid("File offset " + text + " is loaded at " + Addresses.format(address) + ", which is in no function.");
+    }
+    return Json.with(Procedures.pseudocode(function, decompilers, monitor), "selection", Json.object(
+        "file_offset", offset, "mapped_address", address, "procedure_address", function.getEntryPoint()));
+  }
 
-	private Function procedure(JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
-		return resolver.procedure(Json.text(parameters, "procedure"), monitor);
-	}
+  private Function procedure(JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
+    return resolver.procedure(Json.text(parameters, "procedure"), monitor);
+  }
 
-	private Address address(JsonObject parameters) throws Refusal {
-		return addresses.parse(Json.text(parameters, "address"));
-	}
+  private Address address(JsonObject parameters) throws Refusal {
+    return addresses.parse(Json.text(parameters, "address"));
+  }
 
-	private Address optionalAddress(JsonObject parameters, String name) throws Refusal {
-		String text = Json.optionalText(parameters, name);
-		return text == null ? null : addresses.parse(text);
-	}
+  private Address optionalAddress(JsonObject parameters, String name) throws Refusal {
+    String text = Json.optionalText(parameters, name);
+    return text == null ? null : addresses.parse(text);
+  }
 
-	private static JsonArray rows(List<Inventory.Row> rows) {
-		return Json.array(rows, Inventory.Row::json);
-	}
+  private static JsonArray rows(List<Inventory.Row> rows) {
+    return Json.array(rows, Inventory.Row::json);
+  }
 
-	@Override
-	public void close() {
-		decompilers.close();
-	}
+  @Override
+  public void close() {
+    decompilers.close();
+  }
 }

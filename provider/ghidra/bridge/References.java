@@ -20,110 +20,110 @@ import ghidra.util.task.TaskMonitor;
 
 /** Reads references, in one order and without Ghidra's synthetic entry-point ones. */
 final class References {
-	private static final Comparator<Reference> ORDER = Comparator.comparing(Reference::getFromAddress)
-			.thenComparing(Reference::getToAddress)
-			.thenComparing(reference -> reference.getReferenceType().getName())
-			.thenComparingInt(Reference::getOperandIndex)
-			.thenComparing(Reference::isPrimary);
+  private static final Comparator<Reference> ORDER = Comparator.comparing(Reference::getFromAddress)
+      .thenComparing(Reference::getToAddress)
+      .thenComparing(reference -> reference.getReferenceType().getName())
+      .thenComparingInt(Reference::getOperandIndex)
+      .thenComparing(Reference::isPrimary);
 
-	private References() {}
+  private References() {}
 
-	static SortedSet<Reference> to(Program program, Address address) {
-		SortedSet<Reference> references = new TreeSet<>(ORDER);
-		addTo(program, address, references);
-		return references;
-	}
+  static SortedSet<Reference> to(Program program, Address address) {
+    SortedSet<Reference> references = new TreeSet<>(ORDER);
+    addTo(program, address, references);
+    return references;
+  }
 
-	static SortedSet<Reference> from(Program program, Address address) {
-		SortedSet<Reference> references = new TreeSet<>(ORDER);
-		if (address.isMemoryAddress()) {
-			Collections.addAll(references, program.getReferenceManager().getReferencesFrom(address));
-		}
-		return references;
-	}
+  static SortedSet<Reference> from(Program program, Address address) {
+    SortedSet<Reference> references = new TreeSet<>(ORDER);
+    if (address.isMemoryAddress()) {
+      Collections.addAll(references, program.getReferenceManager().getReferencesFrom(address));
+    }
+    return references;
+  }
 
-	static SortedSet<Reference> incoming(Function function, TaskMonitor monitor) throws CancelledException {
-		Program program = function.getProgram();
-		SortedSet<Reference> references = to(program, function.getEntryPoint());
-		if (!function.isExternal()) {
-			for (Address target : program.getReferenceManager().getReferenceDestinationIterator(function.getBody(), true)) {
-				monitor.checkCancelled();
-				if (!target.equals(function.getEntryPoint())) {
-					addTo(program, target, references);
-				}
-			}
-		}
-		return references;
-	}
+  static SortedSet<Reference> incoming(Function function, TaskMonitor monitor) throws CancelledException {
+    Program program = function.getProgram();
+    SortedSet<Reference> references = to(program, function.getEntryPoint());
+    if (!function.isExternal()) {
+      for (Address target : program.getReferenceManager().getReferenceDestinationIterator(function.getBody(), true)) {
+        monitor.checkCancelled();
+        if (!target.equals(function.getEntryPoint())) {
+          addTo(program, target, references);
+        }
+      }
+    }
+    return references;
+  }
 
-	static SortedSet<Reference> outgoing(Function function, TaskMonitor monitor) throws CancelledException {
-		ReferenceManager manager = function.getProgram().getReferenceManager();
-		SortedSet<Reference> references = from(function.getProgram(), function.getEntryPoint());
-		if (!function.isExternal()) {
-			for (Address source : manager.getReferenceSourceIterator(function.getBody(), true)) {
-				monitor.checkCancelled();
-				Collections.addAll(references, manager.getReferencesFrom(source));
-			}
-		}
-		return references;
-	}
+  static SortedSet<Reference> outgoing(Function function, TaskMonitor monitor) throws CancelledException {
+    ReferenceManager manager = function.getProgram().getReferenceManager();
+    SortedSet<Reference> references = from(function.getProgram(), function.getEntryPoint());
+    if (!function.isExternal()) {
+      for (Address source : manager.getReferenceSourceIterator(function.getBody(), true)) {
+        monitor.checkCancelled();
+        Collections.addAll(references, manager.getReferencesFrom(source));
+      }
+    }
+    return references;
+  }
 
-	static List<Address> xrefs(Program program, Address address) throws Refusal {
-		if (address.isStackAddress() || address.isRegisterAddress()) {
-			throw Refusal.invalid(Addresses.format(address)
-					+ " means something only inside one function. Ask for that function's references.");
-		}
-		return to(program, address).stream().map(Reference::getFromAddress).distinct().toList();
-	}
+  static List<Address> xrefs(Program program, Address address) throws Refusal {
+    if (address.isStackAddress() || address.isRegisterAddress()) {
+      throw Refusal.invalid(Addresses.format(address)
+          + " means something only inside one function. Ask for that function's references.");
+    }
+    return to(program, address).stream().map(Reference::getFromAddress).distinct().toList();
+  }
 
-	private static void addTo(Program program, Address address, SortedSet<Reference> references) {
-		if (!address.isMemoryAddress() && !address.isExternalAddress()) {
-			return;
-		}
-		for (Reference reference : program.getReferenceManager().getReferencesTo(address)) {
-			if (!reference.isEntryPointReference()) {
-				references.add(reference);
-			}
-		}
-	}
+  private static void addTo(Program program, Address address, SortedSet<Reference> references) {
+    if (!address.isMemoryAddress() && !address.isExternalAddress()) {
+      return;
+    }
+    for (Reference reference : program.getReferenceManager().getReferencesTo(address)) {
+      if (!reference.isEntryPointReference()) {
+        references.add(reference);
+      }
+    }
+  }
 
-	static JsonArray edges(Iterable<Reference> references, Identities identities) {
-		return Json.array(references, reference -> {
-			RefType type = reference.getReferenceType();
-			return Json.with(ends(reference),
-					"source_procedure", identities.containing(reference.getFromAddress()),
-					"target_procedure", identities.containing(reference.getToAddress()),
-					"kind", withKind(reference, Json.object(
-							"available", true,
-							"flow", type.isFlow(),
-							"conditional", type.isConditional(),
-							"terminal", type.isTerminal(),
-							"external", reference.isExternalReference())));
-		});
-	}
+  static JsonArray edges(Iterable<Reference> references, Identities identities) {
+    return Json.array(references, reference -> {
+      RefType type = reference.getReferenceType();
+      return Json.with(ends(reference),
+          "source_procedure", identities.containing(reference.getFromAddress()),
+          "target_procedure", identities.containing(reference.getToAddress()),
+          "kind", withKind(reference, Json.object(
+              "available", true,
+              "flow", type.isFlow(),
+              "conditional", type.isConditional(),
+              "terminal", type.isTerminal(),
+              "external", reference.isExternalReference())));
+    });
+  }
 
-	/** The flat form that the instruction operations use. */
-	static JsonArray typed(Iterable<Reference> references) {
-		return Json.array(references, reference -> withKind(reference, Json.with(ends(reference), "source", reference.getSource())));
-	}
+  /** The flat form that the instruction operations use. */
+  static JsonArray typed(Iterable<Reference> references) {
+    return Json.array(references, reference -> withKind(reference, Json.with(ends(reference), "source", reference.getSource())));
+  }
 
-	private static JsonObject ends(Reference reference) {
-		return Json.object("source_address", reference.getFromAddress(), "target_address", reference.getToAddress());
-	}
+  private static JsonObject ends(Reference reference) {
+    return Json.object("source_address", reference.getFromAddress(), "target_address", reference.getToAddress());
+  }
 
-	private static JsonObject withKind(Reference reference, JsonObject object) {
-		RefType type = reference.getReferenceType();
-		return Json.with(object,
-				"provenance", "ghidra-reference-manager",
-				"type", type.getName(),
-				"call", type.isCall(),
-				"jump", type.isJump(),
-				"data", type.isData(),
-				"read", type.isRead(),
-				"write", type.isWrite(),
-				"indirect", type.isIndirect(),
-				"computed", type.isComputed(),
-				"primary", reference.isPrimary(),
-				"operand_index", reference.getOperandIndex());
-	}
+  private static JsonObject withKind(Reference reference, JsonObject object) {
+    RefType type = reference.getReferenceType();
+    return Json.with(object,
+        "provenance", "ghidra-reference-manager",
+        "type", type.getName(),
+        "call", type.isCall(),
+        "jump", type.isJump(),
+        "data", type.isData(),
+        "read", type.isRead(),
+        "write", type.isWrite(),
+        "indirect", type.isIndirect(),
+        "computed", type.isComputed(),
+        "primary", reference.isPrimary(),
+        "operand_index", reference.getOperandIndex());
+  }
 }

@@ -26,146 +26,146 @@ import ghidra.util.task.TaskMonitor;
 
 /** Finds the function or address that a caller's text stands for. */
 final class Resolver {
-	/** A kind of thing that has names. */
-	private enum Subject { FUNCTION, SYMBOL }
+  /** A kind of thing that has names. */
+  private enum Subject { FUNCTION, SYMBOL }
 
-	private final Program program;
-	private final Addresses addresses;
+  private final Program program;
+  private final Addresses addresses;
 
-	Resolver(Program program, Addresses addresses) {
-		this.program = program;
-		this.addresses = addresses;
-	}
+  Resolver(Program program, Addresses addresses) {
+    this.program = program;
+    this.addresses = addresses;
+  }
 
-	Function procedure(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		Function function = containing(program, resolve(Subject.FUNCTION, text, monitor));
-		if (function == null) {
-			throw notFound(Subject.FUNCTION, text, List.of());
-		}
-		return function;
-	}
+  Function procedure(String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    Function function = containing(program, resolve(Subject.FUNCTION, text, monitor));
+    if (function == null) {
+      throw notFound(Subject.FUNCTION, text, List.of());
+    }
+    return function;
+  }
 
-	/** Takes an address, or a value of list_names. */
-	Address addressOrName(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		return resolve(Subject.SYMBOL, text, monitor);
-	}
+  /** Takes an address, or a value of list_names. */
+  Address addressOrName(String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    return resolve(Subject.SYMBOL, text, monitor);
+  }
 
-	/** The function that starts at address, else the one whose body holds it, else null. */
-	static Function containing(Program program, Address address) {
-		if (!address.isMemoryAddress() && !address.isExternalAddress()) {
-			return null;
-		}
-		FunctionManager functions = program.getFunctionManager();
-		Function function = functions.getFunctionAt(address);
-		return function != null ? function : functions.getFunctionContaining(address);
-	}
+  /** The function that starts at address, else the one whose body holds it, else null. */
+  static Function containing(Program program, Address address) {
+    if (!address.isMemoryAddress() && !address.isExternalAddress()) {
+      return null;
+    }
+    FunctionManager functions = program.getFunctionManager();
+    Function function = functions.getFunctionAt(address);
+    return function != null ? function : functions.getFunctionContaining(address);
+  }
 
-	private Address resolve(Subject subject, String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		if (Addresses.isExplicit(text)) {
-			return addresses.parse(text);
-		}
-		// A name wins over the number that it may also spell.
-		SortedSet<Address> matches = likelyAddresses(text);
-		matches.removeIf(address -> !namesAt(subject, address).contains(text));
-		if (matches.isEmpty()) {
-			Address number = addresses.bare(text);
-			if (number != null && (subject == Subject.SYMBOL || containing(program, number) != null)) {
-				return number;
-			}
-			matches = scan(subject, text, monitor);
-		}
-		if (matches.size() > 1) {
-			JsonArray candidates = Json.array(matches, address -> Json.object(
-					"address", address,
-					"name", program.getSymbolTable().getPrimarySymbol(address).getName(true),
-					"kind", kind(address)));
-			throw new Refusal("ambiguous", "ambiguous name: " + text, Json.object("query", text, "candidates", candidates));
-		}
-		return matches.first();
-	}
+  private Address resolve(Subject subject, String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    if (Addresses.isExplicit(text)) {
+      return addresses.parse(text);
+    }
+    // A name wins over the number that it may also spell.
+    SortedSet<Address> matches = likelyAddresses(text);
+    matches.removeIf(address -> !namesAt(subject, address).contains(text));
+    if (matches.isEmpty()) {
+      Address number = addresses.bare(text);
+      if (number != null && (subject == Subject.SYMBOL || containing(program, number) != null)) {
+        return number;
+      }
+      matches = scan(subject, text, monitor);
+    }
+    if (matches.size() > 1) {
+      JsonArray candidates = Json.array(matches, address -> Json.object(
+          "address", address,
+          "name", program.getSymbolTable().getPrimarySymbol(address).getName(true),
+          "kind", kind(address)));
+      throw new Refusal("ambiguous", "ambiguous name: " + text, Json.object("query", text, "candidates", candidates));
+    }
+    return matches.first();
+  }
 
-	/**
-	 * Uses Ghidra's index of short names. Generated names are not in it, but end in their address;
-	 * nor are thunks, which take their target's name.
-	 */
-	private SortedSet<Address> likelyAddresses(String text) {
-		SortedSet<Address> found = new TreeSet<>();
-		// A short name may itself hold "::", as in a template's arguments.
-		for (int i = Math.max(0, text.length() - SymbolUtilities.MAX_SYMBOL_NAME_LENGTH); i < text.length(); i++) {
-			if (i == 0 || text.startsWith(Namespace.DELIMITER, i - Namespace.DELIMITER.length())) {
-				String name = text.substring(i);
-				program.getSymbolTable().getSymbols(name).forEach(symbol -> found.add(symbol.getAddress()));
-				Optional.ofNullable(SymbolUtilities.parseDynamicName(program.getAddressFactory(), name)).ifPresent(found::add);
-			}
-		}
-		found.removeIf(address -> !address.isMemoryAddress() && !address.isExternalAddress());
-		for (Address address : List.copyOf(found)) {
-			Function function = program.getFunctionManager().getFunctionAt(address);
-			if (function != null) {
-				found.addAll(thunks(function));
-			}
-		}
-		return found;
-	}
+  /**
+   * Uses Ghidra's index of short names. Generated names are not in it, but end in their address;
+   * nor are thunks, which take their target's name.
+   */
+  private SortedSet<Address> likelyAddresses(String text) {
+    SortedSet<Address> found = new TreeSet<>();
+    // A short name may itself hold "::", as in a template's arguments.
+    for (int i = Math.max(0, text.length() - SymbolUtilities.MAX_SYMBOL_NAME_LENGTH); i < text.length(); i++) {
+      if (i == 0 || text.startsWith(Namespace.DELIMITER, i - Namespace.DELIMITER.length())) {
+        String name = text.substring(i);
+        program.getSymbolTable().getSymbols(name).forEach(symbol -> found.add(symbol.getAddress()));
+        Optional.ofNullable(SymbolUtilities.parseDynamicName(program.getAddressFactory(), name)).ifPresent(found::add);
+      }
+    }
+    found.removeIf(address -> !address.isMemoryAddress() && !address.isExternalAddress());
+    for (Address address : List.copyOf(found)) {
+      Function function = program.getFunctionManager().getFunctionAt(address);
+      if (function != null) {
+        found.addAll(thunks(function));
+      }
+    }
+    return found;
+  }
 
-	/** The entries of the thunks that lead to a function, directly or not. */
-	static List<Address> thunks(Function function) {
-		Address[] thunks = function.getFunctionThunkAddresses(true);
-		return thunks == null ? List.of() : Arrays.asList(thunks);
-	}
+  /** The entries of the thunks that lead to a function, directly or not. */
+  static List<Address> thunks(Function function) {
+    Address[] thunks = function.getFunctionThunkAddresses(true);
+    return thunks == null ? List.of() : Arrays.asList(thunks);
+  }
 
-	/** Reads every name, to find the few that no index holds, and to let Go offer the nearest. */
-	private SortedSet<Address> scan(Subject subject, String text, TaskMonitor monitor) throws Refusal, CancelledException {
-		Stream<Address> everywhere = subject == Subject.FUNCTION
-				? Inventory.functions(program).stream().map(Function::getEntryPoint)
-				: Inventory.symbols(program, monitor).stream().map(Symbol::getAddress).distinct();
-		SortedSet<Address> matches = new TreeSet<>();
-		Set<String> known = new LinkedHashSet<>();
-		for (Address address : everywhere.toList()) {
-			monitor.checkCancelled();
-			List<String> names = namesAt(subject, address);
-			known.addAll(names);
-			if (names.contains(text)) {
-				matches.add(address);
-			}
-		}
-		if (matches.isEmpty()) {
-			throw notFound(subject, text, known);
-		}
-		return matches;
-	}
+  /** Reads every name, to find the few that no index holds, and to let Go offer the nearest. */
+  private SortedSet<Address> scan(Subject subject, String text, TaskMonitor monitor) throws Refusal, CancelledException {
+    Stream<Address> everywhere = subject == Subject.FUNCTION
+        ? Inventory.functions(program).stream().map(Function::getEntryPoint)
+        : Inventory.symbols(program, monitor).stream().map(Symbol::getAddress).distinct();
+    SortedSet<Address> matches = new TreeSet<>();
+    Set<String> known = new LinkedHashSet<>();
+    for (Address address : everywhere.toList()) {
+      monitor.checkCancelled();
+      List<String> names = namesAt(subject, address);
+      known.addAll(names);
+      if (names.contains(text)) {
+        matches.add(address);
+      }
+    }
+    if (matches.isEmpty()) {
+      throw notFound(subject, text, known);
+    }
+    return matches;
+  }
 
-	/** A function also answers to its short name, and to every other label at its entry. */
-	private List<String> namesAt(Subject subject, Address address) {
-		List<String> names = new ArrayList<>();
-		if (subject == Subject.FUNCTION && program.getFunctionManager().getFunctionAt(address) == null) {
-			return names;
-		}
-		for (Symbol symbol : program.getSymbolTable().getSymbols(address)) {
-			names.add(Json.unicode(symbol.getName(true)));
-			if (subject == Subject.FUNCTION) {
-				names.add(Json.unicode(symbol.getName()));
-			}
-		}
-		return names;
-	}
+  /** A function also answers to its short name, and to every other label at its entry. */
+  private List<String> namesAt(Subject subject, Address address) {
+    List<String> names = new ArrayList<>();
+    if (subject == Subject.FUNCTION && program.getFunctionManager().getFunctionAt(address) == null) {
+      return names;
+    }
+    for (Symbol symbol : program.getSymbolTable().getSymbols(address)) {
+      names.add(Json.unicode(symbol.getName(true)));
+      if (subject == Subject.FUNCTION) {
+        names.add(Json.unicode(symbol.getName()));
+      }
+    }
+    return names;
+  }
 
-	/** What tells apart an import and its stubs, which share a name; empty for anything else. */
-	private String kind(Address address) {
-		if (address.isExternalAddress()) {
-			return "import";
-		}
-		Function function = program.getFunctionManager().getFunctionAt(address);
-		MemoryBlock block = program.getMemory().getBlock(address);
-		if (function == null || !function.isThunk() || block == null) {
-			return "";
-		}
-		// Ghidra gives an ELF import a placeholder too, in a block with no bytes.
-		return (block.isInitialized() ? "thunk to " : "placeholder for ")
-				+ Addresses.format(function.getThunkedFunction(false).getEntryPoint());
-	}
+  /** What tells apart an import and its stubs, which share a name; empty for anything else. */
+  private String kind(Address address) {
+    if (address.isExternalAddress()) {
+      return "import";
+    }
+    Function function = program.getFunctionManager().getFunctionAt(address);
+    MemoryBlock block = program.getMemory().getBlock(address);
+    if (function == null || !function.isThunk() || block == null) {
+      return "";
+    }
+    // Ghidra gives an ELF import a placeholder too, in a block with no bytes.
+    return (block.isInitialized() ? "thunk to " : "placeholder for ")
+        + Addresses.format(function.getThunkedFunction(false).getEntryPoint());
+  }
 
-	private static Refusal notFound(Subject subject, String text, Collection<String> known) {
-		return new Refusal("not_found", "unknown name: " + text, Json.object("subject", subject, "query", text, "known", known));
-	}
+  private static Refusal notFound(Subject subject, String text, Collection<String> known) {
+    return new Refusal("not_found", "unknown name: " + text, Json.object("subject", subject, "query", text, "known", known));
+  }
 }
