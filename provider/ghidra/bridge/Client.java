@@ -7,15 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CodingErrorAction;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
@@ -27,8 +23,6 @@ import ghidra.util.task.TaskMonitorAdapter;
 /** One connection. The Go side's wire.go describes the messages. */
 final class Client {
   private static final ExecutorService THREADS = Executors.newCachedThreadPool(task -> Main.thread("request", task));
-  private static final Gson GSON = new Gson();
-  private static final byte[] REPLACEMENT = "\uFFFD".getBytes(UTF_8);
 
   private final Server server;
   private final InputStream in;
@@ -56,6 +50,9 @@ final class Client {
     catch (IOException e) {
       // A reset connection is one more way to leave.
     }
+    catch (RuntimeException | Error e) {
+      server.fail(e);
+    }
     finally {
       server.detach(this);
       running.values().forEach(TaskMonitor::cancel);
@@ -64,7 +61,7 @@ final class Client {
 
   private void receive(String kind, long id, String body) {
     switch (kind) {
-      case "open" -> server.submit(GSON.fromJson(body, Job.class));
+      case "open" -> server.submit(Job.of(JsonParser.parseString(body).getAsJsonObject()));
       case "stop" -> Exit.now(0);
       case "cancel" -> {
         TaskMonitor monitor = running.get(id);
@@ -86,13 +83,13 @@ final class Client {
       JsonElement result = server.handle(operation, parameters, monitor);
       // Many of Ghidra's calls return what they have so far when they are cancelled.
       monitor.checkCancelled();
-      write("result " + id + " " + result + "\n");
+      send("result", id, result);
     }
     catch (Refusal refusal) {
-      send("refusal", id, new Failure(refusal.code, refusal.getMessage(), refusal.data));
+      send("refusal", id, Failure.of(refusal.code, refusal.getMessage(), refusal.data));
     }
     catch (CancelledException e) {
-      send("failure", id, new Failure("cancelled", "the request was cancelled", null));
+      send("failure", id, Failure.of("cancelled", "the request was cancelled", null));
     }
     catch (Throwable t) {
       send("failure", id, Failure.of(t));
@@ -103,19 +100,11 @@ final class Client {
   }
 
   /** Returns false once the other side has gone. */
-  boolean send(String kind, long id, Record body) {
-    return write(kind + " " + id + " " + GSON.toJson(body) + "\n");
-  }
-
-  private boolean write(String line) {
+  boolean send(String kind, long id, JsonElement body) {
+    byte[] line = (kind + " " + id + " " + body + "\n").getBytes(UTF_8);
     try {
-      // Text from a binary can hold half a surrogate pair.
-      ByteBuffer bytes = UTF_8.newEncoder()
-          .onMalformedInput(CodingErrorAction.REPLACE)
-          .replaceWith(REPLACEMENT)
-          .encode(CharBuffer.wrap(line.toCharArray()));
       synchronized (this) {
-        out.write(bytes.array(), 0, bytes.limit());
+        out.write(line);
       }
       return true;
     }

@@ -1,12 +1,20 @@
 package rea.bridge;
 
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 
 /** An error as it goes over the wire. */
-record Failure(String code, String message, JsonElement data) {
-  static Failure of(Throwable thrown) {
+final class Failure {
+  private Failure() {
+  }
+
+  static JsonObject of(String code, String message, JsonElement data) {
+    return Json.object("code", code, "message", message, "data", data);
+  }
+
+  static JsonObject of(Throwable thrown) {
     if (thrown instanceof Importer.Rejected rejected) {
-      return new Failure(rejected.code, rejected.getMessage(), null);
+      return of(rejected.code, rejected.getMessage(), null);
     }
     thrown.printStackTrace();
     Throwable root = thrown;
@@ -14,6 +22,6 @@ record Failure(String code, String message, JsonElement data) {
       root = root.getCause();
     }
     String message = root == thrown ? root.toString() : thrown.getMessage() + ": " + root;
-    return new Failure(root instanceof OutOfMemoryError ? "out_of_memory" : "exception", message, null);
+    return of("exception", message, null);
   }
 }

@@ -2,9 +2,10 @@ package rea.bridge;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.List;
 
-import com.google.gson.Gson;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
 
 import db.DBHandle;
 import ghidra.app.cmd.disassemble.DisassembleCommand;
@@ -36,7 +37,7 @@ import ghidra.util.classfinder.ClassSearcher;
  */
 final class Importer {
   /** An open program; analyzed is false when it came from the store. */
-  record Opened(Program program, Source source, boolean analyzed, List<String> failedAnalyzers) {
+  record Opened(Program program, Source source, boolean analyzed, JsonElement failedAnalyzers) {
   }
 
   /** An import that cannot succeed, with the error code that tells the Go side why. */
@@ -49,11 +50,8 @@ final class Importer {
     }
   }
 
-  /** What we add to the database, so that a stored program needs no second file. */
-  private record Notes(Source source, List<String> failedAnalyzers) {
-  }
-
   private static final File DATABASE = new File("program.db").getAbsoluteFile();
+  /** The option that holds what we add to the database, so that a stored program needs no second file. */
   private static final String NOTES = "rea";
 
   private final Job job;
@@ -76,8 +74,10 @@ final class Importer {
     }
     progress.enter("open", "opening the analysed program");
     Program program = new ProgramDB(new DBHandle(DATABASE), OpenMode.UPDATE, progress, this);
-    Notes notes = new Gson().fromJson(program.getOptions(NOTES).getString(NOTES, null), Notes.class);
-    return new Opened(program, notes.source(), job.file() != null, notes.failedAnalyzers());
+    JsonObject notes = JsonParser.parseString(program.getOptions(NOTES).getString(NOTES, null)).getAsJsonObject();
+    Source source = new Source(notes.get("document").getAsString(), notes.get("importedSha256").getAsString(),
+      notes.get("sliceOffset").getAsLong());
+    return new Opened(program, source, job.file() != null, notes.get("failedAnalyzers"));
   }
 
   private void analyzeAndSave(File file) throws Exception {
@@ -148,6 +148,7 @@ final class Importer {
   private void analyze(Program program) throws Exception {
     progress.enter("analysis", "starting the analyzers");
     AutoAnalysisManager manager = AutoAnalysisManager.getAnalysisManager(program);
+    manager.addListener(log);
     manager.initializeOptions();
     program.withTransaction("Analysis", () -> {
       Options options = program.getOptions(Program.ANALYSIS_PROPERTIES);
@@ -164,8 +165,7 @@ final class Importer {
     manager.dispose();
     program.withTransaction("No-return repair", () -> {
       NoReturnRepair.run(program, progress);
-      Notes notes = new Notes(job.source(), List.copyOf(log.failedAnalyzers()));
-      program.getOptions(NOTES).setString(NOTES, new Gson().toJson(notes));
+      program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "failedAnalyzers", log.failedAnalyzers()).toString());
       requireComplete(program);
     });
   }

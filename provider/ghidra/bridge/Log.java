@@ -3,8 +3,11 @@ package rea.bridge;
 import java.io.IOException;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 import ghidra.app.decompiler.DecompileProcess;
+import ghidra.app.plugin.core.analysis.AutoAnalysisManager;
+import ghidra.app.plugin.core.analysis.AutoAnalysisManagerListener;
 import ghidra.framework.model.DomainObjectException;
 import ghidra.util.DefaultErrorLogger;
 
@@ -12,9 +15,10 @@ import ghidra.util.DefaultErrorLogger;
  * Ghidra's logger. It sends errors to standard error, and watches them: Ghidra reports a crashed
  * analyzer or a database that it cannot write nowhere else, and carries on.
  */
-final class Log extends DefaultErrorLogger {
+final class Log extends DefaultErrorLogger implements AutoAnalysisManagerListener {
   /** How AutoAnalysisManager begins its report of a crash; the name and " - " follow. */
   private static final String ANALYZER_CRASH = "Analysis Task: ";
+  private static final Pattern DISK_FULL = Pattern.compile("No space left on device|Disk quota exceeded|not enough space on the disk");
 
   private final SortedSet<String> failedAnalyzers = new TreeSet<>();
   private Throwable hostFault;
@@ -34,9 +38,20 @@ final class Log extends DefaultErrorLogger {
     }
   }
 
+  private void noteFullDisk(Object message) {
+    DISK_FULL.matcher(String.valueOf(message)).results().findFirst().ifPresent(sign -> noteHostFault(new IOException(sign.group())));
+  }
+
+  /** An analyzer that cannot unpack a type archive says so only in the manager's own log. */
+  @Override
+  public void analysisEnded(AutoAnalysisManager manager, boolean cancelled) {
+    noteFullDisk(manager.getMessageLog());
+  }
+
   @Override
   public void error(Object originator, Object message) {
     super.error(originator, message);
+    noteFullDisk(message);
     if (originator instanceof DecompileProcess) {
       noteHostFault(new IOException("the decompiler did not start: " + message));
     }
@@ -50,6 +65,7 @@ final class Log extends DefaultErrorLogger {
       failedAnalyzers.add(text.substring(ANALYZER_CRASH.length()).split(" - ", 2)[0]);
     }
     for (Throwable t = thrown; t != null; t = t.getCause()) {
+      noteFullDisk(t.getMessage());
       if (t instanceof DomainObjectException || t instanceof OutOfMemoryError) {
         noteHostFault(t);
       }

@@ -33,9 +33,6 @@ import ghidra.util.task.TaskMonitor;
  * unless it is a registered worker whose program is open and that was used lately.
  */
 final class Server {
-  private record Ready(boolean analyzed, List<String> failedAnalyzers) {
-  }
-
   private static final Path SOCKET = Path.of("socket");
   private static final Duration IDLE_LIMIT = Duration.ofMillis(Long.getLong("rea.idle.ms"));
   private static final Duration TICK = Duration.ofMillis(500);
@@ -50,7 +47,7 @@ final class Server {
   private final List<Client> clients = new ArrayList<>();
 
   private volatile Operations operations;
-  private volatile Ready ready;
+  private volatile JsonObject ready;
   private volatile long lastUsed;
 
   Server(Path registration) {
@@ -109,7 +106,7 @@ final class Server {
       Progress.Status sent = null;
       while (ready == null) {
         Progress.Status now = progress.status();
-        if (!now.equals(sent) && !client.send("progress", 0, now)) {
+        if (!now.equals(sent) && !client.send("progress", 0, Json.object("phase", now.phase(), "text", now.text()))) {
           return;
         }
         sent = now;
@@ -126,7 +123,7 @@ final class Server {
   void serve(Importer.Opened program) throws InterruptedException {
     operations = new Operations(program.program(), program.source());
     lastUsed = System.nanoTime();
-    ready = new Ready(program.analyzed(), program.failedAnalyzers());
+    ready = Json.object("analyzed", program.analyzed(), "failedAnalyzers", program.failedAnalyzers());
     opened.countDown();
     boolean choresDue = true;
     while (true) {
@@ -184,7 +181,7 @@ final class Server {
   /** Tells every client why the program cannot be opened, and ends the process. */
   synchronized void fail(Throwable cause) {
     try {
-      Failure failure = Failure.of(cause);
+      JsonObject failure = Failure.of(cause);
       Thread farewell = Main.thread("farewell", () -> clients.forEach(c -> c.send("fatal", 0, failure)));
       farewell.start();
       farewell.join(Duration.ofSeconds(2));
