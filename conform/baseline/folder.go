@@ -11,11 +11,12 @@ import (
 	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 const (
 	plainSuffix      = ".jsonl"
-	compressedSuffix = ".jsonl.zst"
+	compressedSuffix = plainSuffix + transcript.CompressedSuffix
 	// workName is a folder beside the transcripts for all that is not part of the baseline. It hides itself from git.
 	workName = ".rea-conform"
 )

@@ -21,7 +21,7 @@ import (
 
 // maxPlainBytes is about the size of the largest transcript that is left as text.
 // Nobody reads a longer one's diff, and git hosts refuse files of 100 MB.
-var maxPlainBytes = 4 << 20
+const maxPlainBytes = 4 << 20
 
 // RecordOptions say what Record sweeps, and how.
 type RecordOptions struct {

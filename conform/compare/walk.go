@@ -103,7 +103,7 @@ func (w *walker) text(beforeValue, afterValue canon.Value) {
 		kind = report.Prose
 	case w.operations != nil && w.operations.renumbered(before, after):
 		kind = report.Renumbering
-	case strings.Contains(before, "Var") && numberVariables(before) == numberVariables(after):
+	case strings.Contains(before, "\n") && strings.Contains(before, "Var") && numberVariables(before) == numberVariables(after):
 		kind = report.Renumbering
 	}
 	if strings.Contains(before, "\n") || strings.Contains(after, "\n") {

@@ -1,0 +1,152 @@
+package baseline
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/testenv"
+)
+
+func TestAcceptingAllEqualsRecordingAfresh(t *testing.T) {
+	t.Parallel()
+	dir := recorded(t, &release{version: "1", alter: without("_total")})
+	upgrade := &release{version: "2", alter: func(analysis int, request session.Request, answer *session.Answer) error {
+		return errors.Join(without("_grade")(analysis, request, answer), newSignature("_percent")(analysis, request, answer))
+	}}
+	expect(t, checked(t, dir, upgrade), 1, "15 missing, 2 changed, 15 added")
+	_, err := Accept(t.Context(), dir, AcceptOptions{})
+	if must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
+		t.Error("the baselines differ")
+	}
+	if again, err := Accept(t.Context(), dir, AcceptOptions{}); err != nil || again.Files != nil {
+		t.Errorf("a second accept gave %+v, %v", again, err)
+	}
+}
+
+func TestAcceptingSomeLeavesTheRestChangedNotDrifted(t *testing.T) {
+	t.Parallel()
+	dir, upgrade := recorded(t, &release{version: "1"}), &release{version: "2", alter: newSignature("_grade")}
+	expect(t, checked(t, dir, upgrade), 1, "2 changed")
+	_, err := Accept(t.Context(), dir, AcceptOptions{Binary: regexp.MustCompile("other")})
+	mentions(t, err, "matches no change")
+	accepted, err := Accept(t.Context(), dir, AcceptOptions{Function: regexp.MustCompile("label"), Operations: []string{"procedure_info"}})
+	if must(t, err); accepted.Taken[report.Changed] != 1 || accepted.Left[report.Changed] != 1 {
+		t.Errorf("%+v", accepted)
+	}
+	partial := t.TempDir()
+	must(t, os.CopyFS(partial, os.DirFS(dir)))
+	expect(t, checked(t, partial, upgrade), 1, "1 changed")
+	// The rest needs no new check.
+	_, err = Accept(t.Context(), dir, AcceptOptions{Verdicts: []report.Verdict{report.Changed}})
+	if must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
+		t.Error("two accepts do not give a fresh baseline")
+	}
+}
+
+func TestDriftIsRefusedUnlessForced(t *testing.T) {
+	t.Parallel()
+	for _, alter := range []func(int, session.Request, *session.Answer) error{newSignature("_total"), without("_total")} {
+		dir, drifting := recorded(t, &release{version: "1"}), &release{version: "1", alter: alter}
+		before := content(t, dir)
+		checked(t, dir, drifting)
+		_, err := Accept(t.Context(), dir, AcceptOptions{})
+		if mentions(t, err, "needs a new parameter value"); content(t, dir) != before {
+			t.Error("a refusal changed the baseline")
+		}
+		_, err = Accept(t.Context(), dir, AcceptOptions{Force: true})
+		must(t, err)
+		expect(t, checked(t, dir, drifting), 0, "")
+	}
+}
+
+func TestUnstableAnswerIsNotTaken(t *testing.T) {
+	t.Parallel()
+	dir := recorded(t, &release{version: "1"})
+	before := content(t, dir)
+	checked(t, dir, &release{version: "1", alter: differentEachTime})
+	if accepted, err := Accept(t.Context(), dir, AcceptOptions{Force: true}); err != nil || accepted.Left[report.Unstable] != 1 || content(t, dir) != before {
+		t.Errorf("%+v, %v", accepted, err)
+	}
+}
+
+func TestOnlyAFinishedCheckOfThisBaselineIsAccepted(t *testing.T) {
+	t.Parallel()
+	dir := recorded(t, &release{version: "1"})
+	accept := func() error {
+		_, err := Accept(t.Context(), dir, AcceptOptions{})
+		return err
+	}
+	mentions(t, accept(), "No check")
+	checked(t, dir, &release{version: "2"})
+	_, err := Record(t.Context(), dir, RecordOptions{Provider: &release{version: "3"}, Targets: fixtures(t, ledger), Overwrite: true})
+	must(t, err)
+	mentions(t, accept(), "has changed since")
+	checked(t, dir, &release{version: "2"})
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, err = Check(ctx, dir, checkOptions(t, &release{version: "4", alter: func(int, session.Request, *session.Answer) error {
+		interrupt()
+		return nil
+	}}))
+	mentions(t, err, "canceled")
+	mentions(t, accept(), "No check")
+}
+
+// Each round moves three files to the other release.
+func TestKilledAcceptLeavesTheOldBaselineOrTheNew(t *testing.T) {
+	t.Parallel()
+	targets, few := fixtures(t, ledger, "ledger-universal"), Selection{Function: regexp.MustCompile("^_total$")}
+	versions := []string{"1", "2"}
+	var whole []string
+	var dir string
+	for _, version := range versions {
+		dir = t.TempDir()
+		_, err := Record(t.Context(), dir, RecordOptions{Provider: &release{version: version}, Targets: targets, Selection: few})
+		must(t, err)
+		whole = append(whole, content(t, dir))
+	}
+	seen := map[int]bool{}
+	testenv.KillWriter(t, dir, func(dir string, round int) error {
+		if _, err := Check(t.Context(), dir, checkOptions(t, &release{version: versions[round%2]})); err != nil {
+			return err
+		}
+		_, err := Accept(t.Context(), dir, AcceptOptions{})
+		return err
+	}, func() {
+		_, err := openFolder(dir)
+		must(t, err)
+		at := slices.Index(whole, content(t, dir))
+		if seen[at] = true; at < 0 {
+			t.Error("a kill left neither baseline")
+		}
+	})
+	if len(seen) != len(whole) && !testing.Short() {
+		t.Errorf("the kills only ever left %v", seen)
+	}
+}
+
+// A random kill seldom falls between two renames, so that moment is made here.
+func TestChangeThatWasDecidedIsCompleted(t *testing.T) {
+	t.Parallel()
+	var dirs []string
+	for _, version := range []string{"1", "2"} {
+		dirs = append(dirs, t.TempDir())
+		_, err := Record(t.Context(), dirs[len(dirs)-1], RecordOptions{Provider: &release{version: version}, Targets: fixtures(t, "ledger-universal")})
+		must(t, err)
+	}
+	want, f := content(t, dirs[1]), folder{dir: dirs[0]}
+	files, _ := folder{dir: dirs[1]}.transcripts()
+	must(t, os.Mkdir(f.work(decidedName), 0o700))
+	must(t, os.Rename(files[0], filepath.Join(f.dir, filepath.Base(files[0]))))
+	must(t, os.Rename(files[1], f.work(decidedName, filepath.Base(files[1]))))
+	if r := checked(t, f.dir, &release{version: "2"}); content(t, f.dir) != want || r.Status() != report.StatusPassed {
+		t.Error("the change was not completed")
+	}
+}
