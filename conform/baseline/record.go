@@ -71,7 +71,7 @@ func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded,
 				recorded[i], errs[i] = f.record(ctx, t, options)
 			}
 			if errs[i] != nil {
-				errs[i] = fmt.Errorf("%s: %w", t.Name(), errs[i])
+				errs[i] = fmt.Errorf("%s: %w", cmp.Or(recorded[i].Binary, t.Name()), errs[i])
 			}
 			return nil
 		})

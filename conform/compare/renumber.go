@@ -56,37 +56,42 @@ func numberVariables(pseudocode string) string {
 // counterparts maps the id of an old p-code operation to the new one's, where they differ.
 type counterparts map[string]string
 
-// matchOperations pairs the operations of two value flows by address, opcode and order.
+type operation struct{ id, opcode string }
+
+// matchOperations pairs the operations at each address of two value flows: in
+// order if they are as many, and otherwise in order within each opcode.
 func matchOperations(before, after canon.Value) counterparts {
-	type site struct{ address, opcode string }
-	identify := func(operation canon.Value) (id string, at site) {
-		for name, value := range operation.Members() {
-			switch name {
-			case "id":
-				id = value.Text()
-				at.address, _, _ = strings.Cut(id, "#")
-			case "opcode":
-				at.opcode = value.Text()
-				return id, at // members are sorted
+	matched, fresh := counterparts{}, operationsByAddress(after)
+	for address, olds := range operationsByAddress(before) {
+		key := func(op operation) string {
+			if len(olds) == len(fresh[address]) {
+				return ""
 			}
+			return op.opcode
 		}
-		return id, at
-	}
-	waiting := map[site][]string{}
-	for _, operation := range after.Get("operations").Elements() {
-		id, at := identify(operation)
-		waiting[at] = append(waiting[at], id)
-	}
-	matched := counterparts{}
-	for _, operation := range before.Get("operations").Elements() {
-		id, at := identify(operation)
-		if queue := waiting[at]; len(queue) > 0 {
-			if waiting[at] = queue[1:]; queue[0] != id {
-				matched[id] = queue[0]
+		waiting := map[string][]string{}
+		for _, op := range fresh[address] {
+			waiting[key(op)] = append(waiting[key(op)], op.id)
+		}
+		for _, old := range olds {
+			if queue := waiting[key(old)]; len(queue) > 0 {
+				if waiting[key(old)] = queue[1:]; queue[0] != old.id {
+					matched[old.id] = queue[0]
+				}
 			}
 		}
 	}
 	return matched
+}
+
+func operationsByAddress(flow canon.Value) map[string][]operation {
+	found := map[string][]operation{}
+	for _, element := range flow.Get("operations").Elements() {
+		op := operation{element.Get("id").Text(), element.Get("opcode").Text()}
+		address, _, _ := strings.Cut(op.id, "#")
+		found[address] = append(found[address], op)
+	}
+	return found
 }
 
 // renumbered reports whether two strings name the same operation, or are both

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -81,6 +82,15 @@ func (r *Report) shownFindings() (shown []Finding, rest string) {
 		return findings, ""
 	}
 	return findings[:maxFindings], fmt.Sprintf("%d more findings are in the JSON and HTML reports.", len(findings)-maxFindings)
+}
+
+// shownProfiles returns the pairs to print. Those in which nothing moved are only counted.
+func (r *Report) shownProfiles() (shown []ProfileMove, rest string) {
+	shown = slices.DeleteFunc(slices.Clone(r.Profiles), func(p ProfileMove) bool { return p.Old == p.New && p.AnswersChanged == 0 })
+	if quiet := len(r.Profiles) - len(shown); quiet > 0 {
+		rest = fmt.Sprintf("Profiles whose digest and answers are unchanged: %d of %d.", quiet, len(r.Profiles))
+	}
+	return shown, rest
 }
 
 func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }

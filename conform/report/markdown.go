@@ -21,7 +21,11 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	if len(r.Notes) > 0 {
 		sections = append(sections, codeBlock("text", r.Notes)+"\n")
 	}
-	for _, p := range r.Profiles {
+	profiles, quiet := r.shownProfiles()
+	if quiet != "" {
+		sections = append(sections, quiet+"\n\n")
+	}
+	for _, p := range profiles {
 		section := fmt.Sprintf("### Profile %s\n\nFor %s. %s\n\n", codeSpan(p.digests()), codeSpan(someOf(p.Groups)), p.consequence())
 		for _, change := range p.Moved {
 			section += fmt.Sprintf("- %s: %s → %s\n", codeSpan(change.Field), codeSpan(brief(change.Old)), codeSpan(brief(change.New)))

@@ -28,7 +28,8 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		}
 		fmt.Fprintf(out, "%*s%s\n", indent, "", text)
 	}
-	for _, p := range r.Profiles {
+	profiles, quiet := r.shownProfiles()
+	for _, p := range profiles {
 		line(0, bold, fmt.Sprintf("profile %s (%s)", p.digests(), someOf(p.Groups)))
 		for _, change := range p.Moved {
 			line(2, plain, fmt.Sprintf("%s: %s → %s", change.Field, brief(change.Old), brief(change.New)))
@@ -52,11 +53,10 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		}
 		line(0, plain, "")
 	}
-	if rest != "" {
-		line(0, plain, rest)
-	}
-	for _, note := range r.Notes {
-		line(0, plain, note)
+	for _, note := range append([]string{rest, quiet}, r.Notes...) {
+		if note != "" {
+			line(0, plain, note)
+		}
 	}
 	style := red
 	if r.Status() == StatusPassed {
