@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 )
 
 // MaxBytes is the size of the largest target.
-const MaxBytes int64 = 4 << 30
+const MaxBytes = canon.MaxFileBytes
 
 // DigestPrefix starts the name of a target whose bytes are not at hand.
 const DigestPrefix = "sha256:"
@@ -101,9 +100,9 @@ func Open(path string, options Options) (Target, error) {
 	if t.Path, err = filepath.Abs(path); err != nil {
 		return Target{}, unreadable(path, err)
 	}
-	file, size, err := t.openFile()
+	file, size, err := canon.Open(t.Path)
 	if err != nil {
-		return Target{}, err
+		return Target{}, unreadable(t.Path, err)
 	}
 	defer file.Close()
 	t.Size = size
@@ -151,9 +150,9 @@ func (t Target) CopyTo(w io.Writer) error {
 	if err := t.NeedBytes(); err != nil {
 		return err
 	}
-	file, _, err := t.openFile()
+	file, _, err := canon.Open(t.Path)
 	if err != nil {
-		return err
+		return unreadable(t.Path, err)
 	}
 	defer file.Close()
 	sum := sha256.New()
@@ -171,25 +170,6 @@ func (t Target) CopyTo(w io.Writer) error {
 		return fault.New(fault.ArtifactChanged, "%s has changed since it was opened.", t.Path).Remedy("Open the target again.")
 	}
 	return nil
-}
-
-func (t Target) openFile() (*os.File, int64, error) {
-	// Opening a pipe would block, so look first.
-	info, err := os.Stat(t.Path)
-	switch {
-	case err != nil:
-		return nil, 0, unreadable(t.Path, err)
-	case !info.Mode().IsRegular():
-		return nil, 0, unreadable(t.Path, canon.ErrNotRegular)
-	case info.Size() > MaxBytes:
-		return nil, 0, fault.New(fault.ResourceConstraint, "%s is larger than the limit of %d GiB for a target.", t.Path, MaxBytes>>30).
-			Remedy("Strip its debug information, or cut out the part to analyse.")
-	}
-	file, err := os.Open(t.Path)
-	if err != nil {
-		return nil, 0, unreadable(t.Path, err)
-	}
-	return file, info.Size(), nil
 }
 
 func unreadable(path string, err error) error {

@@ -118,16 +118,7 @@ func compareCounting(a, b string) int {
 }
 
 func withFile(path string, use func(*valueReader) error) error {
-	// Opening a pipe would block, so look first.
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return unreadable(path, err)
-	case !info.Mode().IsRegular():
-		return unreadable(path, canon.ErrNotRegular)
-	case info.Size() > canon.MaxFileBytes:
-		return unreadable(path, canon.ErrTooLarge)
-	}
-	file, err := os.Open(path)
+	file, _, err := canon.Open(path)
 	if err != nil {
 		return unreadable(path, err)
 	}

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -25,7 +23,7 @@ type valueReader struct {
 
 func newValueReader(r io.Reader, path string) *valueReader {
 	const size = 32 << 10
-	text := transform.NewReader(bufio.NewReaderSize(r, size), unicode.BOMOverride(encoding.Nop.NewDecoder()))
+	text := transform.NewReader(bufio.NewReaderSize(r, size), canon.ToUTF8())
 	return &valueReader{in: bufio.NewReaderSize(text, size), path: path}
 }
 
