@@ -179,7 +179,11 @@ func TestOtherProcessorsHaveAnInventoryOnly(t *testing.T) {
 		if found := ask[[]result.Row](s, ops.SearchStrings, args{"pattern": "very good"}); len(found) != 1 {
 			t.Errorf("%s: found %v", name, found)
 		}
-		s.refusal(ops.AnalyzeFunction, args{"procedure": "grade"}, fault.CapabilityUnavailable)
+		s.refusal(ops.Xrefs, args{"address": "grade"}, fault.CapabilityUnavailable)
+		d, coverage := s.dossier("grade")
+		if d.Procedure.Body.TotalBytes < 16 || d.FacetAvailability.Callers.Available || coverage.Status != result.CoverageUnknown {
+			t.Errorf("%s: %+v, %+v, %+v", name, d.Procedure, d.FacetAvailability, coverage)
+		}
 	}
 	raw := openWith(t, New(), testenv.Fixture(t, "ledger-arm.raw"), target.Options{Format: target.Raw, Architecture: target.ARM, EntryPoint: "0x8000"})
 	equal(t, "raw image", raw.ownFunctions(), result.ProcedureRow{Address: "0x8000", Value: "entry"})
@@ -192,13 +196,10 @@ func TestGoProgram(t *testing.T) {
 	if goSample() == nil {
 		t.Fatal("no sample")
 	}
-	answer, err := s.call(ops.AnalyzeFunction, args{"procedure": name})
-	if fault.Is(err, fault.CapabilityUnavailable) {
-		t.Skip(err)
-	} else if err != nil {
-		t.Fatal(err)
+	d, _ := s.dossier(name)
+	if assembly := d.FacetAvailability.Assembly; !assembly.Available {
+		t.Skip(assembly.Reason)
 	}
-	d := decode[result.Dossier](t, answer.Result)
 	if !slices.ContainsFunc(values(d.ReferencedStrings), func(s string) bool { return strings.HasPrefix(s, "a string with no terminator") }) {
 		t.Errorf("strings: %q", values(d.ReferencedStrings))
 	}

@@ -85,7 +85,7 @@ func (q *question) body() (*program.Body, error) {
 }
 
 func (q *question) disassemble(f *program.Function) (*program.Body, error) {
-	if id := q.identity(f); id.Body.TotalBytes > maxFunctionBytes {
+	if id := q.identity(f); id.Body.TotalBytes > maxFunctionBytes && q.image.NoCode == "" {
 		return nil, fault.New(fault.ResourceConstraint, "The function at %s has %d bytes of code, over the limit of %d MiB.", id.Address, id.Body.TotalBytes, maxFunctionBytes>>20).
 			Remedy("Use read_bytes for a part of it.")
 	}
@@ -154,12 +154,26 @@ func analyzeFunction(q *question, body *program.Body) result.Dossier {
 		},
 		Limitations: slices.Concat(dossierLimitations, q.notes),
 	}
+	if q.image.NoCode != "" {
+		return q.withoutCode(d)
+	}
 	d.ReferencedStrings, d.ReferencedNames = q.referenced(body)
 	for _, block := range body.Blocks() {
 		d.BasicBlocks = append(d.BasicBlocks, result.BasicBlock{
 			Start: result.FormatAddress(block.Start), End: result.FormatAddress(block.End), Successors: formatAddresses(block.Successors),
 		})
 	}
+	return d
+}
+
+// withoutCode cuts a dossier down to what the tables say, for code that cannot be disassembled.
+func (q *question) withoutCode(d result.Dossier) result.Dossier {
+	reason := "The built-in provider has not read the function's code: " + q.image.NoCode
+	absent := result.Availability{Reason: reason}
+	f := &d.FacetAvailability
+	f.Assembly, f.Callers, f.Callees, f.References, f.StringsNames, f.CFG = absent, absent, absent, absent, absent, absent
+	q.coverage = &result.Coverage{Status: result.CoverageUnknown, Reason: reason, LimitedDirections: []string{result.DirectionCallers, result.DirectionCallees}}
+	d.IncomingReferences = nil
 	return d
 }
 

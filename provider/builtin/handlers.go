@@ -49,7 +49,7 @@ var handlers = map[string]handler{
 	ops.ProcedureCallers:           {code, aboutBody(procedureCallers), []string{knownCallsOnly}},
 	ops.ProcedureCallees:           {code, aboutBody(procedureCallees), []string{knownCallsOnly}},
 	ops.ProcedureReferences:        {code, aboutBody(procedureReferences), []string{referenceSources}},
-	ops.AnalyzeFunction:            {code, aboutBody(analyzeFunction), dossierLimitations},
+	ops.AnalyzeFunction:            {tables, aboutBody(analyzeFunction), dossierLimitations},
 	ops.InspectInstruction:         {code, inspectInstruction, []string{assemblyText, referenceSources}},
 	ops.ResolveCallTargets:         {code, resolveCallTargets, []string{knownCallsOnly}},
 }

@@ -5,7 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"math/rand/v2"
-	"runtime"
+	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -30,22 +30,23 @@ func examine(file []byte, format, architecture string) error {
 	}
 	q := &question{image: image, program: p}
 	for _, f := range p.Functions() {
-		if q.identity(f); image.NoCode == "" {
-			analyzeFunction(q, p.Body(f))
-		}
+		analyzeFunction(q, p.Body(f))
 	}
 	q.allNames()
 	p.Strings()
 	return nil
 }
 
-// allocated returns the number of bytes that do allocates.
+// allocated returns about the number of bytes that do allocates.
 func allocated(do func()) uint64 {
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	total := func() uint64 {
+		sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+		metrics.Read(sample)
+		return sample[0].Value.Uint64()
+	}
+	before := total()
 	do()
-	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
+	return total() - before
 }
 
 type seed struct {
