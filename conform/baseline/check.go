@@ -15,7 +15,6 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
-	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 // CheckOptions say whom Check asks, and what.
@@ -152,7 +151,7 @@ func (c checker) askAgain(ctx context.Context, v *interview, selected *sheet) er
 	if err := v.sweepFunctions(ctx, c.among(newList.without(oldList))); err != nil {
 		return err
 	}
-	var entries []*entry
+	var asked []*entry
 	for _, e := range selected.sorted() {
 		switch {
 		case vanished(oldList.function(e), oldList, newList): // its address may now lie in another function, which would answer
@@ -161,16 +160,10 @@ func (c checker) askAgain(ctx context.Context, v *interview, selected *sheet) er
 		case e.Parameters.Get("cursor") != nil && e.digest != v.answers.header.Profile.Digest:
 			v.skip(e.Question, errors.New("the question holds a cursor of the old profile"))
 		default:
-			entries = append(entries, e)
+			asked = append(asked, e)
 		}
 	}
-	// One function at a time, so that the provider can reuse its decompilation.
-	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.about, b.about) })
-	questions := make([]transcript.Question, len(entries))
-	for i, e := range entries {
-		questions[i] = e.Question
-	}
-	return v.askAll(ctx, questions, c.edits)
+	return v.askAll(ctx, asked, c.edits)
 }
 
 func vanished(function result.Row, oldList, newList inventory) bool {
@@ -199,16 +192,16 @@ func (p *pair) differs() bool { return p.Verdict.Fails() || p.Verdict == report.
 
 // confirm asks what differs in a second session, and calls it unstable where the two disagree.
 func (c checker) confirm(ctx context.Context, outcome *comparison, first, second *interview) error {
-	var questions []transcript.Question
+	var asked []*entry
 	for _, p := range outcome.pairs {
 		if p.Verdict.Fails() && p.after != nil {
-			questions = append(questions, p.question)
+			asked = append(asked, p.after)
 		}
 	}
 	if err := second.begin(ctx); err != nil {
 		return err
 	}
-	if err := second.askAll(ctx, questions, c.edits); err != nil {
+	if err := second.askAll(ctx, asked, c.edits); err != nil {
 		return err
 	}
 	firstList, secondList := first.answers.inventory(), second.answers.inventory()

@@ -34,18 +34,20 @@ func (known edits) chain(state transcript.State) (chain []transcript.Question, w
 	return chain, true
 }
 
-// askAll asks each question in the state that it was recorded in. Every chain
+// askAll asks each entry's question in the state that it was recorded in. Every chain
 // of edits after the first needs an analysis of its own.
-func (v *interview) askAll(ctx context.Context, questions []transcript.Question, known edits) error {
-	reads := map[transcript.State][]transcript.Question{}
+func (v *interview) askAll(ctx context.Context, asked []*entry, known edits) error {
+	reads := map[transcript.State][]*entry{}
 	var ends []transcript.State
-	for _, q := range questions {
-		end := q.Next()
-		if _, mutates := known[end]; !mutates {
-			end, reads[q.State] = q.State, append(reads[q.State], q)
+	for _, e := range asked {
+		end := e.State
+		if e.header.Traits.Mutates(e.Operation) {
+			end = e.Next()
+		} else {
+			reads[end] = append(reads[end], e)
 		}
 		if _, whole := known.chain(end); !whole {
-			v.skip(q, errors.New("the recording lacks the edits that came before the question"))
+			v.skip(e.Question, errors.New("the recording lacks the edits that came before the question"))
 		} else if !slices.Contains(ends, end) {
 			ends = append(ends, end)
 		}
@@ -58,10 +60,7 @@ func (v *interview) askAll(ctx context.Context, questions []transcript.Question,
 			return nil
 		}
 		visited[state] = true
-		return each(ctx, v, "question", reads[state], func(ctx context.Context, q transcript.Question) error {
-			_, err := v.ask(ctx, q)
-			return err
-		})
+		return v.askReads(ctx, reads[state])
 	}
 	err := visit(transcript.Unedited)
 	for _, end := range ends {
@@ -76,9 +75,9 @@ func (v *interview) askAll(ctx context.Context, questions []transcript.Question,
 		chain, _ := known.chain(end)
 		edited, err = true, v.follow(ctx, chain, visit)
 	}
-	for _, q := range questions {
-		if v.answers.find(q) == nil && v.skipped[q.Key()] == "" {
-			v.skip(q, errors.New("the provider cannot make an edit that came before the question"))
+	for _, e := range asked {
+		if v.answers.find(e.Question) == nil && v.skipped[e.Key()] == "" {
+			v.skip(e.Question, errors.New("the provider cannot make an edit that came before the question"))
 		}
 	}
 	return err

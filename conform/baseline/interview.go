@@ -130,6 +130,25 @@ func (v *interview) callPrimitive(ctx context.Context, operation string, paramet
 	return v.analysis.Call(ctx, session.Request{Operation: operation, Parameters: parameters})
 }
 
+// askReads asks the questions about one function in a row, as a sweep does, so
+// that the provider can reuse its decompilation.
+func (v *interview) askReads(ctx context.Context, asked []*entry) error {
+	var subjects [][]*entry
+	position := map[string]int{}
+	for _, e := range asked {
+		if _, seen := position[e.about]; !seen {
+			position[e.about], subjects = len(subjects), append(subjects, nil)
+		}
+		subjects[position[e.about]] = append(subjects[position[e.about]], e)
+	}
+	return each(ctx, v, "asking about", subjects, func(ctx context.Context, subject []*entry) (err error) {
+		for i := 0; i < len(subject) && err == nil; i++ {
+			_, err = v.ask(ctx, subject[i].Question)
+		}
+		return err
+	})
+}
+
 // each runs step for every item, several at a time, and counts them off as noun.
 func each[T any](ctx context.Context, v *interview, noun string, items []T, step func(context.Context, T) error) error {
 	group, groupCtx := errgroup.WithContext(ctx)
