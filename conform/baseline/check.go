@@ -44,12 +44,15 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	}
 	// A check that does not finish must not leave an earlier one to be accepted.
 	unsaved := f.locked(f.forgetCheck)
+	say := options.Progress.about(path)
+	say("reading")
 	b, err := f.read(ctx)
 	if err != nil {
 		return nil, err
 	}
+	say("finding the binaries")
 	binaries, err := findBinaries(ctx, b, options.Targets)
-	if err != nil {
+	if say(""); err != nil {
 		return nil, err
 	}
 	sheets, labels := b.sorted(), b.labels()

@@ -104,8 +104,12 @@ func (p *pair) judge(r rules.Rules) {
 			p.Verdict = report.Missing
 		}
 	default:
-		switch p.Differences = differences(p.before, p.after, r.Ignored(p.subject)); {
-		case p.Differences == nil:
+		p.Differences = differences(p.before, p.after, r.Ignored(p.subject))
+		if !p.sameDigest() {
+			p.Differences = slices.DeleteFunc(p.Differences, isNewCursor)
+		}
+		switch {
+		case len(p.Differences) == 0:
 			p.Verdict = report.Same
 		case !compare.Observed(p.Differences):
 			p.Verdict = report.Reworded
@@ -115,6 +119,11 @@ func (p *pair) judge(r rules.Rules) {
 			p.Verdict = report.Changed
 		}
 	}
+}
+
+// isNewCursor recognises a difference that says nothing once the digest has moved, since a cursor is made from it.
+func isNewCursor(d report.Difference) bool {
+	return d.Field == "result.next_cursor" && d.Old.IsString() && d.New.IsString()
 }
 
 func differences(before, after *entry, ignore compare.Ignore) []report.Difference {

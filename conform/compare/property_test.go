@@ -53,9 +53,8 @@ var (
 )
 
 func (l leaf) isProse() bool {
-	text, isText := l.value.(string)
-	return isText && strings.HasSuffix(l.path, ".next_cursor") ||
-		proseField.MatchString(l.path) && strings.Contains(text, " ") && !strings.Contains(text, result.NotePrefix) && !strings.Contains(text, "0x")
+	text, _ := l.value.(string)
+	return proseField.MatchString(l.path) && strings.Contains(text, " ") && !strings.Contains(text, result.NotePrefix) && !strings.Contains(text, "0x")
 }
 
 func (l leaf) changed() any {

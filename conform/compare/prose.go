@@ -16,8 +16,6 @@ func isProse(name, before, after string) bool {
 		return !isNote(before) && !isNote(after)
 	case "reason":
 		return !isNote(before) && !isNote(after) && !isEnum(before) && !isEnum(after)
-	case "next_cursor": // opaque, and made from the profile digest
-		return true
 	}
 	return false
 }

@@ -49,7 +49,7 @@ func (r *Report) example(f Finding) []string {
 		return append(lines, "known: "+c.Known)
 	}
 	for _, d := range c.Differences {
-		if d.Field == f.Field && d.Kind == f.Kind {
+		if d.cause() == f.Field && d.Kind == f.Kind {
 			lines = append(lines, d.lines()...)
 			if extra := len(lines) - maxExampleLines; extra > 1 {
 				lines = append(lines[:maxExampleLines], fmt.Sprintf("and %d more lines", extra))

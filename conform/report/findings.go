@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Finding gathers the cases that seem to have one cause: the same verdict, and
@@ -15,6 +16,8 @@ type Finding struct {
 	Reason    string  `json:"reason,omitzero"`
 	Known     string  `json:"known,omitzero"`
 	Cases     []int   `json:"cases"` // indexes into the report's cases
+
+	inCode bool // it shows as a line diff
 }
 
 // Findings groups every case that is not same or passed, the most serious first.
@@ -28,7 +31,7 @@ func (r *Report) Findings() []Finding {
 	}
 	var findings []Finding
 	position := map[key]int{}
-	add := func(k key, index int) {
+	add := func(k key, index int) *Finding {
 		at, seen := position[k]
 		if !seen {
 			at, position[k] = len(findings), len(findings)
@@ -37,6 +40,7 @@ func (r *Report) Findings() []Finding {
 		if cases := findings[at].Cases; len(cases) == 0 || cases[len(cases)-1] != index {
 			findings[at].Cases = append(cases, index)
 		}
+		return &findings[at]
 	}
 	for i, c := range r.Cases {
 		if c.Verdict.uneventful() {
@@ -50,21 +54,44 @@ func (r *Report) Findings() []Finding {
 			add(k, i)
 		}
 		for _, d := range c.Differences {
-			k.field, k.kind = d.Field, d.Kind
-			add(k, i)
+			k.field, k.kind = d.cause(), d.Kind
+			if f := add(k, i); d.Lines != "" {
+				f.inCode = true
+			}
 		}
 	}
 	kinds := []Kind{"", Observation, Renumbering, Prose}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
-			cmp.Compare(min(len(a.Known), 1), min(len(b.Known), 1)),
+			trueFirst(a.Known == "", b.Known == ""),
 			cmp.Compare(a.Verdict.rank(), b.Verdict.rank()),
 			cmp.Compare(slices.Index(kinds, a.Kind), slices.Index(kinds, b.Kind)),
+			trueFirst(a.inCode, b.inCode),
 			cmp.Compare(len(b.Cases), len(a.Cases)),
 			cmp.Compare(a.Operation, b.Operation),
 			cmp.Compare(a.Field, b.Field))
 	})
 	return findings
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// cause returns the field of the difference's finding. One renumbering shows in
+// every list of a value flow, so those count as one field.
+func (d Difference) cause() string {
+	const flow = "native_value_flow"
+	if outer, _, inFlow := strings.Cut(d.Field, flow); inFlow && d.Kind == Renumbering {
+		return outer + flow
+	}
+	return d.Field
 }
 
 func (f Finding) fails() bool { return Case{Verdict: f.Verdict, Known: f.Known}.Fails() }

@@ -63,6 +63,9 @@ func (p *progress) update(binary, text string) {
 }
 
 func (p *progress) draw() {
+	if len(p.doing) == 0 {
+		return
+	}
 	var parts []string
 	for _, binary := range slices.Sorted(maps.Keys(p.doing)) {
 		parts = append(parts, binary+": "+p.doing[binary])

@@ -1,6 +1,7 @@
 package conformcli
 
 import (
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -23,6 +24,9 @@ func TestUpgradeScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"replace": func(ts *testscript.TestScript, _ bool, args []string) { // FILE OLD NEW
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
+			},
 			"rea-conform": func(ts *testscript.TestScript, _ bool, args []string) {
 				if status := execute(t.Context(), args[1:], strings.NewReader(""), ts.Stdout(), ts.Stderr()); strconv.Itoa(status) != args[0] {
 					ts.Fatalf("exit status %d, want %s", status, args[0])

@@ -82,8 +82,8 @@ const filter = { verdicts: new Set(), finding: null };
 const substantial = (d) => !$("substantial").checked || !MARKS[d.kind];
 
 function caseBody(c) {
-  const chosen = (d) => Number(d.field === filter.finding?.field);
-  const differences = (c.differences ?? []).filter(substantial).sort((a, b) => chosen(b) - chosen(a) || !a.lines - !b.lines);
+  const chosen = (d) => Number(d.kind === filter.finding?.kind && d.field.startsWith(filter.finding.field));
+  const differences = (c.differences ?? []).filter(substantial).sort((a, b) => chosen(b) - chosen(a) || !a.lines - !b.lines || !!MARKS[a.kind] - !!MARKS[b.kind]);
   return [
     c.reason && el("p", "", c.reason),
     c.known && el("p", "warn", `Known: ${c.known}`),
@@ -118,7 +118,7 @@ function findingRow({ finding, cases }) {
 
 const searchText = report.cases.map((c) =>
   [c.name, c.group, c.reason, ...new Set((c.differences ?? []).map((d) => d.field))].join("\n").toLowerCase());
-const bySeverity = [...report.cases.keys()].sort((a, b) => verdicts.indexOf(report.cases[a].verdict) - verdicts.indexOf(report.cases[b].verdict));
+const bySeverity = [...new Set([...report.findings.flatMap((finding) => finding.cases), ...report.cases.keys()])];
 let passes = []; // for each case, whether the filters let it through
 
 function drawCases() {
