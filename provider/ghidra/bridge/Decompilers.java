@@ -1,7 +1,9 @@
 package rea.bridge;
 
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
@@ -13,9 +15,11 @@ import ghidra.app.decompiler.ClangTokenGroup;
 import ghidra.app.decompiler.DecompInterface;
 import ghidra.app.decompiler.DecompileOptions;
 import ghidra.app.decompiler.DecompileResults;
+import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
 import ghidra.program.model.pcode.HighFunction;
+import ghidra.util.datastruct.LRUMap;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 
@@ -23,17 +27,37 @@ import ghidra.util.task.TaskMonitor;
 final class Decompilers implements AutoCloseable {
   private static final int MAX_PROCESSES = 4;
   private static final int MAX_PAYLOAD_MEGABYTES = 1024;
+  private static final int RECENT_TEXTS = 32;
   private static final int NO_TIMEOUT = 0;
   private static final Pattern WARNING = Pattern.compile("^ */\\* (WARNING\\b.*?)\\s*\\*/", Pattern.MULTILINE | Pattern.DOTALL);
 
-  record Decompiled(String code, HighFunction high, ClangTokenGroup markup, List<String> warnings) {}
+  record Text(String code, List<String> warnings) {}
+
+  record Decompiled(Text text, HighFunction high, ClangTokenGroup markup) {}
 
   private final Program program;
   private final Semaphore slots = new Semaphore(MAX_PROCESSES);
   private final Deque<DecompInterface> idle = new ConcurrentLinkedDeque<>();
+  // Pseudocode is often asked for just after a dossier. Only text is kept, since a syntax tree can be huge.
+  private final Map<Address, Text> recent = Collections.synchronizedMap(new LRUMap<>(RECENT_TEXTS));
 
   Decompilers(Program program) {
     this.program = program;
+  }
+
+  /** An edit anywhere can change any function's text. */
+  void forgetTexts() {
+    recent.clear();
+  }
+
+  /** Returns null for a function with no code. */
+  Text text(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
+    Text known = recent.get(function.getEntryPoint());
+    if (known != null) {
+      return known;
+    }
+    Decompiled decompiled = decompile(function, monitor);
+    return decompiled == null ? null : decompiled.text();
   }
 
   /** Returns null for a function with no code. */
@@ -53,7 +77,9 @@ final class Decompilers implements AutoCloseable {
         .map(warning -> "The decompiler reported: " + warning.replaceAll("\\s+", " "))
         .distinct()
         .toList();
-    return new Decompiled(code, results.getHighFunction(), results.getCCodeMarkup(), warnings);
+    Text text = new Text(code, warnings);
+    recent.put(function.getEntryPoint(), text);
+    return new Decompiled(text, results.getHighFunction(), results.getCCodeMarkup());
   }
 
   private DecompileResults run(Function function, TaskMonitor monitor) throws Refusal, CancelledException {

@@ -80,10 +80,10 @@ final class Dossier {
         return List.of();
       }
       Json.with(dossier,
-          "pseudocode", decompiled.code(),
+          "pseudocode", decompiled.text().code(),
           "native_api", NativeApi.of(function, decompiled, monitor),
           "native_value_flow", ValueFlow.of(decompiled.high()));
-      return decompiled.warnings();
+      return decompiled.text().warnings();
     } catch (Refusal failure) {
       addUnavailable(dossier, failure.getMessage());
       return List.of(failure.getMessage());

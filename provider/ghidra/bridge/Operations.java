@@ -51,6 +51,7 @@ final class Operations implements AutoCloseable {
     } finally {
       if (mutates(operation)) {
         inventory.forgetNames();
+        decompilers.forgetTexts();
       }
     }
   }

@@ -27,10 +27,10 @@ final class Procedures {
   }
 
   static JsonObject pseudocode(Function function, Decompilers decompilers, TaskMonitor monitor) throws Refusal, CancelledException {
-    Decompilers.Decompiled decompiled = decompilers.decompile(function, monitor);
-    JsonObject reply = wrap(function, decompiled == null ? null : decompiled.code(), monitor);
-    if (decompiled != null) {
-      decompiled.warnings().forEach(warning -> reply.getAsJsonArray("limitations").add(Json.of(warning)));
+    Decompilers.Text text = decompilers.text(function, monitor);
+    JsonObject reply = wrap(function, text == null ? null : text.code(), monitor);
+    if (text != null) {
+      text.warnings().forEach(warning -> reply.getAsJsonArray("limitations").add(Json.of(warning)));
     }
     return reply;
   }

@@ -75,6 +75,7 @@ func BenchmarkOperations(b *testing.B) {
 				ops.SetAddressName:    {"address": entry, "name": "renamed"},
 				ops.SetAddressesNames: {"names": map[string]string{entry: "renamed"}},
 			}
+			// The bridge keeps recent pseudocode, so procedure_pseudo_code is timed without a decompilation.
 			measure(b, p, "analyze_function of the hub", ops.AnalyzeFunction, named(text.Start))
 			for _, op := range ops.All() {
 				if op.Composed() {

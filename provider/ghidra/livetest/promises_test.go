@@ -304,13 +304,14 @@ func editsAreAtomic(t *testing.T, _ *program) {
 	p := restored(t, shapes)
 	defer p.analysis.Close()
 	entry := p.entry(t, "A::init")
+	contains(t, ask[string](t, p, ops.ProcedurePseudoCode, named("main")), "A::init(")
 	edited := ask[result.Annotation](t, p, ops.AnnotateFunction, args{"procedure": entry, "name": "A::setup", "comment": "above", "inline_comment": "beside"})
 	equal(t, edited.Annotations, result.Annotations{Address: entry, Name: "A::setup", Comment: new("above"), InlineComment: new("beside")})
 	contains(t, edited.Dossier.Pseudocode, "A::setup(", "above")
 	find(t, edited.Dossier.Comments, func(c result.Comment) bool {
 		return c == result.Comment{Address: entry, Kind: "inline", Text: "beside"}
 	})
-	contains(t, p.dossier(t, "main").Pseudocode, "A::setup(")
+	contains(t, ask[string](t, p, ops.ProcedurePseudoCode, named("main")), "A::setup(")
 	equal(t, p.entry(t, "init"), p.entry(t, "B::init"))
 
 	// The name is applied first, so a bad comment has something to roll back.
