@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/conform/report"
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -53,6 +52,9 @@ func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, 
 	if err != nil {
 		return a.Accepted, err
 	}
+	if !f.canAccept() {
+		return a.Accepted, fmt.Errorf("%s: %w", path, errNotTranscripts)
+	}
 	var refusal error
 	err = f.locked(func() error {
 		last, err := a.load(ctx, f)
@@ -92,7 +94,9 @@ func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err er
 	if !slices.ContainsFunc(last.States, func(state map[string]string) bool { return maps.Equal(state, digests) }) {
 		return last, checkAgain("%s has changed since the last check.", f.path())
 	}
-	a.fresh = book{}
+	if a.fresh = (book{}); last.Broken > 0 {
+		a.Left[report.Broken] = last.Broken
+	}
 	_, err = a.fresh.read(ctx, f.checkedAnswers(), nil)
 	return last, err
 }
@@ -178,8 +182,10 @@ func (a *acceptance) refusal() error {
 func (a *acceptance) save(ctx context.Context, f folder, last lastCheck) error {
 	slices.Sort(a.Files)
 	for _, file := range a.Files {
-		if !isTranscript(file) {
-			return fault.New(fault.InvalidRequest, "%s is not a transcript, so it cannot take new answers.", file).Remedy("Make a baseline with `rea-conform record`.")
+		if !strings.HasSuffix(file, compressedSuffix) {
+			if err := transcript.CheckWritable(file); err != nil { // a capture has the same suffix
+				return err
+			}
 		}
 	}
 	state, err := f.digests()
@@ -200,9 +206,4 @@ func (a *acceptance) save(ctx context.Context, f folder, last lastCheck) error {
 		return err
 	}
 	return f.decide()
-}
-
-// isTranscript tells our own format from the others that can be checked.
-func isTranscript(path string) bool {
-	return strings.HasSuffix(path, compressedSuffix) || transcript.CheckWritable(path) == nil
 }

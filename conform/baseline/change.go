@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -104,7 +105,8 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 			defer func() { err = errors.Join(err, compressor.Close()) }()
 			w = compressor
 		}
-		writer, section := transcript.NewWriter(w), ""
+		counted := &countingWriter{Writer: w}
+		writer, section := transcript.NewWriter(counted), ""
 		for _, e := range entries {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -115,9 +117,22 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 			}
 			writer.Exchange(e.exchange())
 		}
-		return writer.Flush()
+		if err := writer.Flush(); err != nil || counted.bytes <= canon.MaxFileBytes {
+			return err
+		}
+		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", canon.ErrTooLarge).Remedy("Split them with --shard.")
 	})
 	return err
+}
+
+type countingWriter struct {
+	io.Writer
+	bytes int64
+}
+
+func (w *countingWriter) Write(p []byte) (int, error) {
+	w.bytes += int64(len(p))
+	return w.Writer.Write(p)
 }
 
 // holds reports whether two entries are the same answer under the same profile.

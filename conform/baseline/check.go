@@ -42,13 +42,15 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	if err != nil {
 		return nil, err
 	}
-	// A check that does not finish must not leave an earlier one to be accepted.
-	unsaved := f.locked(f.forgetCheck)
 	say := options.Progress.about(path)
 	say("reading")
 	b, err := f.read(ctx)
 	if err != nil {
 		return nil, err
+	}
+	unsaved := errNotTranscripts
+	if f.canAccept() { // a check that does not finish must not leave an earlier one to be accepted
+		unsaved = f.locked(f.forgetCheck)
 	}
 	say("finding the binaries")
 	binaries, err := findBinaries(ctx, b, options.Targets)
@@ -78,11 +80,13 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	if len(r.Cases) == 0 {
 		return nil, errNothingSelected
 	}
-	unsaved = cmp.Or(unsaved, f.locked(func() error { return f.saveCheck(ctx, comparisons, digests) }))
+	if unsaved == nil {
+		unsaved = f.locked(func() error { return f.saveCheck(ctx, comparisons, digests) })
+	}
 	counts := r.Summary()
 	switch {
 	case unsaved != nil && len(r.Findings()) > 0:
-		r.Notes = append(r.Notes, "These answers cannot be accepted. "+unsaved.Error())
+		r.Notes = append(r.Notes, "These answers cannot be accepted: "+unsaved.Error())
 	case unsaved == nil && counts[report.Changed]+counts[report.Added]+counts[report.Reworded]+counts[report.Missing] > 0:
 		r.Notes = append(r.Notes, "If the changes are right, take them with `rea-conform accept`.")
 	}
@@ -160,7 +164,7 @@ func (c checker) askAgain(ctx context.Context, v *interview, selected *sheet) er
 		case vanished(oldList.function(e), oldList, newList): // its address may now lie in another function, which would answer
 		case e.header.Derived != "":
 			v.skip(e.Question, errors.New("the recording was altered: "+e.header.Derived))
-		case e.Parameters.Get("cursor") != nil && e.digest != v.answers.header.Profile.Digest:
+		case e.Parameters.Get("cursor") != nil && e.profile.Digest != v.answers.header.Profile.Digest:
 			v.skip(e.Question, errors.New("the question holds a cursor of the old profile"))
 		default:
 			asked = append(asked, e)
@@ -187,7 +191,11 @@ func (c checker) compare(v *interview) *comparison {
 			p.Verdict, p.Reason = report.Missing, "the function has vanished"
 		}
 	}
-	outcome.judge(c.Rules)
+	outcome.each(func(p *pair) {
+		if p.Verdict == "" {
+			p.judge(c.Rules)
+		}
+	})
 	return outcome
 }
 

@@ -35,21 +35,24 @@ func Diff(ctx context.Context, oldPath, newPath string, r rules.Rules) (*report.
 	for _, s := range either.sorted() {
 		id := s.header.Target
 		c := pairUp(labels[id], cmp.Or(sides[0][id], &sheet{}), cmp.Or(sides[1][id], &sheet{}))
-		c.judge(r)
+		c.each(func(p *pair) {
+			p.judge(r)
+			if p.before != nil && p.after != nil { // the differences take their place in memory
+				p.before.packed, p.after.packed = nil, nil
+			}
+		})
 		comparisons = append(comparisons, c)
 	}
 	return summarise("diff", oldPath+" "+newPath, comparisons, r), nil
 }
 
-// judge gives a verdict to each pair that has none.
-func (c *comparison) judge(r rules.Rules) {
+// each visits the pairs on all processors.
+func (c *comparison) each(visit func(*pair)) {
 	// Large answers stand side by side, so a stride shares them out among the workers.
 	const stride = 64
 	_ = parallel.Each(stride, func(_ *struct{}, first int) error {
 		for i := first; i < len(c.pairs); i += stride {
-			if c.pairs[i].Verdict == "" {
-				c.pairs[i].judge(r)
-			}
+			visit(c.pairs[i])
 		}
 		return nil
 	})

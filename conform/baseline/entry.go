@@ -9,6 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -17,8 +18,8 @@ import (
 type entry struct {
 	transcript.Question
 	header *transcript.Header
-	// digest is that of the profile which a cache would file the answer under.
-	digest  string
+	// profile is the one that the answer's record would name: the header's, or a workflow's.
+	profile *profile.Profile
 	refused bool
 	// about is the function or address that the question concerns, if any.
 	about string
@@ -30,13 +31,13 @@ type entry struct {
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 func newEntry(h *transcript.Header, e *transcript.Exchange) *entry {
-	held := &entry{Question: e.Question, header: h, digest: h.Profile.Digest, refused: e.Err != nil, about: about(e)}
+	held := &entry{Question: e.Question, header: h, profile: &h.Profile, refused: e.Err != nil, about: about(e)}
 	var refusal, workflow canon.Value
 	if e.Err != nil {
 		refusal = canon.MustMarshal(e.Err)
 	}
 	if e.Workflow != nil {
-		workflow, held.digest = canon.MustMarshal(e.Workflow), e.Workflow.Digest
+		workflow, held.profile = canon.MustMarshal(e.Workflow), e.Workflow
 	}
 	locations := e.Locations
 	if locations == nil {

@@ -78,11 +78,23 @@ func (f folder) transcripts() ([]string, error) {
 	}
 	var paths []string
 	for _, file := range found {
-		if name := file.Name(); name[0] != '.' && (strings.HasSuffix(name, plainSuffix) || strings.HasSuffix(name, compressedSuffix)) {
+		if name := file.Name(); name[0] != '.' && namedAsTranscript(name) {
 			paths = append(paths, filepath.Join(f.dir, name))
 		}
 	}
 	return paths, nil
+}
+
+func namedAsTranscript(path string) bool {
+	return strings.HasSuffix(path, plainSuffix) || strings.HasSuffix(path, compressedSuffix)
+}
+
+var errNotTranscripts = errors.New("only .jsonl transcripts take new answers; `rea-conform record` makes them")
+
+// canAccept is false for snapshot files and bundles, beside which nothing is written.
+func (f folder) canAccept() bool {
+	paths, _ := f.transcripts()
+	return len(paths) > 0 && namedAsTranscript(paths[0])
 }
 
 // read returns every answer. A folder without transcripts may hold captures, bundles or snapshot files.

@@ -87,7 +87,7 @@ func (p *pair) sameDigest() bool {
 	if p.before.refused || p.after.refused { // a refusal has no workflow profile
 		return p.before.header.Profile.Digest == p.after.header.Profile.Digest
 	}
-	return p.before.digest == p.after.digest
+	return p.before.profile.Digest == p.after.profile.Digest
 }
 
 // judge gives the pair its verdict.

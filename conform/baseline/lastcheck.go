@@ -24,6 +24,7 @@ type lastCheck struct {
 	// States are the digests of the baseline's files, as checked and after each accept since.
 	States  []map[string]string `json:"states"`
 	Targets []checkedTarget     `json:"targets"`
+	Broken  int                 `json:"broken"` // targets that could not be checked
 }
 
 type checkedTarget struct {
@@ -80,7 +81,8 @@ func (f folder) saveCheck(ctx context.Context, comparisons []*comparison, digest
 	for _, c := range comparisons {
 		checked := checkedTarget{Label: c.label}
 		for _, p := range c.pairs {
-			if p.now == nil {
+			if p.Verdict == report.Broken {
+				last.Broken++
 				continue
 			}
 			moved := p.before != nil && (p.before.header.Profile.Digest != p.now.Profile.Digest || p.after != nil && !p.sameDigest())

@@ -73,7 +73,7 @@ func (b book) read(ctx context.Context, path string, filter transcript.Filter) (
 		case held == nil:
 			e.files = []string{path}
 			s.put(e)
-		case held.digest != e.digest || !bytes.Equal(held.packed, e.packed):
+		case !held.holds(e):
 			return answers, fault.New(fault.IntegrityMismatch, "%s of %s has two different recordings: one in %s, one at %s.", e.Question, s.label(), held.files[0], found.Exchange.Origin).
 				Remedy("Keep one of them, or compare them with `rea-conform diff`.")
 		case !slices.Contains(held.files, path):

@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +70,7 @@ func tallyProfiles(out *report.Report, p *pair) {
 	}
 	before, after := p.before.header.Profile, p.now.Profile
 	if p.after != nil && before.Digest == after.Digest && !p.sameDigest() { // only the workflow's own profile moved
-		before, after = *cmp.Or(p.before.exchange().Workflow, &before), *cmp.Or(p.after.exchange().Workflow, &after)
+		before, after = *p.before.profile, *p.after.profile
 	}
 	at := slices.IndexFunc(out.Profiles, func(move report.ProfileMove) bool { return move.Old == before.Digest && move.New == after.Digest })
 	if at < 0 {

@@ -106,7 +106,7 @@ function caseRow(c, position) {
 function findingRow({ finding, cases }) {
   const subject = [finding.operation, finding.field].filter(Boolean).join(" ");
   const row = el("button", "finding", badge(finding), el("span", "dim", [count(cases, "case"), MARKS[finding.kind]].filter(Boolean).join(", ")),
-    el("code", "", subject), finding.reason);
+    el("code", "", ...subject.split(/(?=\.)/).flatMap((part) => [part, el("wbr")])), finding.reason);
   row.setAttribute("aria-pressed", finding === filter.finding);
   row.onclick = () => {
     filter.finding = finding === filter.finding ? null : finding;
@@ -149,11 +149,22 @@ function profileCard(p) {
     el("p", stale ? "bad" : "", p.consequence));
 }
 
+function profileSummary() {
+  const moved = report.profiles.filter((p) => p.old !== p.new);
+  const fields = new Set(moved.flatMap((p) => p.moved.map((change) => change.field)));
+  const lost = moved.reduce((sum, p) => sum + p.invalidated, 0).toLocaleString("en");
+  const text = `Profiles that moved: ${moved.length} of ${report.profiles.length}`;
+  return moved.length ? `${text} (${[...fields].join(", ")}). Entries that stop matching: ${lost}.` : `${text}.`;
+}
+
 document.title = $("title").textContent = visible(title);
 $("headline").textContent = headline;
 $("headline").className = report.status ? "bad" : "good";
 $("notes").append(...report.notes.map((note) => el("p", "", note)));
 $("profiles").append(...report.profiles.map(profileCard));
+$("profile-summary").textContent = visible(profileSummary());
+$("profile-section").hidden = report.profiles.length === 0;
+$("profile-section").open = report.profiles.length <= 3;
 for (const verdict of verdicts.filter((v) => report.summary[v])) {
   if (!uneventful(verdict) || report.findings.length === 0) filter.verdicts.add(verdict);
   const button = el("button", tone({ verdict }), `${report.summary[verdict].toLocaleString("en")} ${verdict}`);
