@@ -69,8 +69,8 @@ func mustCall(t *testing.T, a session.Analysis, operation, parameters string) se
 	return reply
 }
 
-// startParent runs a command of its own, and returns once that has reported the phase.
-func (w *world) startParent(path, mode, phase string) *exec.Cmd {
+// startParent runs a command of its own, and returns once its Ghidra is at work on the file.
+func (w *world) startParent(path, mode string) *exec.Cmd {
 	parent := exec.Command(w.path("parent"), path, mode)
 	for name, value := range w.vars {
 		parent.Env = append(parent.Env, name+"="+value)
@@ -79,11 +79,11 @@ func (w *world) startParent(path, mode, phase string) *exec.Cmd {
 	must(w.t, err)
 	must(w.t, parent.Start())
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if lines.Text() == phase {
+		if phase := lines.Text(); phase == "import" || phase == "analysis" {
 			return parent
 		}
 	}
-	w.t.Fatalf("the command ended before its %s", phase)
+	w.t.Fatal("the command ended without importing")
 	return nil
 }
 
@@ -118,7 +118,7 @@ func TestLiveFieldCases(t *testing.T) {
 
 	run("a parent killed during analysis takes Ghidra with it", func(t *testing.T, w *world) {
 		for mode, signal := range map[string]syscall.Signal{"worker": syscall.SIGKILL, "private": syscall.SIGTERM} {
-			parent := w.startParent(ledger.Path, mode, "import")
+			parent := w.startParent(ledger.Path, mode)
 			must(t, parent.Process.Signal(signal))
 			_ = parent.Wait()
 			w.awaitNothingLeft()
@@ -128,7 +128,7 @@ func TestLiveFieldCases(t *testing.T) {
 		}
 	})
 	run("both killed during import, then eight commands at once", func(t *testing.T, w *world) {
-		parent := w.startParent(ledger.Path, "worker", "import")
+		parent := w.startParent(ledger.Path, "worker")
 		for _, pid := range append(w.processes(), parent.Process.Pid) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}

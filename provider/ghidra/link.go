@@ -129,7 +129,7 @@ func diagnose(message, evidence, log, activity string) error {
 	lines := strings.FieldsFunc(strings.ToValidUTF8(log, "\uFFFD"), func(r rune) bool { return r == '\n' || r == '\r' })
 	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\t") }) // stack frames
 	lines = lines[max(0, len(lines)-10):]
-	if strings.HasPrefix(message, "Ghidra stopped") && len(lines) > 0 {
+	if strings.HasPrefix(message, "Ghidra stopped") && !strings.Contains(message, "killed") && len(lines) > 0 {
 		message += "; its log ends: " + lines[len(lines)-1]
 	}
 	// Having a cause marks it as an accident, which a recorder must not keep as an answer.
