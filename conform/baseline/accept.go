@@ -64,10 +64,10 @@ func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, 
 		if err != nil {
 			return err
 		}
-		if refusal = a.refusal(); refusal != nil || len(a.Files) == 0 {
-			return nil
+		if refusal = a.refusal(); refusal == nil && len(a.Files) > 0 {
+			err = a.save(ctx, f, last)
 		}
-		return a.save(ctx, f, last)
+		return err
 	})
 	return a.Accepted, errors.Join(err, refusal)
 }

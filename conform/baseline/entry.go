@@ -1,11 +1,13 @@
 package baseline
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
+	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
@@ -43,27 +45,37 @@ func newEntry(h *transcript.Header, e *transcript.Exchange) *entry {
 	if locations == nil {
 		locations = canon.Value("[]")
 	}
+	// The raw result mostly wraps the result, which is then kept once. The tail starts with a mark that says so.
+	head, tail, wraps := bytes.Cut(e.Raw.OrNull(), e.Result.OrNull())
+	if wraps {
+		tail = append([]byte{'+'}, tail...)
+	}
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	text := (*buffer)[:0]
-	for _, part := range []canon.Value{e.Result.OrNull(), e.Raw.OrNull(), canon.MustMarshal(e.Limitations), e.Coverage.OrNull(), locations, refusal, workflow} {
+	for _, part := range []canon.Value{e.Result.OrNull(), head, tail, canon.MustMarshal(e.Limitations), e.Coverage.OrNull(), locations, refusal, workflow} {
 		text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
 	}
 	size := len(text)
-	text = append(text, make([]byte, s2.MaxEncodedLen(size))...)
-	held.packed, *buffer = append([]byte(nil), s2.Encode(text[size:], text[:size])...), text
+	text = append(text, make([]byte, snappy.MaxEncodedLen(size))...)
+	held.packed, *buffer = append([]byte(nil), snappy.Encode(text[size:], text[:size])...), text
 	return held
 }
 
 // exchange unpacks the entry. Nothing in it can fail, since newEntry made the bytes.
 func (held *entry) exchange() *transcript.Exchange {
 	e := &transcript.Exchange{Question: held.Question}
-	var limitations, refusal, workflow canon.Value
-	text, _ := s2.Decode(nil, held.packed)
-	for _, part := range []*canon.Value{&e.Result, &e.Raw, &limitations, &e.Coverage, &e.Locations, &refusal, &workflow} {
+	var tail, limitations, refusal, workflow canon.Value
+	text, _ := snappy.Decode(nil, held.packed)
+	for _, part := range []*canon.Value{&e.Result, &e.Raw, &tail, &limitations, &e.Coverage, &e.Locations, &refusal, &workflow} {
 		size, n := binary.Uvarint(text)
 		text = text[n:]
 		*part, text = text[:size:size], text[size:]
+	}
+	if len(e.Raw) == 0 && len(tail) == 1 {
+		e.Raw = e.Result
+	} else if len(tail) > 0 {
+		e.Raw = slices.Concat(e.Raw, e.Result, tail[1:])
 	}
 	_ = limitations.Decode(&e.Limitations)
 	_ = refusal.Decode(&e.Err)
@@ -71,10 +83,10 @@ func (held *entry) exchange() *transcript.Exchange {
 	return e
 }
 
-// size is about the length of the entry's line in a transcript, which holds the result once.
+// size is about the length of the entry's line in a transcript.
 func (held *entry) size() int {
-	size, _ := s2.DecodedLen(held.packed)
-	return size / 2
+	size, _ := snappy.DecodedLen(held.packed)
+	return size
 }
 
 func about(e *transcript.Exchange) string {

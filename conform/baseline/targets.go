@@ -42,11 +42,11 @@ func findBinaries(ctx context.Context, b book, places []string) (map[string]stri
 			if info, err := os.Stat(place); err == nil && info.IsDir() {
 				place += string(filepath.Separator) // so that a link to a folder is followed
 			}
-			_ = filepath.WalkDir(place, func(path string, file fs.DirEntry, err error) error {
+			_ = filepath.WalkDir(place, func(path string, file fs.DirEntry, _ error) error {
 				switch {
 				case len(found) == len(wanted) || ctx.Err() != nil:
 					return fs.SkipAll
-				case err != nil: // what cannot be read holds nothing of use
+				case file == nil: // what cannot be read holds nothing of use
 				case file.IsDir() && (file.Name() == ".git" || file.Name() == workName):
 					return fs.SkipDir
 				case !file.IsDir() && names[file.Name()] == named:

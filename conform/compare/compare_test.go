@@ -75,6 +75,11 @@ func TestKindsAndAlignment(t *testing.T) {
 			flow("1", "2", "RETURN", "unique:0x10"), flow("5", "2", "RETURN", "unique:0x80"),
 			"renumbering $.native_value_flow.def_use[0].definition; renumbering $.native_value_flow.operations[0].id; renumbering $.native_value_flow.operations[0].output.location",
 		},
+		"the operation behind an INDIRECT": {
+			`{"native_value_flow":{"operations":[{"inputs":[{"constant_hex":"1"},{"constant_hex":"2"}],"opcode":"INDIRECT"}]}}`,
+			`{"native_value_flow":{"operations":[{"inputs":[{"constant_hex":"2"},{"constant_hex":"6"}],"opcode":"INDIRECT"}]}}`,
+			"observation $.native_value_flow.operations[0].inputs[0].constant_hex; renumbering $.native_value_flow.operations[0].inputs[1].constant_hex",
+		},
 		"other p-code": {
 			flow("1", "2", "RETURN", "unique:0x10"), flow("1", "2", "CALL", "register:0x10"),
 			"observation $.native_value_flow.operations[0].output.location; observation $.native_value_flow.operations[1].opcode",

@@ -64,6 +64,9 @@ func joinLines(list []canon.Value) string {
 
 // align returns, for each new element, the index of the old one that it stands for, or -1.
 func (w *walker) align(before, after []canon.Value) []int {
+	if w.name == "inputs" && len(before) == len(after) { // an operand is known by its position
+		return indexes(0, len(after))
+	}
 	before = w.operations.translate(before)
 	partners := slices.Repeat([]int{-1}, len(after))
 	head, tail, shorter := 0, 0, min(len(before), len(after))

@@ -36,7 +36,7 @@ func note(sentence string) string {
 	}
 	// Other implementations do not mark their notes, but fixed prose names no address.
 	for _, rest := range strings.Split(sentence, "0x")[1:] {
-		if rest != "" && strings.Contains("0123456789abcdef", rest[:1]) {
+		if rest != "" && strings.ContainsAny(rest[:1], "0123456789abcdef") {
 			return sentence
 		}
 	}

@@ -126,3 +126,7 @@ func (c counterparts) translate(elements []canon.Value) []canon.Value {
 	}
 	return translated
 }
+
+func isIndirectOpcode(m memberPair) bool {
+	return m.name == "opcode" && m.before.Equal(m.after) && m.before.Text() == "INDIRECT"
+}

@@ -29,6 +29,7 @@ type place struct {
 	inError    bool
 	allProse   bool
 	operations counterparts // within a value flow
+	indirect   bool         // within an INDIRECT operation, whose second input is another operation's sequence number
 }
 
 type fieldKind struct {
@@ -47,7 +48,9 @@ func (w *walker) value(before, after canon.Value) {
 		if w.name == "native_value_flow" {
 			w.operations = matchOperations(before, after)
 		}
-		for _, m := range pairMembers(before, after) {
+		members := pairMembers(before, after)
+		w.indirect = w.indirect || w.operations != nil && slices.ContainsFunc(members, isIndirectOpcode)
+		for _, m := range members {
 			w.member(m.name, m.before, m.after)
 		}
 	case before.IsArray() && after.IsArray():
@@ -101,7 +104,7 @@ func (w *walker) text(beforeValue, afterValue canon.Value) {
 	switch {
 	case isProse(w.name, before, after):
 		kind = report.Prose
-	case w.operations != nil && w.operations.renumbered(before, after):
+	case w.operations != nil && w.operations.renumbered(before, after), w.indirect && bytes.HasSuffix(w.path, []byte(".inputs[1].constant_hex")):
 		kind = report.Renumbering
 	case strings.Contains(before, "\n") && strings.Contains(before, "Var") && numberVariables(before) == numberVariables(after):
 		kind = report.Renumbering

@@ -38,7 +38,7 @@ func (r *Report) Findings() []Finding {
 			findings = append(findings, Finding{Verdict: k.verdict, Operation: k.operation, Field: k.field, Kind: k.kind, Reason: k.reason, Known: k.known})
 		}
 		if cases := findings[at].Cases; len(cases) == 0 || cases[len(cases)-1] != index {
-			findings[at].Cases = append(cases, index)
+			findings[at].Cases = append(findings[at].Cases, index)
 		}
 		return &findings[at]
 	}
