@@ -1,6 +1,7 @@
 package conform_test
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -69,6 +70,21 @@ func TestEachAssertionCanFail(t *testing.T) {
 		if c.Verdict != report.Failed || !strings.Contains(c.Reason, lastLine) || !strings.Contains(c.Reason, complaint) {
 			t.Errorf("%q %s (%s), want its last line to fail with %q", script, c.Verdict, c.Reason, complaint)
 		}
+	}
+}
+
+func TestInterruptedRunKeepsFinishedCases(t *testing.T) {
+	folder := t.TempDir()
+	write(t, folder, "a.txtar", "stop\n")
+	write(t, folder, "b.txtar", "fault * hold\ncall open_binary path=$LEDGER\ncall list_segments\n")
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	r, err := conform.Run(ctx, conform.Options{Rea: self(t), Dirs: []string{folder}, Jobs: 1, Progress: func(int, int) { interrupt() }})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Cases[0].Verdict != report.Passed || r.Cases[1].Verdict != report.Broken || r.Status() != report.StatusCouldNotRun {
+		t.Errorf("the cases are %+v, want one that passed and one that could not run", r.Cases)
 	}
 }
 

@@ -47,6 +47,7 @@ type Options struct {
 }
 
 // Run runs the suite. An error means that it could not; failed scripts are in the report.
+// If ctx ends, the report keeps the finished cases, and the rest could not run.
 func Run(ctx context.Context, options Options) (*report.Report, error) {
 	s, err := open(ctx, options)
 	if err != nil {
@@ -63,8 +64,11 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 			running.Go(func() error {
 				if ctx.Err() == nil {
 					r.Cases[i] = s.run(ctx, c)
-					finished <- struct{}{}
 				}
+				if ctx.Err() != nil {
+					r.Cases[i] = report.Case{Group: c.Provider.ID, Name: c.scriptName(), Verdict: report.Broken, Reason: "the run was interrupted"}
+				}
+				finished <- struct{}{}
 				return nil
 			})
 		}
@@ -75,9 +79,6 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 		if done++; s.Progress != nil {
 			s.Progress(done, len(s.cases))
 		}
-	}
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
 	}
 	return r, nil
 }
