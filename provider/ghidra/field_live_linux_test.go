@@ -40,6 +40,14 @@ func (w *world) awaitNothingLeft() {
 	eventually(w.t, "no process is left", func() bool { return len(w.processes()) == 0 })
 }
 
+func (w *world) killDecompilers() {
+	for _, pid := range w.processes() {
+		if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)); string(name) == "decompile\n" {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}
+}
+
 func residentPages(pids []int) (total int) {
 	for _, pid := range pids {
 		var size, resident int
@@ -155,17 +163,22 @@ func TestLiveFieldCases(t *testing.T) {
 		must(t, a.Close())
 		w.awaitNothingLeft()
 	})
-	run("500 decompilations keep processes and memory flat, and an edit stays private", func(t *testing.T, w *world) {
+	run("500 decompilations keep processes and memory flat, a killed decompiler is replaced, and an edit stays private", func(t *testing.T, w *world) {
 		a := w.bind(withWorkers, ledger)
 		var processes, pages [2]int
 		for round := range 2 {
 			for range 500 {
-				mustCall(t, a, ops.ProcedurePseudoCode, `{"procedure":"percent_change"}`)
+				mustCall(t, a, ops.AnalyzeFunction, `{"procedure":"percent_change"}`) // a dossier is never reused
 			}
 			processes[round], pages[round] = len(w.processes()), residentPages(w.processes())
 		}
 		if processes[1] > processes[0] || pages[1] > pages[0]*3/2 {
 			t.Errorf("processes went %v and resident pages %v", processes, pages)
+		}
+		before := mustCall(t, a, ops.AnalyzeFunction, `{"procedure":"grade"}`)
+		w.killDecompilers()
+		if after := mustCall(t, a, ops.AnalyzeFunction, `{"procedure":"grade"}`); !after.Result.Equal(before.Result) {
+			t.Error("killing the idle decompiler changed an answer")
 		}
 		entry := mustAsk(t, a, "percent_change")
 		mustCall(t, a, ops.SetAddressName, `{"address":"`+entry+`","name":"renamed"}`)
@@ -194,11 +207,7 @@ func TestLiveFieldCases(t *testing.T) {
 	run("an analysis whose decompiler is killed is an error", func(t *testing.T, w *world) {
 		outcome := askLater(t.Context(), w.bind(ephemeral, openFixture(t, "shapes-x86_64", target.Options{})), "main")
 		eventually(t, "the analysis ends", func() bool {
-			for _, pid := range w.processes() {
-				if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)); string(name) == "decompile\n" {
-					_ = syscall.Kill(pid, syscall.SIGKILL)
-				}
-			}
+			w.killDecompilers()
 			return len(outcome) > 0
 		})
 		wantFault(t, <-outcome, fault.ExecutionFailure, "cut short")

@@ -66,6 +66,11 @@ final class Decompilers implements AutoCloseable {
       return null;
     }
     DecompileResults results = run(function, monitor);
+    if (!results.decompileCompleted()) {
+      // A process that was killed, or that an earlier function left unsound, says nothing about this one.
+      close();
+      results = run(function, monitor);
+    }
     String message = Objects.toString(results.getErrorMessage(), "").strip();
     if (!results.decompileCompleted() || results.getCCodeMarkup() == null) {
       throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": "
