@@ -172,14 +172,14 @@ func TestCancelledCall(t *testing.T) {
 	}
 }
 
-func TestOtherProcessorsHaveAnInventoryOnly(t *testing.T) {
+func TestOtherProcessorsHaveNoDisassembly(t *testing.T) {
 	for _, name := range []string{"ledger-mips", "ledger-powerpc", "ledger-riscv64"} {
 		s := fixture(t, name)
 		equal(t, name, column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Value }), "percent_change", "grade", "total", "grade_label", "start")
 		if found := ask[[]result.Row](s, ops.SearchStrings, args{"pattern": "very good"}); len(found) != 1 {
 			t.Errorf("%s: found %v", name, found)
 		}
-		s.refusal(ops.Xrefs, args{"address": "grade"}, fault.CapabilityUnavailable)
+		s.refusal(ops.ProcedureAssembly, args{"procedure": "grade"}, fault.CapabilityUnavailable)
 		d, coverage := s.dossier("grade")
 		if d.Procedure.Body.TotalBytes < 16 || d.FacetAvailability.Callers.Available || coverage.Status != result.CoverageUnknown {
 			t.Errorf("%s: %+v, %+v, %+v", name, d.Procedure, d.FacetAvailability, coverage)
@@ -187,6 +187,7 @@ func TestOtherProcessorsHaveAnInventoryOnly(t *testing.T) {
 	}
 	raw := openWith(t, New(), testenv.Fixture(t, "ledger-arm.raw"), target.Options{Format: target.Raw, Architecture: target.ARM, EntryPoint: "0x8000"})
 	equal(t, "raw image", raw.ownFunctions(), result.ProcedureRow{Address: "0x8000", Value: "entry"})
+	raw.refusal(ops.Xrefs, args{"address": "entry"}, fault.CapabilityUnavailable)
 }
 
 // The test binary is a Go program for the host, and go test strips its symbols.

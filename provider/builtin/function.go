@@ -136,7 +136,11 @@ func procedureInfo(q *question, body *program.Body) result.ProcedureInfo {
 }
 
 func analyzeFunction(q *question, body *program.Body) result.Dossier {
-	id, incoming := q.identity(body.Function), q.program.RefsInto(body)
+	id := q.identity(body.Function)
+	var incoming []program.Ref
+	if q.image.NoCode == "" {
+		incoming = q.program.RefsInto(body)
+	}
 	present, absent := result.Availability{Available: true}, result.Availability{Reason: noDecompiler}
 	d := result.Dossier{
 		Procedure:          result.DossierProcedure{Identity: *id, Signature: signature(id)},
@@ -173,7 +177,6 @@ func (q *question) withoutCode(d result.Dossier) result.Dossier {
 	f := &d.FacetAvailability
 	f.Assembly, f.Callers, f.Callees, f.References, f.StringsNames, f.CFG = absent, absent, absent, absent, absent, absent
 	q.coverage = &result.Coverage{Status: result.CoverageUnknown, Reason: reason, LimitedDirections: []string{result.DirectionCallers, result.DirectionCallees}}
-	d.IncomingReferences = nil
 	return d
 }
 

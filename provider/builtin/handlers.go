@@ -17,6 +17,7 @@ type depth uint8
 const (
 	headers depth = iota
 	tables
+	references
 	code
 )
 
@@ -42,7 +43,7 @@ var handlers = map[string]handler{
 	ops.AddressName:                {tables, addressName, []string{nameSources}},
 	ops.ProcedureAddress:           {tables, procedureAddress, nil},
 	ops.ResolveContainingProcedure: {tables, resolveContainingProcedure, []string{functionSources}},
-	ops.Xrefs:                      {code, xrefs, []string{referenceSources}},
+	ops.Xrefs:                      {references, xrefs, []string{referenceSources}},
 	ops.ProcedureAssembly:          {code, aboutBody(procedureAssembly), []string{assemblyText}},
 	ops.ReadFunctionInstructions:   {code, aboutBody(readFunctionInstructions), []string{assemblyText}},
 	ops.ProcedureInfo:              {code, aboutBody(procedureInfo), []string{noTypes}},
@@ -79,7 +80,7 @@ func (q *question) prepare(needs depth) (err error) {
 	if q.image, err = q.openImage(); err != nil || needs == headers {
 		return err
 	}
-	if needs == code && q.image.NoCode != "" {
+	if q.image.NoCode != "" && (needs == code || needs == references && q.image.Scannable == 0) {
 		return fault.Unsupported(ID, q.operation, q.image.NoCode).Remedy(getGhidra)
 	}
 	q.program, err = q.openProgram(q.image)

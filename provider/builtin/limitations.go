@@ -1,6 +1,9 @@
 package builtin
 
-import "github.com/rea-conform/rea/core/ops"
+import (
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/provider/builtin/internal/risc"
+)
 
 // The provenance of what the provider reports.
 const (
@@ -25,6 +28,20 @@ const (
 	knownCallsOnly   = "A call counts only if the file fixes its destination; a jump to another function's entry counts as a call."
 	layoutUnchecked  = "The layout is the provider's reading of the headers, and nothing independent has checked it."
 )
+
+const (
+	scannedOnly = "On this processor, code is searched only in functions whose extent the file states, for direct calls, jumps and branches " +
+		"and for addresses built by two instructions in a straight run; switch cases, and calls that reach a function through a stub, are not found."
+	chanceAddresses = "In a file with a fixed address, a constant or a word of data that equals a mapped address counts as a reference."
+)
+
+// scanLimitations say what xrefs misses in code that is not disassembled.
+var scanLimitations = map[risc.Arch][]string{
+	risc.MIPS: {scannedOnly, chanceAddresses, "References through gp or the global offset table are not found; in position-independent code, that is nearly all data and most calls."},
+	risc.PowerPC: {scannedOnly, chanceAddresses, "References through the TOC, the global offset table or a small-data register, and data references in position-independent code, are not found. " +
+		"Where a function's name is that of a descriptor in .opd, calls refer to the code that the descriptor points to."},
+	risc.RISCV: {scannedOnly, chanceAddresses, "References through gp are not found, and a load from the global offset table refers to the slot, not to what it holds."},
+}
 
 var dossierLimitations = []string{functionSources, referenceSources, knownCallsOnly, noTypes}
 

@@ -99,6 +99,7 @@ func xrefs(q *question) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.notes = scanLimitations[q.image.Scannable]
 	var sources []uint64
 	for _, ref := range q.refsTo(addr) {
 		sources = append(sources, ref.From)

@@ -41,6 +41,8 @@ func openELF(r *reader) {
 	if f.unlinked() {
 		r.NoCode = unlinkedObject
 		f.layOutSections()
+	} else {
+		r.Scannable = f.scannable()
 	}
 	f.addSections(r)
 	f.addSegments(r)

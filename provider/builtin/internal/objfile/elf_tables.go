@@ -3,6 +3,7 @@ package objfile
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
@@ -17,8 +18,10 @@ const (
 	tagRELR     elf.DynTag      = 36
 )
 
-// elfRelocationTypes are the relocations that put an address in a word.
-var elfRelocationTypes = map[disasm.Arch]struct{ relative, absolute, data, jump, resolved uint32 }{
+// relocationTypes are the relocations that put an address in a word.
+type relocationTypes struct{ relative, absolute, data, jump, resolved uint32 }
+
+var elfRelocationTypes = map[disasm.Arch]relocationTypes{
 	disasm.X86:   {uint32(elf.R_386_RELATIVE), uint32(elf.R_386_32), uint32(elf.R_386_GLOB_DAT), uint32(elf.R_386_JMP_SLOT), uint32(elf.R_386_IRELATIVE)},
 	disasm.AMD64: {uint32(elf.R_X86_64_RELATIVE), uint32(elf.R_X86_64_64), uint32(elf.R_X86_64_GLOB_DAT), uint32(elf.R_X86_64_JMP_SLOT), uint32(elf.R_X86_64_IRELATIVE)},
 	disasm.ARM64: {uint32(elf.R_AARCH64_RELATIVE), uint32(elf.R_AARCH64_ABS64), uint32(elf.R_AARCH64_GLOB_DAT), uint32(elf.R_AARCH64_JUMP_SLOT), uint32(elf.R_AARCH64_IRELATIVE)},
@@ -226,13 +229,19 @@ func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
 		t.readPackedRelocations(c)
 		return
 	}
-	types, known := elfRelocationTypes[t.Arch]
+	types, known := t.relocationTypes()
+	mips := elf.Machine(t.header.Machine) == elf.EM_MIPS
 	t.Pointers = slices.Grow(t.Pointers, len(table)/(3*t.PointerSize))
 	for known && c.more() {
 		addr, info := c.word()+t.slide, c.word()
 		symbol, relocation := uint64(elf.R_SYM64(info)), elf.R_TYPE64(info)
 		if t.PointerSize == 4 {
 			symbol, relocation = uint64(elf.R_SYM32(uint32(info))), elf.R_TYPE32(uint32(info))
+		} else if mips && t.Order == binary.LittleEndian { // the symbol comes first, then a byte for each type
+			symbol, relocation = uint64(uint32(info)), bits.ReverseBytes32(uint32(info>>32))
+		}
+		if mips && symbol == 0 && relocation == types.absolute {
+			relocation = types.relative
 		}
 		var addend uint64
 		if kind == elf.SHT_RELA {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
+	"github.com/rea-conform/rea/provider/builtin/internal/risc"
 )
 
 // Image is a file as it would lie in memory. Nothing changes it once it is open.
@@ -26,7 +27,9 @@ type Image struct {
 	Sections    []Section // ascending and disjoint
 	// NoCode, if not empty, says why the code cannot be disassembled.
 	NoCode string
-	File   []byte
+	// Scannable is set if, even so, the references in the code can be found.
+	Scannable risc.Arch
+	File      []byte
 
 	readTables func(*tableReader)
 }

@@ -24,6 +24,7 @@ func (p *Program) buildIndex() *index {
 	x.discovered = p.discover(x.refs)
 	found := x.discovered.functions()
 	x.refs = append(x.refs, p.collectRefs(found)...)
+	x.refs = append(x.refs, p.scanRefs())
 	own := slices.Concat(stated, found)
 	slices.SortFunc(own, func(a, b *Function) int { return cmp.Compare(a.Entry, b.Entry) })
 	x.functions = append(slices.DeleteFunc(slices.Clone(p.external), func(f *Function) bool { return f == nil }), own...)
