@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/rea-conform/rea/conform/report"
@@ -99,21 +100,23 @@ func TestOnlyAFinishedCheckOfThisBaselineIsAccepted(t *testing.T) {
 	mentions(t, accept(), "No check")
 }
 
-// Each round moves three files to the other release.
+// Each round moves two files to the other release.
 func TestKilledAcceptLeavesTheOldBaselineOrTheNew(t *testing.T) {
 	t.Parallel()
-	targets, few := fixtures(t, ledger, "ledger-universal"), Selection{Function: regexp.MustCompile("^_total$")}
-	versions := []string{"1", "2"}
-	var whole []string
-	var dir string
-	for _, version := range versions {
-		dir = t.TempDir()
-		_, err := Record(t.Context(), dir, RecordOptions{Provider: &release{version: version}, Targets: targets, Selection: few})
+	versions, dir := []string{"1", "2"}, filepath.Join(t.TempDir(), "baseline")
+	record := func(dir, version string) string {
+		options := RecordOptions{Provider: &release{version: version}, Targets: fixtures(t, "ledger-universal")}
+		options.Function = regexp.MustCompile("^_percent_change$")
+		_, err := Record(t.Context(), dir, options)
 		must(t, err)
-		whole = append(whole, content(t, dir))
+		return content(t, dir)
 	}
+	whole := sync.OnceValue(func() []string { return []string{record(t.TempDir(), versions[0]), record(t.TempDir(), versions[1])} })
 	seen := map[int]bool{}
 	testenv.KillWriter(t, dir, func(dir string, round int) error {
+		if _, err := os.Stat(dir); err != nil {
+			record(dir, versions[1])
+		}
 		if _, err := Check(t.Context(), dir, checkOptions(t, &release{version: versions[round%2]})); err != nil {
 			return err
 		}
@@ -122,12 +125,12 @@ func TestKilledAcceptLeavesTheOldBaselineOrTheNew(t *testing.T) {
 	}, func() {
 		_, err := openFolder(dir)
 		must(t, err)
-		at := slices.Index(whole, content(t, dir))
+		at := slices.Index(whole(), content(t, dir))
 		if seen[at] = true; at < 0 {
 			t.Error("a kill left neither baseline")
 		}
 	})
-	if len(seen) != len(whole) && !testing.Short() {
+	if len(seen) != len(versions) && !testing.Short() {
 		t.Errorf("the kills only ever left %v", seen)
 	}
 }

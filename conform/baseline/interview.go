@@ -141,7 +141,7 @@ func (v *interview) askReads(ctx context.Context, asked []*entry) error {
 		}
 		subjects[position[e.about]] = append(subjects[position[e.about]], e)
 	}
-	return each(ctx, v, "asking about", subjects, func(ctx context.Context, subject []*entry) (err error) {
+	return each(ctx, v, "function or address", subjects, func(ctx context.Context, subject []*entry) (err error) {
 		for i := 0; i < len(subject) && err == nil; i++ {
 			_, err = v.ask(ctx, subject[i].Question)
 		}
