@@ -37,6 +37,7 @@ func main() {
 	flag.StringVar(&b.small, "small", "fixtures/ledger-arm64-O1", "the small binary")
 	flag.StringVar(&b.medium, "medium", ls, "the medium binary")
 	flag.StringVar(&b.large, "large", bash, "the large binary")
+	flag.StringVar(&b.peer, "ghidra-cli", "", "the command that cargo install ghidra-cli gives, to compare with")
 	flag.Parse()
 	if err := b.run(*pattern); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -43,6 +43,9 @@ var rows = []row{
 	}},
 	{"repeat-mcp", 1.0 / 500, (*bench).repeatOverMCP},
 	{"sweep", 1 / 1.6, (*bench).sweep},
+	{"peer-first", 1, againstPeer(func(b *bench) measurement { return b.first(b.small) }, func(t peerTimes) float64 { return t.first })},
+	{"peer-worker", 1, againstPeer((*bench).worker, func(t peerTimes) float64 { return t.running })},
+	{"peer-stored", 1, againstPeer(func(b *bench) measurement { return b.stored(b.small) }, func(t peerTimes) float64 { return t.stored })},
 }
 
 // quickRepetitions multiplies the repetitions of a run that takes milliseconds.
@@ -65,9 +68,12 @@ func (b *bench) prime(binary string) (baseline, seconds float64) {
 
 func (b *bench) worker() measurement {
 	baseline, _ := b.prime(b.small)
-	return measurement{baseline: baseline, seconds: b.median(b.repetitions*quickRepetitions, func() float64 {
+	// A dossier is decompiled anew each time, where a worker remembers recent pseudocode.
+	return measurement{baseline: baseline, note: "a whole dossier", seconds: b.median(b.repetitions*quickRepetitions, func() float64 {
 		b.forget(store.Answers)
-		return b.ask(b.small).seconds
+		r := b.exec("function", b.small, b.functions[b.small])
+		b.require(!r.replayed(), "a new question was replayed")
+		return r.seconds
 	})}
 }
 

@@ -27,6 +27,7 @@ import (
 type bench struct {
 	rea, small, medium, large string
 	repetitions               int
+	peer                      string // the path of ghidra-cli, or ""
 
 	ctx       context.Context
 	dir       string
@@ -35,6 +36,7 @@ type bench struct {
 	functions map[string]string  // the address that the baseline decompiled, by binary
 	cold      float64            // seconds of the very first question
 	cores     string             // for taskset; "" is all
+	peerTimes peerTimes
 	err       error
 }
 
