@@ -83,7 +83,7 @@ func (q *question) command() *cobra.Command {
 		cmd.GroupID = mainGroup
 	}
 	q.addBundle(cmd)
-	q.targetFlags.add(cmd)
+	q.add(cmd)
 	return cmd
 }
 

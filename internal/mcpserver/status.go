@@ -86,6 +86,7 @@ func (r *sessionReport) describeClient(client *mcp.InitializeParams) {
 		r.Server.Client = &program{info.Name, info.Version}
 	}
 	if c := client.Capabilities; c != nil {
+		//nolint:staticcheck // clients of the versions before 2026-07-28 still declare these
 		r.ClientFeatures = clientFeatures{Roots: c.RootsV2 != nil, Sampling: c.Sampling != nil}
 		if e := c.Elicitation; e != nil { // one that names no mode means forms
 			r.ClientFeatures.ElicitationForm, r.ClientFeatures.ElicitationURL = e.Form != nil || e.URL == nil, e.URL != nil
