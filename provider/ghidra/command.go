@@ -15,14 +15,8 @@ const listSeparator = string(os.PathListSeparator)
 // idleLimit is how long a worker waits for its next question. Tests shorten it.
 var idleLimit = 10 * time.Minute
 
-// quickCompilerLimit is the size of target up to which analysis ends before Java's optimising
-// compiler has paid for itself. That takes longer where it has no core to itself.
-func quickCompilerLimit() int64 {
-	if runtime.NumCPU() <= 2 {
-		return 2 << 20
-	}
-	return 256 << 10
-}
+// quickCompilerLimit is the size of target up to which analysis ends before Java's optimising compiler has paid for itself.
+const quickCompilerLimit = 256 << 10
 
 // command returns the java command that Ghidra's launch script would build, less its two
 // helper JVMs, and with every folder that Ghidra writes to moved into the scratch folder.
@@ -37,7 +31,7 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 	} else {
 		options = append(options, "-XX:MaxRAMPercentage=50")
 	}
-	if l.target.Size <= quickCompilerLimit() {
+	if l.target.Size <= quickCompilerLimit {
 		options = append(options, "-XX:TieredStopAtLevel=1")
 	}
 	var userExtensions []string
