@@ -5,6 +5,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
 )
 
 func brief(operation string, v canon.Value) canon.Value {
@@ -15,6 +16,14 @@ func brief(operation string, v canon.Value) canon.Value {
 		return v.With("dossier", canon.Join(briefDossier(v.Get("dossier"))))
 	case ops.ListProcedures, ops.ListStrings, ops.ListNames:
 		return canon.Join(pickEach(v, "address", "value"))
+	case ops.GetCallGraph:
+		return canon.Join(canon.Object{"graph": briefGraph(v.Get("graph"))})
+	case ops.TraceCallPath:
+		path := pick(v, "start", "goal", "direction", "goal_status", "traversal_path", "traversal", "truncated")
+		if v.Get("goal").IsNull() { // the walk itself is the answer
+			path["nodes"] = v.Get("nodes")
+		}
+		return canon.Join(path)
 	case ops.CompareFunctions:
 		v = v.With("dimensions", nil)
 	}
@@ -31,6 +40,22 @@ func briefDossier(v canon.Value) canon.Object {
 		dossier["pseudocode_unavailable"], dossier["assembly"] = reason, v.Get("assembly")
 	}
 	return dossier
+}
+
+func briefGraph(graph canon.Value) canon.Object {
+	levels := canon.Object{}
+	for depth, level := range graph.Members() {
+		var nodes canon.Array[canon.Object]
+		for _, full := range level.Elements() {
+			node := pick(full, "address", "calls")
+			if full.Get("relationship_coverage", "status").Text() != result.CoverageComplete {
+				node["incomplete"] = canon.Value("true")
+			}
+			nodes = append(nodes, node)
+		}
+		levels[depth] = nodes
+	}
+	return levels
 }
 
 // plain drops what says where each fact came from, and cuts a function down to its address and name.

@@ -2,6 +2,7 @@
 package view
 
 import (
+	"fmt"
 	"math"
 	"strings"
 
@@ -17,8 +18,10 @@ const (
 	Brief = "brief"
 )
 
-// compactPage is the page size of a compact server.
-const compactPage = 100
+const (
+	compactPage = 100 // the page size of a compact server
+	maxNotes    = 20  // a call graph has notes about each of its functions
+)
 
 // Params returns the arguments that shape the reply to an operation.
 func Params(op ops.Operation) []ops.Param {
@@ -122,12 +125,16 @@ func Particular(r *evidence.Record) []string {
 	if reason := r.Coverage.Get("reason").Text(); reason != "" {
 		notes = append(notes, reason)
 	}
+	var standing []string
 	for _, text := range r.ShownLimitations() {
 		if start := strings.Index(text, result.NotePrefix); start >= 0 {
 			notes = append(notes, text[start:])
 		} else if text == evidence.EditedSentence || text == evidence.ReplaySentence {
-			notes = append(notes, text)
+			standing = append(standing, text)
 		}
 	}
-	return notes
+	if more := len(notes) - maxNotes; more > 1 {
+		notes = append(notes[:maxNotes], fmt.Sprintf("The full record has %d more such notes.", more))
+	}
+	return append(notes, standing...)
 }

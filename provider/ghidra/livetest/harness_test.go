@@ -20,6 +20,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/store"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
@@ -124,6 +125,16 @@ func (p *program) call(ctx context.Context, operation string, parameters args) (
 	normal, err := op.Normalize(canon.MustMarshal(parameters))
 	if err != nil {
 		return session.Answer{}, err
+	}
+	if op.Composed() {
+		outcome, err := workflow.Run(ctx, op, normal, p.analysis.Terms().Profile, func(ctx context.Context, part string, given canon.Value) (session.Answer, error) {
+			var partArgs args
+			if err := given.Decode(&partArgs); err != nil {
+				return session.Answer{}, err
+			}
+			return p.call(ctx, part, partArgs)
+		})
+		return outcome.Answer, err
 	}
 	return p.analysis.Call(ctx, session.Request{Operation: operation, Parameters: normal})
 }

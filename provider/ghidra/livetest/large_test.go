@@ -69,6 +69,11 @@ func BenchmarkOperations(b *testing.B) {
 				ops.SearchStrings:     {"pattern": "number 777$", "mode": "regex"},
 				ops.SearchProcedures:  {"pattern": "hub"},
 				ops.SearchBytes:       {"pattern": "de ad ?? ef"},
+				ops.BatchDecompile:    {"addresses": []string{"f1", "f2"}},
+				ops.TraceFeature:      {"query": "number 777"},
+				ops.FindXrefsToName:   {"name": "f777"},
+				ops.GetCallGraph:      at("start"),
+				ops.TraceCallPath:     {"start": "f777", "goal": "f700"},
 				ops.Xrefs:             at("f777"),
 				ops.InspectDataType:   {"type": "/ELF/Elf64_Ehdr"},
 				ops.AnnotateFunction:  {"procedure": entry, "name": "renamed"},
@@ -78,9 +83,6 @@ func BenchmarkOperations(b *testing.B) {
 			// The bridge keeps recent pseudocode, so procedure_pseudo_code is timed without a decompilation.
 			measure(b, p, "analyze_function of the hub", ops.AnalyzeFunction, named(text.Start))
 			for _, op := range ops.All() {
-				if op.Composed() {
-					continue
-				}
 				parameters := examples[op.Name]
 				if _, takes := op.Param("procedure"); takes && parameters == nil {
 					parameters = named("f777")
