@@ -55,6 +55,7 @@ func TestWrongArgumentIsNamedWithWhatItTakes(t *testing.T) {
 		{SearchStrings, `{"pattern":"` + strings.Repeat("a", MaxTextBytes+1) + `"}`, "out_of_range", "65536 bytes"},
 		{SearchBytes, `{"pattern":"?? ??"}`, "invalid_format", "no bit is constrained"},
 		{SearchBytes, `{"pattern":"c0 3"}`, "invalid_format", "not a pair"},
+		{ListNames, `{"address":"0x1","name":"a"}`, "invalid_value", "at most one"},
 		{InspectDataType, `{}`, "invalid_value", "exactly one"},
 		{AnnotateFunction, `{"procedure":"f"}`, "missing_argument", "at least one"},
 		{SetAddressName, `{"address":"0x1","name":"a\u0000"}`, "invalid_value", "without NUL"},

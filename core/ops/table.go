@@ -113,7 +113,8 @@ var table = []Operation{
 		Example: `{}`,
 	},
 	{
-		Name: ListNames, Params: []Param{addressFilter, document}, Lists: true,
+		Name: ListNames, Lists: true, check: checkOneFilter,
+		Params:  []Param{addressFilter, {Name: "name", Help: "Only the rows with exactly this value"}, document},
 		Summary: "List all symbols, generated labels included",
 		Use:     "Use it to find globals, or every name at an address.",
 		Example: `{}`,

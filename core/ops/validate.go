@@ -185,6 +185,13 @@ func checkTypeOrAddress(parameters canon.Value) *problem {
 	return nil
 }
 
+func checkOneFilter(parameters canon.Value) *problem {
+	if parameters.Get("name") != nil && parameters.Get("address") != nil {
+		return &problem{"", fault.InvalidValue, "Give at most one of the arguments name and address."}
+	}
+	return nil
+}
+
 func checkSomeAnnotation(parameters canon.Value) *problem {
 	if parameters.Get("name") == nil && parameters.Get("comment") == nil && parameters.Get("inline_comment") == nil {
 		return &problem{"", fault.MissingArgument, "Give at least one of the arguments name, comment and inline_comment."}

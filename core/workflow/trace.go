@@ -82,14 +82,12 @@ type NameXrefs struct {
 func xrefsToName(ctx context.Context, r *run, parameters canon.Value) (_ any, err error) {
 	name := parameters.Get("name").Text()
 	var rows []result.Row
-	if _, err := r.ask(ctx, ops.ListNames, nil, &rows); err != nil {
+	if _, err := r.ask(ctx, ops.ListNames, with("name", name), &rows); err != nil {
 		return nil, err
 	}
 	var candidates []lookup.Candidate
 	for _, row := range rows {
-		if row.Value == name {
-			candidates = append(candidates, lookup.Candidate{Name: name, Address: row.Address})
-		}
+		candidates = append(candidates, lookup.Candidate{Name: name, Address: row.Address})
 	}
 	switch candidates = slices.Compact(candidates); len(candidates) {
 	case 0:

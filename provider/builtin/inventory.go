@@ -138,6 +138,13 @@ func fold(text string) string {
 var nameSourceText = map[program.Source]string{program.Stated: "imported", program.Derived: "analysis", program.Generated: "default"}
 
 func listNames(q *question) (any, error) {
+	if name := q.text("name"); name != "" {
+		var rows []result.NameRow
+		for _, addr := range q.addressesNamed(name) {
+			rows = q.appendNames(rows, addr)
+		}
+		return slices.DeleteFunc(rows, func(row result.NameRow) bool { return row.Value != name }), nil
+	}
 	if q.text("address") == "" {
 		return q.allNames(), nil
 	}

@@ -126,19 +126,24 @@ func (q *question) functionsNamed(name string) []*program.Function {
 	return inAddressOrder(named)
 }
 
-// symbol resolves the argument of xrefs: an explicit address, then a value of list_names, then bare hex.
-func (q *question) symbol() (result.Address, error) {
-	text := q.text("address")
-	if result.IsExplicitAddress(text) {
-		return q.parseAddress(text)
-	}
-	var named []result.Address
+// addressesNamed returns the addresses at which list_names has exactly this value.
+func (q *question) addressesNamed(text string) (named []result.Address) {
 	for _, number := range q.program.ImportsNamed(text, false) {
 		named = append(named, importAddress(number))
 	}
 	for _, addr := range q.program.AddressesNamed(text, func(known string) bool { return known == text }) {
 		named = append(named, result.Address{Offset: addr})
 	}
+	return named
+}
+
+// symbol resolves the argument of xrefs: an explicit address, then a value of list_names, then bare hex.
+func (q *question) symbol() (result.Address, error) {
+	text := q.text("address")
+	if result.IsExplicitAddress(text) {
+		return q.parseAddress(text)
+	}
+	named := q.addressesNamed(text)
 	if len(named) == 1 {
 		return named[0], nil
 	}

@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.Locale;
 
 import com.google.gson.JsonArray;
@@ -32,6 +34,7 @@ final class Inventory {
   final Memo<List<Row>> procedures = new Memo<>(this::readProcedures);
   final Memo<List<Row>> strings = new Memo<>(this::readStrings);
   final Memo<List<Row>> names = new Memo<>(this::readNames);
+  private final Memo<Map<String, List<Row>>> namesByValue = new Memo<>(monitor -> names.get(monitor).stream().collect(Collectors.groupingBy(Row::value)));
 
   private final Program program;
 
@@ -42,6 +45,7 @@ final class Inventory {
   void forgetNames() {
     procedures.forget();
     names.forget();
+    namesByValue.forget();
   }
 
   static List<Function> functions(Program program) {
@@ -78,6 +82,10 @@ final class Inventory {
       return List.of();
     }
     return Arrays.stream(program.getSymbolTable().getSymbols(address)).map(Inventory::nameRow).sorted(Row.ORDER).toList();
+  }
+
+  List<Row> named(String value, TaskMonitor monitor) throws Refusal, CancelledException {
+    return namesByValue.get(monitor).getOrDefault(value, List.of());
   }
 
   JsonArray segments() {

@@ -62,7 +62,8 @@ final class Operations implements AutoCloseable {
       case "list_segments" -> inventory.segments();
       case "list_procedures" -> rows(inventory.procedures.get(monitor));
       case "list_strings" -> rows(parameters.has("address") ? inventory.stringsAt(address(parameters)) : inventory.strings.get(monitor));
-      case "list_names" -> rows(parameters.has("address") ? inventory.namesAt(address(parameters)) : inventory.names.get(monitor));
+      case "list_names" -> rows(parameters.has("address") ? inventory.namesAt(address(parameters))
+          : parameters.has("name") ? inventory.named(Json.text(parameters, "name"), monitor) : inventory.names.get(monitor));
       case "search_strings" -> TextSearch.run(inventory.strings, parameters, monitor);
       case "search_procedures" -> TextSearch.run(inventory.procedures, parameters, monitor);
       case "read_binary_inventory_summary" -> Json.object(

@@ -172,6 +172,7 @@ func recordEveryOperation(r recording) {
 		r.ask(args{"name": name}, ops.FindXrefsToName)
 		r.ask(at(r.p.entry(r.t, name)), ops.AddressToFileOffset, ops.InspectInstruction, ops.ResolveCallTargets, ops.ReadBytes, ops.ListNames)
 	}
+	r.ask(args{"name": "_nothing"}, ops.FindXrefsToName)
 	for _, edge := range r.p.dossier(r.t, "_main").OutgoingReferences {
 		if edge.Kind.Call {
 			r.ask(at(edge.SourceAddress), ops.ResolveCallTargets, ops.InspectInstruction, ops.ResolveContainingProcedure)
