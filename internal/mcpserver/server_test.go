@@ -21,6 +21,7 @@ type client struct {
 	testing.TB
 	requests *io.PipeWriter
 	replies  *bufio.Reader
+	served   <-chan error
 	id       int
 }
 
@@ -30,6 +31,7 @@ func connect(t testing.TB, provider session.Provider) *client {
 	replies, out := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
+		defer close(served)
 		config := session.Config{Providers: []session.Registration{{ID: "only", Provider: provider}}, Default: "only"}
 		served <- Serve(t.Context(), in, out, Options{Session: config, MaxResponseBytes: MinResponseBytes, Log: slog.New(slog.DiscardHandler)})
 	}()
@@ -39,7 +41,7 @@ func connect(t testing.TB, provider session.Provider) *client {
 			t.Error(err)
 		}
 	})
-	c := &client{TB: t, requests: requests, replies: bufio.NewReaderSize(replies, 1<<20)}
+	c := &client{TB: t, served: served, requests: requests, replies: bufio.NewReaderSize(replies, 1<<20)}
 	c.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
 	c.reply()
 	c.call("open_binary", fmt.Sprintf(`{"path":%s}`, canon.Quote(testenv.Fixture(t, "ledger-arm64-O1"))))
@@ -150,5 +152,18 @@ func BenchmarkLongSession(b *testing.B) {
 				b.ReportMetric(held()-before, "MB-held")
 			}
 		})
+	}
+}
+
+func TestBusyServerAnswersPingsAndStopsAtTheEndOfInput(t *testing.T) {
+	c := connect(t, replay.New(replay.Options{Faults: "search_strings=delay:1h"}))
+	c.call("search_strings", `{"pattern":"total"}`)
+	c.send(`{"jsonrpc":"2.0","id":"ping","method":"ping"}`)
+	if reply := c.reply(); reply.Get("id").Text() != "ping" {
+		t.Fatal(reply)
+	}
+	c.requests.Close()
+	if err := <-c.served; err != nil { // the test times out if the call is left running
+		t.Error(err)
 	}
 }
