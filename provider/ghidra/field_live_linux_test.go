@@ -256,3 +256,18 @@ func (w *world) installCrashingAnalyzer() {
 		}
 	}
 }
+
+func TestLiveInstallationWithSpacesAndAccentsInItsPath(t *testing.T) {
+	w := liveWorld(t)
+	awkward := w.path("mes outils é")
+	// Hard links, since Ghidra would follow a symbolic one back to its usual path.
+	if output, err := exec.Command("cp", "-Rl", w.vars["GHIDRA_INSTALL_DIR"]+"/.", awkward).CombinedOutput(); err != nil {
+		t.Skipf("cannot link the installation into the temporary folder: %.200s", output)
+	}
+	w.vars["GHIDRA_INSTALL_DIR"] = awkward
+	ledger, err := target.Open(testenv.Fixture(t, "ledger-arm64-O1"), target.Options{})
+	must(t, err)
+	if code := mustCall(t, w.bind(ephemeral, ledger), ops.ProcedurePseudoCode, `{"procedure":"_percent_change"}`).Result; !strings.Contains(code.Text(), "* 100") {
+		t.Error(code)
+	}
+}
