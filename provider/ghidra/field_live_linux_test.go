@@ -118,9 +118,9 @@ func TestLiveFieldCases(t *testing.T) {
 	run := func(name string, test func(t *testing.T, w *world)) {
 		t.Run(name, func(t *testing.T) {
 			w := &world{t: t, dir: shared.dir, vars: maps.Clone(shared.vars), store: shared.store}
+			defer w.awaitNothingLeft()
+			defer w.stopWorkers() // also after a failure, which must not spread to the next case
 			test(t, w)
-			w.stopWorkers()
-			w.awaitNothingLeft()
 		})
 	}
 
@@ -137,11 +137,17 @@ func TestLiveFieldCases(t *testing.T) {
 	})
 	run("both killed during import, then eight commands at once", func(t *testing.T, w *world) {
 		parent := w.startParent(ledger.Path, "worker")
-		for _, pid := range append(w.processes(), parent.Process.Pid) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
+		// Frozen first, so that neither sees the other die and starts to clean up.
+		victims := append(w.processes(), parent.Process.Pid)
+		for _, signal := range []syscall.Signal{syscall.SIGSTOP, syscall.SIGKILL} {
+			for _, pid := range victims {
+				_ = syscall.Kill(pid, signal)
+			}
 		}
 		_ = parent.Wait()
 		w.awaitNothingLeft()
+		// A dying JVM's last thread keeps the lease for a moment after the process has left /proc.
+		eventually(t, "the killed run's folder is abandoned", func() bool { return len(w.scratches()) == 1 && scratch(w.scratches()[0]).abandoned() })
 		w.eightAtOnce(ledger, "percent_change", withWorkers)
 		eventually(t, "one worker's folder is all that is left", func() bool { return len(w.scratches()) == 1 })
 	})
