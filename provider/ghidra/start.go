@@ -133,6 +133,9 @@ func (s *start) joinWorker(ctx context.Context) (*link, error) {
 
 // launch starts a Ghidra, and unlocks once others can get the program without analysing it.
 func (s *start) launch(ctx context.Context, restore bool, unlock func()) (*link, error) {
+	if s.shared {
+		Workers(s.store) // clears a dead worker's registration now, so that the sweep cannot take ours for it
+	}
 	s.chores.Go(func() { sweep(s.env, s.store) })
 	l, restored, err := s.spawn(ctx, restore)
 	if err != nil {

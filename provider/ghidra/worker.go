@@ -118,10 +118,13 @@ func Workers(st *store.Store) []Worker {
 		}
 		folder := readRegistration(path)
 		if folder == "" || !folder.inUse() {
+			// A new worker may take the name at any moment, so look again, and leave the slow part for after.
+			if now, err := os.Stat(path); err == nil && os.SameFile(info, now) {
+				os.Remove(path)
+			}
 			if folder != "" && folder.abandoned() {
 				_ = folder.remove()
 			}
-			os.Remove(path)
 			continue
 		}
 		text, _ := os.ReadFile(folder.pidFile())
