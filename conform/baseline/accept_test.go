@@ -23,7 +23,7 @@ func TestAcceptingAllEqualsRecordingAfresh(t *testing.T) {
 	}}
 	expect(t, checked(t, dir, upgrade), 1, "15 missing, 2 changed, 15 added")
 	_, err := Accept(t.Context(), dir, AcceptOptions{})
-	if must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
+	if testenv.Must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
 		t.Error("the baselines differ")
 	}
 	if again, err := Accept(t.Context(), dir, AcceptOptions{}); err != nil || again.Files != nil {
@@ -38,15 +38,15 @@ func TestAcceptingSomeLeavesTheRestChangedNotDrifted(t *testing.T) {
 	_, err := Accept(t.Context(), dir, AcceptOptions{Binary: regexp.MustCompile("other")})
 	mentions(t, err, "matches no change")
 	accepted, err := Accept(t.Context(), dir, AcceptOptions{Function: regexp.MustCompile("label"), Operations: []string{"procedure_info"}})
-	if must(t, err); accepted.Taken[report.Changed] != 1 || accepted.Left[report.Changed] != 1 {
+	if testenv.Must(t, err); accepted.Taken[report.Changed] != 1 || accepted.Left[report.Changed] != 1 {
 		t.Errorf("%+v", accepted)
 	}
 	partial := t.TempDir()
-	must(t, os.CopyFS(partial, os.DirFS(dir)))
+	testenv.Must(t, os.CopyFS(partial, os.DirFS(dir)))
 	expect(t, checked(t, partial, upgrade), 1, "1 changed")
 	// The rest needs no new check.
 	_, err = Accept(t.Context(), dir, AcceptOptions{Verdicts: []report.Verdict{report.Changed}})
-	if must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
+	if testenv.Must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
 		t.Error("two accepts do not give a fresh baseline")
 	}
 }
@@ -62,7 +62,7 @@ func TestDriftIsRefusedUnlessForced(t *testing.T) {
 			t.Error("a refusal changed the baseline")
 		}
 		_, err = Accept(t.Context(), dir, AcceptOptions{Force: true})
-		must(t, err)
+		testenv.Must(t, err)
 		expect(t, checked(t, dir, drifting), 0, "")
 	}
 }
@@ -87,7 +87,7 @@ func TestOnlyAFinishedCheckOfThisBaselineIsAccepted(t *testing.T) {
 	mentions(t, accept(), "No check")
 	checked(t, dir, &release{version: "2"})
 	_, err := Record(t.Context(), dir, RecordOptions{Provider: &release{version: "3"}, Targets: fixtures(t, ledger), Overwrite: true})
-	must(t, err)
+	testenv.Must(t, err)
 	mentions(t, accept(), "has changed since")
 	checked(t, dir, &release{version: "2"})
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -108,7 +108,7 @@ func TestKilledAcceptLeavesTheOldBaselineOrTheNew(t *testing.T) {
 		options := RecordOptions{Provider: &release{version: version}, Targets: fixtures(t, "ledger-universal")}
 		options.Function = regexp.MustCompile("^_percent_change$")
 		_, err := Record(t.Context(), dir, options)
-		must(t, err)
+		testenv.Must(t, err)
 		return content(t, dir)
 	}
 	whole := sync.OnceValue(func() []string { return []string{record(t.TempDir(), versions[0]), record(t.TempDir(), versions[1])} })
@@ -124,7 +124,7 @@ func TestKilledAcceptLeavesTheOldBaselineOrTheNew(t *testing.T) {
 		return err
 	}, func() {
 		_, err := openFolder(dir)
-		must(t, err)
+		testenv.Must(t, err)
 		at := slices.Index(whole(), content(t, dir))
 		if seen[at] = true; at < 0 {
 			t.Error("a kill left neither baseline")
@@ -142,13 +142,13 @@ func TestChangeThatWasDecidedIsCompleted(t *testing.T) {
 	for _, version := range []string{"1", "2"} {
 		dirs = append(dirs, t.TempDir())
 		_, err := Record(t.Context(), dirs[len(dirs)-1], RecordOptions{Provider: &release{version: version}, Targets: fixtures(t, "ledger-universal")})
-		must(t, err)
+		testenv.Must(t, err)
 	}
 	want, f := content(t, dirs[1]), folder{dir: dirs[0]}
 	files, _ := folder{dir: dirs[1]}.transcripts()
-	must(t, os.Mkdir(f.work(decidedName), 0o700))
-	must(t, os.Rename(files[0], filepath.Join(f.dir, filepath.Base(files[0]))))
-	must(t, os.Rename(files[1], f.work(decidedName, filepath.Base(files[1]))))
+	testenv.Must(t, os.Mkdir(f.work(decidedName), 0o700))
+	testenv.Must(t, os.Rename(files[0], filepath.Join(f.dir, filepath.Base(files[0]))))
+	testenv.Must(t, os.Rename(files[1], f.work(decidedName, filepath.Base(files[1]))))
 	if r := checked(t, f.dir, &release{version: "2"}); content(t, f.dir) != want || r.Status() != report.StatusPassed {
 		t.Error("the change was not completed")
 	}

@@ -58,7 +58,7 @@ func BenchmarkCheck(b *testing.B) {
 	}
 	small := testenv.Fixture(b, "ledger-x86_64")
 	_, err := bare.Run(b.Context(), true, small) // which compiles its script
-	must(b, err)
+	testenv.Must(b, err)
 	for _, path := range []string{small, "/bin/ls"} {
 		b.Run(filepath.Base(path), func(b *testing.B) {
 			t, err := target.Open(path, target.Options{})
@@ -67,18 +67,18 @@ func BenchmarkCheck(b *testing.B) {
 			}
 			dir, provider := b.TempDir(), ghidra.New(ghidra.Options{})
 			_, err = Record(b.Context(), dir, RecordOptions{Provider: provider, Targets: []target.Target{t}})
-			must(b, err)
+			testenv.Must(b, err)
 			options := checkOptions(b, provider)
 			options.Targets = []string{path}
 			var ours, theirs cost
 			for b.Loop() {
 				var r *report.Report
 				ours.add(func() { r, err = Check(b.Context(), dir, options) })
-				if must(b, err); r.Status() != report.StatusPassed {
+				if testenv.Must(b, err); r.Status() != report.StatusPassed {
 					b.Fatal(report.Counts(r.Summary()))
 				}
 				theirs.add(func() { _, err = bare.Run(b.Context(), true, path) })
-				must(b, err)
+				testenv.Must(b, err)
 			}
 			ours.reportAgainst(b, theirs, "bare")
 		})
@@ -96,10 +96,10 @@ func BenchmarkDiff(b *testing.B) {
 			for b.Loop() {
 				ours.add(func() {
 					r, err := Diff(b.Context(), old, c.path, rules.Rules{})
-					if must(b, err); len(r.Cases) != dossiers {
+					if testenv.Must(b, err); len(r.Cases) != dossiers {
 						b.Fatal(report.Counts(r.Summary()))
 					}
-					must(b, r.WriteText(io.Discard, false))
+					testenv.Must(b, r.WriteText(io.Discard, false))
 					b.ReportMetric(float64(r.Summary()[report.Changed]), "changed")
 				})
 				theirs.add(func() { size = checkSyntax(b, old) + checkSyntax(b, c.path) })
@@ -117,7 +117,7 @@ const dossiers = 10_000
 
 func repeatDossiers(b *testing.B, release string) string {
 	set, err := transcript.Load([]string{testenv.Root(b, "testdata", "upgrade", release)}, nil)
-	must(b, err)
+	testenv.Must(b, err)
 	section := set.Sections()[0]
 	var real []*transcript.Exchange
 	for _, e := range section.Exchanges() {
@@ -126,7 +126,7 @@ func repeatDossiers(b *testing.B, release string) string {
 		}
 	}
 	file, err := os.Create(filepath.Join(b.TempDir(), release+plainSuffix))
-	must(b, err)
+	testenv.Must(b, err)
 	defer file.Close()
 	writer := transcript.NewWriter(file)
 	writer.Header(&section.Header)
@@ -135,13 +135,13 @@ func repeatDossiers(b *testing.B, release string) string {
 		e.Parameters = canon.Value(fmt.Sprintf(`{"procedure":"f%d"}`, i))
 		writer.Exchange(&e)
 	}
-	must(b, writer.Flush())
+	testenv.Must(b, writer.Flush())
 	return file.Name()
 }
 
 func checkSyntax(b *testing.B, path string) (size int64) {
 	file, err := os.Open(path)
-	must(b, err)
+	testenv.Must(b, err)
 	defer file.Close()
 	lines := bufio.NewScanner(file)
 	for lines.Buffer(nil, 1<<24); lines.Scan(); size += int64(len(lines.Bytes())) {

@@ -115,7 +115,7 @@ func TestRules(t *testing.T) {
 		{changed, &release{version: "2", alter: newSignature("_total")}, 0, "1 changed"},
 		{changed, &release{version: "1", alter: newSignature("_total")}, 1, "1 drifted"},
 	} {
-		must(t, os.WriteFile(filepath.Join(dir, rules.FileName), []byte("\ufeff{\"version\":1,\r\n"+c.rules+"}\r\n"), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, rules.FileName), []byte("\ufeff{\"version\":1,\r\n"+c.rules+"}\r\n"), 0o600))
 		expect(t, checked(t, dir, c.provider), c.status, c.counts)
 	}
 	for text, cause := range map[string]string{
@@ -129,7 +129,7 @@ func TestRules(t *testing.T) {
 		`{"version":1,"known":[{"verdict":"changed","field":"result"}]}`:              "needs a reason",
 		`{"version":1,"known":[{"verdict":"changed","reason":"x"}]}`:                  "needs a function",
 	} {
-		must(t, os.WriteFile(filepath.Join(dir, rules.FileName), []byte(text), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, rules.FileName), []byte(text), 0o600))
 		_, err := RulesFor(dir)
 		mentions(t, err, cause)
 	}
@@ -142,19 +142,19 @@ func TestBinariesAreFoundByDigest(t *testing.T) {
 	options.Targets = []string{place}
 	copyTo := func(fixture, path string) {
 		binary, err := os.ReadFile(testenv.Fixture(t, fixture))
-		must(t, err)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(t, os.WriteFile(path, binary, 0o600))
+		testenv.Must(t, err)
+		testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		testenv.Must(t, os.WriteFile(path, binary, 0o600))
 	}
 	copyTo("ledger-arm64-O2", filepath.Join(place, ledger))
 	r, err := Check(t.Context(), dir, options)
-	must(t, err)
+	testenv.Must(t, err)
 	if expect(t, r, 2, "1 error"); !strings.Contains(r.Cases[0].Reason, "The binary is missing") {
 		t.Error(r.Cases[0].Reason)
 	}
 	copyTo(ledger, filepath.Join(place, "deep", "renamed"))
 	r, err = Check(t.Context(), dir, options)
-	must(t, err)
+	testenv.Must(t, err)
 	expect(t, r, 0, "")
 }
 
@@ -164,7 +164,7 @@ func TestShardsOfACheckCoverEachQuestionOnce(t *testing.T) {
 	names := func(part Selection) (names []string) {
 		options.Selection = part
 		r, err := Check(t.Context(), dir, options)
-		must(t, err)
+		testenv.Must(t, err)
 		for _, c := range r.Cases {
 			names = append(names, c.Name)
 		}
@@ -184,9 +184,9 @@ func TestShardsOfACheckCoverEachQuestionOnce(t *testing.T) {
 func TestEditedAnswersAreAskedAfterTheirEdits(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile(testenv.Root(t, "testdata", "transcripts", ledger+".jsonl"))
-	must(t, err)
+	testenv.Must(t, err)
 	path := filepath.Join(t.TempDir(), "edits.jsonl")
-	must(t, os.WriteFile(path, text, 0o600))
+	testenv.Must(t, os.WriteFile(path, text, 0o600))
 	r := checked(t, path, replay.New(replay.Options{}))
 	if expect(t, r, 0, ""); !slices.ContainsFunc(r.Cases, func(c report.Case) bool { return strings.Contains(c.Name, "after edits") }) {
 		t.Error("no edited answer was compared")
@@ -198,7 +198,7 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 	dir := recorded(t, &release{version: "1"})
 	paths, _ := folder{dir: dir}.transcripts()
 	whole, err := os.ReadFile(paths[0])
-	must(t, err)
+	testenv.Must(t, err)
 	text := string(whole)
 	for name, damaged := range map[string]string{
 		"cut short":        text[:len(text)-20],
@@ -207,7 +207,7 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 		"another profile":  strings.Replace(text, `"version":"1"`, `"version":"9"`, 1),
 		"two answers":      text + strings.ReplaceAll(text, "_total", "_sum"),
 	} {
-		must(t, os.WriteFile(paths[0], []byte(damaged), 0o600))
+		testenv.Must(t, os.WriteFile(paths[0], []byte(damaged), 0o600))
 		provider := &release{version: "1"}
 		if _, err := Check(t.Context(), dir, checkOptions(t, provider)); err == nil || !strings.Contains(err.Error(), paths[0]) || provider.analyses.Load() > 0 {
 			t.Errorf("%s: %v", name, err)
@@ -217,7 +217,7 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 
 func TestDiffOfTheTwoSnapshotVectors(t *testing.T) {
 	r, err := Diff(t.Context(), testenv.Shared(t, "vectors", "snapshot-6.5.0.json"), testenv.Shared(t, "vectors", "snapshot-6.7.0.json"), rules.Rules{})
-	must(t, err)
+	testenv.Must(t, err)
 	expect(t, r, 0, "3 added")
 	p := r.Profiles[0]
 	if got := fmt.Sprintf("%.8s %.8s %d %s %s", p.Old, p.New, len(p.Moved), p.Moved[0].Field, p.Moved[1].Field); got != "966e6016 3fc72c9b 2 parameters.function_boundary_observations parameters.instruction_references" {

@@ -97,17 +97,10 @@ func fixtures(t testing.TB, names ...string) (targets []target.Target) {
 	t.Helper()
 	for _, name := range names {
 		opened, err := OpenTargets(testenv.Fixture(t, name), target.Options{})
-		must(t, err)
+		testenv.Must(t, err)
 		targets = append(targets, opened...)
 	}
 	return targets
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // recorded returns a new baseline of the ledger, made by a provider.
@@ -115,7 +108,7 @@ func recorded(t *testing.T, provider session.Provider) string {
 	t.Helper()
 	dir := t.TempDir()
 	_, err := Record(t.Context(), dir, RecordOptions{Provider: provider, Targets: fixtures(t, ledger)})
-	must(t, err)
+	testenv.Must(t, err)
 	return dir
 }
 
@@ -128,9 +121,9 @@ func checked(t *testing.T, dir string, provider session.Provider) *report.Report
 	options := checkOptions(t, provider)
 	var err error
 	options.Rules, err = RulesFor(dir)
-	must(t, err)
+	testenv.Must(t, err)
 	r, err := Check(t.Context(), dir, options)
-	must(t, err)
+	testenv.Must(t, err)
 	return r
 }
 
@@ -149,11 +142,11 @@ func expect(t *testing.T, r *report.Report, status int, counts string) {
 func content(t *testing.T, dir string) string {
 	t.Helper()
 	paths, err := folder{dir: dir}.transcripts()
-	must(t, err)
+	testenv.Must(t, err)
 	var all strings.Builder
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
-		must(t, err)
+		testenv.Must(t, err)
 		all.WriteString(filepath.Base(path) + "\n" + string(text))
 	}
 	return all.String()

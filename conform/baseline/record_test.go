@@ -36,7 +36,7 @@ func TestRecordingTwiceGivesTheSameBytes(t *testing.T) {
 	for _, jobs := range []int{1, 3} {
 		dir, provider := t.TempDir(), &release{version: "1"}
 		files, err := Record(t.Context(), dir, RecordOptions{Provider: provider, Targets: fixtures(t, ledger, "ledger-universal", ledger), Jobs: jobs})
-		if must(t, err); len(files) != 3 || provider.analyses.Load() != 3 {
+		if testenv.Must(t, err); len(files) != 3 || provider.analyses.Load() != 3 {
 			t.Errorf("a binary and two slices took %d analyses and gave %+v", provider.analyses.Load(), files)
 		}
 		contents = append(contents, content(t, dir))
@@ -65,11 +65,11 @@ func TestInterruptedSweepResumes(t *testing.T) {
 	}
 	journals, _ := filepath.Glob(folder{dir: dir}.work("sweep-*", "*"))
 	info, err := os.Stat(journals[0])
-	must(t, err)
-	must(t, os.Truncate(journals[0], info.Size()-5)) // as a kill can leave it
+	testenv.Must(t, err)
+	testenv.Must(t, os.Truncate(journals[0], info.Size()-5)) // as a kill can leave it
 	second := &release{version: "1"}
 	files, err := Record(t.Context(), dir, RecordOptions{Provider: second, Targets: fixtures(t, ledger)})
-	must(t, err)
+	testenv.Must(t, err)
 	if resumed := int64(files[0].Resumed); resumed == 0 || resumed+second.calls.Load() != whole.calls.Load() || content(t, dir) != want {
 		t.Errorf("%d answers were resumed and %d asked, of %d", resumed, second.calls.Load(), whole.calls.Load())
 	}
@@ -83,15 +83,15 @@ func TestShardsJoinToTheWhole(t *testing.T) {
 	joined := t.TempDir()
 	for shard := 1; shard <= 2; shard++ {
 		files, err := Record(t.Context(), t.TempDir(), RecordOptions{Provider: &release{version: "1"}, Targets: fixtures(t, ledger), Selection: Selection{Shard: shard, Shards: 2}})
-		must(t, err)
-		must(t, os.Rename(files[0].File, filepath.Join(joined, filepath.Base(files[0].File))))
+		testenv.Must(t, err)
+		testenv.Must(t, os.Rename(files[0].File, filepath.Join(joined, filepath.Base(files[0].File))))
 	}
 	r, err := Diff(t.Context(), joined, recorded(t, &release{version: "1"}), rules.Rules{})
-	must(t, err)
+	testenv.Must(t, err)
 	expect(t, r, 0, "")
 	checked(t, joined, &release{version: "2", alter: without("_total")})
 	_, err = Accept(t.Context(), joined, AcceptOptions{})
-	must(t, err)
+	testenv.Must(t, err)
 	expect(t, checked(t, joined, &release{version: "2", alter: without("_total")}), 0, "")
 }
 
@@ -103,7 +103,7 @@ func TestRecordReplacesNoAnswerUnasked(t *testing.T) {
 		_, err := Record(t.Context(), dir, RecordOptions{Provider: provider, Targets: fixtures(t, ledger), Overwrite: overwrite, Selection: filter})
 		return err
 	}
-	must(t, record(&release{version: "1"}, false, Selection{Function: regexp.MustCompile("_total")}))
+	testenv.Must(t, record(&release{version: "1"}, false, Selection{Function: regexp.MustCompile("_total")}))
 	mentions(t, record(&release{version: "1"}, true, Selection{Function: regexp.MustCompile("nothing")}), "no function matches")
 	mentions(t, record(&release{version: "2"}, false, Selection{}), "another profile")
 	mentions(t, record(&release{version: "1", alter: newSignature("_total")}, false, Selection{}), "another answer to procedure_info")
@@ -113,7 +113,7 @@ func TestRecordReplacesNoAnswerUnasked(t *testing.T) {
 	if content(t, dir) != before {
 		t.Fatal("the baseline changed")
 	}
-	if must(t, record(&release{version: "2"}, true, Selection{})); content(t, dir) != content(t, recorded(t, &release{version: "2"})) {
+	if testenv.Must(t, record(&release{version: "2"}, true, Selection{})); content(t, dir) != content(t, recorded(t, &release{version: "2"})) {
 		t.Error("overwriting does not give a fresh baseline")
 	}
 }
@@ -130,9 +130,9 @@ func TestLargeSweepIsCompressedAndStillPlays(t *testing.T) {
 		t.Errorf("the baseline has %d bytes", len(text))
 	}
 	analysis, err := replay.New(replay.Options{Transcripts: []string{dir}}).Bind(fixtures(t, ledger)[0])
-	must(t, err)
+	testenv.Must(t, err)
 	_, err = analysis.Call(t.Context(), session.Request{Operation: ops.ListSegments, Parameters: canon.Value("{}")})
-	must(t, err)
+	testenv.Must(t, err)
 	checked(t, dir, large("2"))
 	if _, err = Accept(t.Context(), dir, AcceptOptions{}); err != nil || content(t, dir) != content(t, recorded(t, large("2"))) {
 		t.Errorf("accepting does not give a fresh baseline: %v", err)

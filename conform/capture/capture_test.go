@@ -25,16 +25,16 @@ import (
 func private(t *testing.T) (folder, binary string) {
 	t.Helper()
 	folder = filepath.Join(t.TempDir(), "secret client")
-	must(t, os.Mkdir(folder, 0o700))
+	testenv.Must(t, os.Mkdir(folder, 0o700))
 	binary = filepath.Join(folder, "app")
-	must(t, os.WriteFile(binary, []byte(content(t, testenv.Fixture(t, "ledger-arm64-O1"))), 0o600))
+	testenv.Must(t, os.WriteFile(binary, []byte(testenv.Content(t, testenv.Fixture(t, "ledger-arm64-O1"))), 0o600))
 	return folder, binary
 }
 
 func wantNoPaths(t *testing.T, path string) {
 	t.Helper()
 	for _, leak := range []string{"secret", "client/", t.Name(), testenv.Root(t)} {
-		if _, after, found := strings.Cut(content(t, path), leak); found {
+		if _, after, found := strings.Cut(testenv.Content(t, path), leak); found {
 			t.Errorf("the capture holds %s%.80s", leak, after)
 		}
 	}
@@ -44,7 +44,7 @@ func wantNoPaths(t *testing.T, path string) {
 func recordedEdit(t *testing.T) (edit, read *transcript.Exchange) {
 	t.Helper()
 	set, err := transcript.Load(nil, func(h *transcript.Header) bool { return h.Binary == "ledger-arm64-O1" })
-	must(t, err)
+	testenv.Must(t, err)
 	exchanges := set.Sections()[0].Exchanges()
 	for _, edit := range exchanges {
 		if i := slices.IndexFunc(exchanges, func(e *transcript.Exchange) bool { return e.State == edit.Next() && e.Err == nil }); i >= 0 && edit.Err == nil {
@@ -92,7 +92,7 @@ func TestCommandsPassThroughAndReplay(t *testing.T) {
 	}
 	record(t, path, "snapshot", "verify", filepath.Join(folder, "s.json"))
 	wantNoPaths(t, path)
-	must(t, os.RemoveAll(folder))
+	testenv.Must(t, os.RemoveAll(folder))
 	wantVerdicts(t, replay(t, self(t).Command, path), "==== ---")
 }
 
@@ -122,7 +122,7 @@ func TestConversationReplaysWithItsFilesAndEdits(t *testing.T) {
 	c.call("close_binary")
 	c.end()
 	wantNoPaths(t, path)
-	must(t, os.RemoveAll(folder))
+	testenv.Must(t, os.RemoveAll(folder))
 	wantVerdicts(t, replay(t, self(t).Command, path), "-"+strings.Repeat("=", 19))
 }
 
@@ -172,7 +172,7 @@ func TestSignalledServerKeepsBothRecordings(t *testing.T) {
 	c.call("open_binary", "path", binary)
 	c.call("list_procedures")
 	c.stop()
-	must(t, <-c.done)
+	testenv.Must(t, <-c.done)
 	wantVerdicts(t, replay(t, self(t).Command, path), "-==")
 	wantVerdicts(t, replay(t, self(t).Command, own), "=")
 }
@@ -185,12 +185,12 @@ func TestReplayNeverTouchesARecordedPath(t *testing.T) {
 	c.call("list_procedures")
 	c.call("export_evidence_bundle", "path", named)
 	c.end()
-	must(t, os.Remove(named))
-	unmasked := strings.ReplaceAll(content(t, path), `"$DIR1/b.json"`, canon.Quote(named).String())
-	if unmasked == content(t, path) {
+	testenv.Must(t, os.Remove(named))
+	unmasked := strings.ReplaceAll(testenv.Content(t, path), `"$DIR1/b.json"`, canon.Quote(named).String())
+	if unmasked == testenv.Content(t, path) {
 		t.Fatal("the capture does not name the file")
 	}
-	must(t, os.WriteFile(path, []byte(unmasked), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(unmasked), 0o600))
 	wantVerdicts(t, replay(t, self(t).Command, path), "-===")
 	if _, err := os.Stat(named); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the recorded path was written: %v", err)
@@ -244,10 +244,10 @@ func TestRecordRefusesBeforeItRuns(t *testing.T) {
 	if _, statErr := os.Stat(path); err == nil || statErr == nil {
 		t.Errorf("a command that does not exist gave %v, and a file: %v", err, statErr == nil)
 	}
-	must(t, os.WriteFile(path, []byte("notes"), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte("notes"), 0o600))
 	var printed strings.Builder
 	_, err = capture.Record(t.Context(), path, program(t, nil, &printed, "--version"))
-	if !fault.Is(err, fault.InvalidRequest) || printed.Len() > 0 || content(t, path) != "notes" {
+	if !fault.Is(err, fault.InvalidRequest) || printed.Len() > 0 || testenv.Content(t, path) != "notes" {
 		t.Errorf("got %v after the output %q", err, &printed)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // asRea makes this test program act as rea when it is a recorded command, whose name cannot be chosen.
@@ -32,7 +33,7 @@ func TestMain(m *testing.M) {
 func self(t testing.TB) engine.Engine {
 	t.Helper()
 	rea, err := engine.Find("")
-	must(t, err)
+	testenv.Must(t, err)
 	return rea
 }
 
@@ -45,7 +46,7 @@ func record(t testing.TB, path string, arguments ...string) (string, capture.Rec
 	t.Helper()
 	var stdout bytes.Buffer
 	recorded, err := capture.Record(t.Context(), path, program(t, nil, &stdout, arguments...))
-	must(t, err)
+	testenv.Must(t, err)
 	return stdout.String(), recorded
 }
 
@@ -81,7 +82,7 @@ func (c *talk) request(method, params string) canon.Value {
 	c.sent++
 	fmt.Fprintf(c.requests, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", c.sent, method, params)
 	reply, err := canon.Parse([]byte(<-c.replies))
-	must(c.t, err)
+	testenv.Must(c.t, err)
 	return reply.Get("result", "structuredContent")
 }
 
@@ -98,7 +99,7 @@ func (c *talk) call(tool string, pairs ...string) canon.Value {
 func (c *talk) end() {
 	c.t.Helper()
 	c.requests.Close()
-	must(c.t, <-c.done)
+	testenv.Must(c.t, <-c.done)
 }
 
 type lineSender struct {
@@ -118,7 +119,7 @@ func (s *lineSender) Write(p []byte) (int, error) {
 func replay(t testing.TB, rea capture.Rea, paths ...string) *report.Report {
 	t.Helper()
 	r, err := capture.Replay(t.Context(), rea, paths)
-	must(t, err)
+	testenv.Must(t, err)
 	return r
 }
 
@@ -136,17 +137,3 @@ func wantVerdicts(t *testing.T, r *report.Report, want string) {
 }
 
 func fresh(t testing.TB) string { return filepath.Join(t.TempDir(), "capture.jsonl") }
-
-func content(t testing.TB, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	must(t, err)
-	return string(text)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

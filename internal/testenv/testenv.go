@@ -1,4 +1,4 @@
-// Package testenv locates what tests read from outside their own package.
+// Package testenv holds what the tests of several packages share.
 package testenv
 
 import (

@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
@@ -33,7 +34,7 @@ func corpus(t *testing.T) []string {
 	if len(twins) == 0 {
 		t.Fatalf("%s holds no file ending in %s", folder, twinSuffix)
 	}
-	return column(twins, func(twin string) string { return strings.TrimSuffix(twin, twinSuffix) })
+	return testenv.Column(twins, func(twin string) string { return strings.TrimSuffix(twin, twinSuffix) })
 }
 
 // share counts how many of some cases agree, and keeps a few that do not.

@@ -49,7 +49,7 @@ func dossierAgainst(b *testing.B, path string, yardstick func()) {
 	}
 	theirs := measure(yardstick)
 	median := func(part func(cost) time.Duration) float64 {
-		return slices.Sorted(slices.Values(column(ours, part)))[len(ours)/2].Seconds()
+		return slices.Sorted(slices.Values(testenv.Column(ours, part)))[len(ours)/2].Seconds()
 	}
 	wall, cpu := median(func(c cost) time.Duration { return c.wall }), median(func(c cost) time.Duration { return c.cpu })
 	b.ReportMetric(wall, "s")
@@ -108,7 +108,7 @@ func BenchmarkFirstQuestion(b *testing.B) {
 
 func BenchmarkNextDossier(b *testing.B) {
 	s := open(b, setting(b, "REA_TEST_LARGE_BINARY"))
-	functions := column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Address })
+	functions := testenv.Column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Address })
 	s.dossier(functions[0])
 	const stride = 7919 // spreads the questions over the file
 	for i := 0; b.Loop(); i += stride {

@@ -93,7 +93,7 @@ func checkResolves(s subject, row result.ProcedureRow) {
 func checkDossier(s subject, row result.ProcedureRow) {
 	d, _ := s.dossier(row.Address)
 	var inBlocks int64
-	starts := column(d.BasicBlocks, func(b result.BasicBlock) string { return b.Start })
+	starts := testenv.Column(d.BasicBlocks, func(b result.BasicBlock) string { return b.Start })
 	for _, block := range d.BasicBlocks {
 		inBlocks += int64(offset(s, block.End) - offset(s, block.Start))
 		if slices.ContainsFunc(block.Successors, func(next string) bool { return !slices.Contains(starts, next) }) {
@@ -175,7 +175,7 @@ func TestCancelledCall(t *testing.T) {
 func TestOtherProcessorsHaveNoDisassembly(t *testing.T) {
 	for _, name := range []string{"ledger-mips", "ledger-powerpc", "ledger-riscv64"} {
 		s := fixture(t, name)
-		equal(t, name, column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Value }), "percent_change", "grade", "total", "grade_label", "start")
+		equal(t, name, testenv.Column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Value }), "percent_change", "grade", "total", "grade_label", "start")
 		if found := ask[[]result.Row](s, ops.SearchStrings, args{"pattern": "very good"}); len(found) != 1 {
 			t.Errorf("%s: found %v", name, found)
 		}

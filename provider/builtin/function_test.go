@@ -24,7 +24,7 @@ func TestLedgerInEveryFormat(t *testing.T) {
 		t.Run(tt.file+tt.architecture, func(t *testing.T) {
 			s := openWith(t, New(), testenv.Fixture(t, tt.file), target.Options{Architecture: tt.architecture})
 			d, _ := s.dossier(tt.main)
-			callees := column(names(d.Callees), func(name string) string { return strings.TrimPrefix(name, tt.underscore) })
+			callees := testenv.Column(names(d.Callees), func(name string) string { return strings.TrimPrefix(name, tt.underscore) })
 			slices.Sort(callees)
 			equal(t, "callees", callees, "atoi", "grade", "grade_label", "percent_change", "printf", "puts", "total")
 			texts := values(d.ReferencedStrings)
@@ -49,7 +49,7 @@ func TestLedgerInEveryFormat(t *testing.T) {
 
 func TestStrippingKeepsEveryFunction(t *testing.T) {
 	entries := func(s subject) []string {
-		return column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Address })
+		return testenv.Column(s.ownFunctions(), func(row result.ProcedureRow) string { return row.Address })
 	}
 	whole, stripped := fixture(t, "ledger-x86_64"), fixture(t, "ledger-x86_64-stripped")
 	equal(t, "entries", entries(stripped), entries(whole)...)
@@ -164,7 +164,7 @@ func TestInstructions(t *testing.T) {
 		}
 	}
 	lea := ask[result.Instruction](s, ops.InspectInstruction, args{"address": "0x101167"})
-	equal(t, *lea.RawDisassembly, column(lea.Operands[1].Components, func(c result.Component) string { return c.Kind + " " + *c.Value }),
+	equal(t, *lea.RawDisassembly, testenv.Column(lea.Operands[1].Components, func(c result.Component) string { return c.Kind + " " + *c.Value }),
 		"register rdi", "register rsi")
 	for function, want := range map[string]string{"apply": "unresolved", "calls_known": "resolved-indirect", "measure": "direct", "add": "not-call"} {
 		d, _ := s.dossier(function)

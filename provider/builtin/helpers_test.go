@@ -112,18 +112,10 @@ func offset(t testing.TB, address string) uint64 {
 	return parsed.Offset
 }
 
-func column[Row, Cell any](rows []Row, cell func(Row) Cell) []Cell {
-	cells := make([]Cell, len(rows))
-	for i, row := range rows {
-		cells[i] = cell(row)
-	}
-	return cells
-}
-
 func names(ids []result.Identity) []string {
-	return column(ids, func(id result.Identity) string { return id.Name })
+	return testenv.Column(ids, func(id result.Identity) string { return id.Name })
 }
 
 func values(rows []result.Referenced) []string {
-	return column(rows, func(row result.Referenced) string { return row.Value })
+	return testenv.Column(rows, func(row result.Referenced) string { return row.Value })
 }

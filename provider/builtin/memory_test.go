@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func addressOfName(s subject, name string) string {
@@ -30,7 +31,7 @@ func TestReadBytes(t *testing.T) {
 func TestByteSearchPagesJoin(t *testing.T) {
 	s := fixture(t, "quirks-x86_64")
 	addresses := func(page result.ByteSearch) []string {
-		return column(page.Matches, func(m result.ByteMatch) string { return m.Address })
+		return testenv.Column(page.Matches, func(m result.ByteMatch) string { return m.Address })
 	}
 	whole := addresses(ask[result.ByteSearch](s, ops.SearchBytes, args{"pattern": "48 ?? ec", "limit": 1000}))
 	var joined []string
@@ -78,7 +79,7 @@ func TestIndexPatternFindsTheFirstMatch(t *testing.T) {
 func TestTextSearch(t *testing.T) {
 	s := fixture(t, "ledger-x86_64")
 	search := func(arguments args) []string {
-		return column(ask[[]result.Row](s, ops.SearchProcedures, arguments), func(row result.Row) string { return row.Value })
+		return testenv.Column(ask[[]result.Row](s, ops.SearchProcedures, arguments), func(row result.Row) string { return row.Value })
 	}
 	equal(t, "literal", search(args{"pattern": "GRADE"}), "grade", "grade_label")
 	equal(t, "exact case", search(args{"pattern": "GRADE", "case_sensitive": true}))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func (w *world) check(name string) session.Check {
@@ -50,8 +51,8 @@ func TestGhidraIsFoundByVariableThenPathThenUsualFolder(t *testing.T) {
 	}
 	w.installGhidra("brew/libexec", "12.0.4")
 	w.write("brew/bin/ghidraRun", "")
-	must(t, os.Mkdir(w.path("links"), 0o700))
-	must(t, os.Symlink(w.path("brew/bin/ghidraRun"), w.path("links/ghidraRun")))
+	testenv.Must(t, os.Mkdir(w.path("links"), 0o700))
+	testenv.Must(t, os.Symlink(w.path("brew/bin/ghidraRun"), w.path("links/ghidraRun")))
 	w.vars["PATH"] = w.installGhidra("old", "11.4") + ":" + w.path("links")
 	for _, step := range [][2]string{{"", "12.1.4"}, {"GHIDRA_INSTALL_DIR", "12.0.4"}, {"PATH", "12.10"}} {
 		delete(w.vars, step[0])

@@ -73,7 +73,7 @@ func call(ctx context.Context, a session.Analysis, operation, parameters string)
 func mustCall(t *testing.T, a session.Analysis, operation, parameters string) session.Answer {
 	t.Helper()
 	reply, err := call(t.Context(), a, operation, parameters)
-	must(t, err)
+	testenv.Must(t, err)
 	return reply
 }
 
@@ -84,8 +84,8 @@ func (w *world) startParent(path, mode string) *exec.Cmd {
 		parent.Env = append(parent.Env, name+"="+value)
 	}
 	out, err := parent.StdoutPipe()
-	must(w.t, err)
-	must(w.t, parent.Start())
+	testenv.Must(w.t, err)
+	testenv.Must(w.t, parent.Start())
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if phase := lines.Text(); phase == "import" || phase == "analysis" {
 			return parent
@@ -112,9 +112,9 @@ func TestLiveFieldCases(t *testing.T) {
 	shared.useFolders(".cache/é x!", ".tmp/é x/"+strings.Repeat("long/", 20))
 	shared.linkSelf("parent")
 	content, err := os.ReadFile(testenv.Fixture(t, "ledger-x86_64"))
-	must(t, err)
+	testenv.Must(t, err)
 	ledger, err := target.Open(shared.write("a, b+c!.exe", string(content)), target.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	run := func(name string, test func(t *testing.T, w *world)) {
 		t.Run(name, func(t *testing.T) {
 			w := &world{t: t, dir: shared.dir, vars: maps.Clone(shared.vars), store: shared.store}
@@ -127,7 +127,7 @@ func TestLiveFieldCases(t *testing.T) {
 	run("a parent killed during analysis takes Ghidra with it", func(t *testing.T, w *world) {
 		for mode, signal := range map[string]syscall.Signal{"worker": syscall.SIGKILL, "private": syscall.SIGTERM} {
 			parent := w.startParent(ledger.Path, mode)
-			must(t, parent.Process.Signal(signal))
+			testenv.Must(t, parent.Process.Signal(signal))
 			_ = parent.Wait()
 			w.awaitNothingLeft()
 			if left := w.scratches(); len(left) > 0 || w.store.Usage(store.Programs).Files > 0 {
@@ -155,7 +155,7 @@ func TestLiveFieldCases(t *testing.T) {
 		w.command(withWorkers, w.image("tiny", "\xc3"), "0x1000")
 		archives := below(w.store.Existing(store.Tools), "*/*.jsa")
 		eventually(t, "there is an archive", func() bool { return len(glob(archives)) == 1 })
-		must(t, os.Remove(Workers(w.store)[0].registration))
+		testenv.Must(t, os.Remove(Workers(w.store)[0].registration))
 		w.awaitNothingLeft()
 
 		defer func(limit time.Duration) { idleLimit = limit }(idleLimit)
@@ -163,10 +163,10 @@ func TestLiveFieldCases(t *testing.T) {
 		a := w.bind(withWorkers, ledger)
 		mustAsk(t, a, "percent_change")
 		mapped, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", Workers(w.store)[0].PID))
-		if must(t, err); !strings.Contains(string(mapped), glob(archives)[0]) {
+		if testenv.Must(t, err); !strings.Contains(string(mapped), glob(archives)[0]) {
 			t.Error("java did not take the archive")
 		}
-		must(t, a.Close())
+		testenv.Must(t, a.Close())
 		w.awaitNothingLeft()
 	})
 	run("500 decompilations keep processes and memory flat, a killed decompiler is replaced, and an edit stays private", func(t *testing.T, w *world) {
@@ -190,7 +190,7 @@ func TestLiveFieldCases(t *testing.T) {
 		mustCall(t, a, ops.SetAddressName, `{"address":"`+entry+`","name":"renamed"}`)
 		mustAsk(t, a, "renamed")
 		wantFault(t, <-askLater(t.Context(), w.bind(withWorkers, ledger), "renamed"), fault.InvalidRequest)
-		must(t, a.Close())
+		testenv.Must(t, a.Close())
 	})
 	run("a search over 50,000 strings can be cancelled, and others are answered meanwhile", func(t *testing.T, w *world) {
 		a := w.bind(withWorkers, w.image("strings", manyStrings(50_000)))
@@ -249,8 +249,8 @@ func TestLiveFieldCases(t *testing.T) {
 func (w *world) installCrashingAnalyzer() {
 	s := w.provider(ephemeral).survey().setup
 	dir := filepath.Join(s.userSettings(w.getenv), "Extensions", "Crash")
-	must(w.t, os.MkdirAll(filepath.Join(dir, "lib"), 0o700))
-	must(w.t, os.WriteFile(filepath.Join(dir, "Module.manifest"), nil, 0o600))
+	testenv.Must(w.t, os.MkdirAll(filepath.Join(dir, "lib"), 0o700))
+	testenv.Must(w.t, os.WriteFile(filepath.Join(dir, "Module.manifest"), nil, 0o600))
 	classes := w.t.TempDir()
 	for _, command := range []*exec.Cmd{
 		exec.Command(s.java.tool("javac"), "-proc:none", "-d", classes, "testdata/CrashingAnalyzer.java"),
@@ -272,7 +272,7 @@ func TestLiveInstallationWithSpacesAndAccentsInItsPath(t *testing.T) {
 	}
 	w.vars["GHIDRA_INSTALL_DIR"] = awkward
 	ledger, err := target.Open(testenv.Fixture(t, "ledger-arm64-O1"), target.Options{})
-	must(t, err)
+	testenv.Must(t, err)
 	if code := mustCall(t, w.bind(ephemeral, ledger), ops.ProcedurePseudoCode, `{"procedure":"_percent_change"}`).Result; !strings.Contains(code.Text(), "* 100") {
 		t.Error(code)
 	}

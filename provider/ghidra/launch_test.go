@@ -19,6 +19,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func TestEphemeralRunLeavesNothingAboutTheTarget(t *testing.T) {
@@ -31,7 +32,7 @@ func TestEphemeralRunLeavesNothingAboutTheTarget(t *testing.T) {
 		if err != nil || info.Mode().Perm() != 0o700 {
 			t.Errorf("the scratch folder is %v, %v", info, err)
 		}
-		must(t, a.Close())
+		testenv.Must(t, a.Close())
 		if !gone(pid) || len(w.scratches()) > 0 {
 			t.Errorf("after closing: gone=%v, folders=%v", gone(pid), w.scratches())
 		}
@@ -48,7 +49,7 @@ func TestJavaGetsGhidrasLaunchOptions(t *testing.T) {
 	w.vars["GHIDRA_MAXMEM"] = "3G"
 	w.command(ephemeral, w.image("app", "code"), "x")
 	text, err := os.ReadFile(w.path("jdk/command"))
-	must(t, err)
+	testenv.Must(t, err)
 	for option, want := range map[string]bool{
 		"-Duser.language=en": true, "-Dhome=" + w.vars["HOME"]: true, "-Xmx3G": true, "-Xshare:off": false, "-Dwindows": false, "-Dcommented": false,
 	} {
@@ -141,7 +142,7 @@ func TestFailedAnalyzerIsNamedInLimitations(t *testing.T) {
 	w := fakeWorld(t)
 	w.mode("analyzer-crash")
 	reply, err := askAbout(t.Context(), w.bind(ephemeral, w.image("app", "code")), "x")
-	must(t, err)
+	testenv.Must(t, err)
 	if last := reply.Limitations[len(reply.Limitations)-1]; !strings.HasPrefix(last, result.NotePrefix) || !strings.Contains(last, `"Stack"`) {
 		t.Errorf("the last limitation is %q", last)
 	}
@@ -170,7 +171,7 @@ func TestImportStopsWhenItsLastWaiterLeaves(t *testing.T) {
 
 func rename(t *testing.T, a session.Analysis) {
 	_, err := a.Call(t.Context(), session.Request{Operation: ops.SetAddressName, Parameters: canon.Value(`{"address":"0x1000","name":"renamed"}`)})
-	must(t, err)
+	testenv.Must(t, err)
 }
 
 func TestDeadGhidraIsReplacedUnlessItHeldEdits(t *testing.T) {
@@ -208,7 +209,7 @@ func TestUniversalFileGivesGhidraOneSlice(t *testing.T) {
 	w := fakeWorld(t)
 	slice := openFixture(t, "ledger-universal", target.Options{Architecture: target.ARM64})
 	whole, err := os.ReadFile(slice.Path)
-	must(t, err)
+	testenv.Must(t, err)
 	if got := w.command(ephemeral, slice, "program"); got != canon.Value(whole[slice.Offset:][:slice.Size]).Digest() {
 		t.Error("Ghidra was given other bytes than the slice")
 	}
@@ -217,7 +218,7 @@ func TestUniversalFileGivesGhidraOneSlice(t *testing.T) {
 func TestLaterRunSweepsOnlyAbandonedFolders(t *testing.T) {
 	w := fakeWorld(t)
 	abandoned, lease, err := newScratch(w.getenv)
-	must(t, err)
+	testenv.Must(t, err)
 	lease.Close()
 	eventually(t, "no child being forked has the lease", abandoned.abandoned)
 	live := w.bind(ephemeral, w.image("live", "one"))
@@ -227,5 +228,5 @@ func TestLaterRunSweepsOnlyAbandonedFolders(t *testing.T) {
 	if left := w.scratches(); len(left) != 2 || slices.Contains(left, string(abandoned)) {
 		t.Errorf("left %v, want the live folder and the user's own", left)
 	}
-	must(t, syscall.Kill(pid, 0))
+	testenv.Must(t, syscall.Kill(pid, 0))
 }

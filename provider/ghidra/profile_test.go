@@ -15,7 +15,7 @@ import (
 
 func openFixture(t *testing.T, name string, options target.Options) target.Target {
 	opened, err := target.Open(testenv.Fixture(t, name), options)
-	must(t, err)
+	testenv.Must(t, err)
 	return opened
 }
 

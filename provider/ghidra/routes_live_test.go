@@ -45,7 +45,7 @@ func liveWorld(t *testing.T) *world {
 func binaries(t *testing.T, names ...string) (paths []string) {
 	if *everyBinary {
 		ls, err := exec.LookPath("ls")
-		must(t, err)
+		testenv.Must(t, err)
 		return append(glob(below(testenv.Root(t, "fixtures"), "ledger-*", "quirks-*", "seh-*", "shapes-*")), ls)
 	}
 	for _, name := range names {
@@ -61,13 +61,13 @@ func (w *world) open(u use, answers session.Store, path string) *session.Session
 		request.Options = target.Options{Format: target.Raw, Architecture: target.ARM, EntryPoint: "0x8000"}
 	}
 	_, err := s.Open(w.t.Context(), request)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	return s
 }
 
 func column(t *testing.T, s *session.Session, operation, member string) (values []string) {
 	record, err := s.Execute(t.Context(), session.Request{Operation: operation})
-	must(t, err)
+	testenv.Must(t, err)
 	for _, row := range record.Result.Elements() {
 		values = append(values, row.Get(member).Text())
 	}
@@ -114,8 +114,8 @@ func outcomes(t *testing.T, s *session.Session, questions []session.Request, see
 			return err
 		})
 	}
-	must(t, calls.Wait())
-	must(t, s.Close(t.Context()))
+	testenv.Must(t, calls.Wait())
+	testenv.Must(t, s.Close(t.Context()))
 	return ids, len(slices.DeleteFunc(replays, func(replay bool) bool { return !replay }))
 }
 
@@ -165,11 +165,11 @@ func TestLiveAnalysisEqualsStockHeadless(t *testing.T) {
 			continue
 		}
 		content, err := os.ReadFile(path)
-		must(t, err)
+		testenv.Must(t, err)
 		paths, copies = append(paths, path), append(copies, w.write("stock/"+opened.Document(), string(content)))
 	}
 	reports, err := stock.Headless{Ghidra: w.vars["GHIDRA_INSTALL_DIR"], Java: w.vars["JAVA_HOME"], Dir: w.path("stock")}.Run(t.Context(), true, copies...)
-	must(t, err)
+	testenv.Must(t, err)
 	for i, path := range paths {
 		s := w.open(ephemeral, nil, path)
 		names := column(t, s, ops.ListNames, "value")
@@ -180,7 +180,7 @@ func TestLiveAnalysisEqualsStockHeadless(t *testing.T) {
 		}
 		for entry, want := range reports[i].Code {
 			record, err := s.Execute(t.Context(), session.Request{Operation: ops.ProcedurePseudoCode, Parameters: canon.Value("{}").With("procedure", canon.Quote(entry))})
-			must(t, err)
+			testenv.Must(t, err)
 			if got := record.Result.Text(); got != want {
 				t.Errorf("%s at %s:%s\nstock Ghidra:%s", path, entry, got, want)
 			}
@@ -189,6 +189,6 @@ func TestLiveAnalysisEqualsStockHeadless(t *testing.T) {
 			t.Errorf("stock Ghidra found no function in %s", path)
 		}
 		t.Logf("%s: %d functions, %d names", filepath.Base(path), len(reports[i].Code), len(reports[i].Names))
-		must(t, s.Close(t.Context()))
+		testenv.Must(t, s.Close(t.Context()))
 	}
 }

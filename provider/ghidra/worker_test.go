@@ -15,11 +15,12 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func (w *world) stopWorkers() int {
 	stopped, err := StopWorkers(w.t.Context(), w.store, w.getenv)
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	return stopped
 }
 
@@ -86,8 +87,8 @@ func TestAnalysisOutlivesItsStarterWhileAnotherCommandWaits(t *testing.T) {
 	cancel()
 	wantFault(t, <-first, fault.Cancelled)
 	w.openGate()
-	must(t, <-second)
-	must(t, joiner.Close())
+	testenv.Must(t, <-second)
+	testenv.Must(t, joiner.Close())
 	w.expect("gate", 1)
 	if w.store.Usage(store.Programs).Files != 1 {
 		t.Error("nobody stored the program")
@@ -104,7 +105,7 @@ func TestEditReachesNoOtherCommand(t *testing.T) {
 		t.Errorf("the editor sees %s edits and another command %s", mine, theirs)
 	}
 	pid := pidOf(t, editor)
-	must(t, editor.Close())
+	testenv.Must(t, editor.Close())
 	if !gone(pid) {
 		t.Error("the edited Ghidra is still running")
 	}
@@ -114,7 +115,7 @@ func TestKilledWorkerIsReplaced(t *testing.T) {
 	w := fakeWorld(t)
 	app := w.image("app", "code")
 	pid, _ := strconv.Atoi(w.command(withWorkers, app, "pid"))
-	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	testenv.Must(t, syscall.Kill(pid, syscall.SIGKILL))
 	eventually(t, "it is gone", func() bool { return gone(pid) })
 	w.command(withWorkers, app, "x")
 	w.expect("restore", 1)
@@ -126,7 +127,7 @@ func TestKilledWorkerIsReplaced(t *testing.T) {
 func TestStopEndsAWorkerThatDoesNotListen(t *testing.T) {
 	w := fakeWorld(t)
 	pid, _ := strconv.Atoi(w.command(withWorkers, w.image("app", "code"), "pid"))
-	must(t, os.Remove(Workers(w.store)[0].scratch.socket()))
+	testenv.Must(t, os.Remove(Workers(w.store)[0].scratch.socket()))
 	w.stopWorkers()
 	eventually(t, "it is gone", func() bool { return gone(pid) })
 }
@@ -155,11 +156,11 @@ func TestDamagedStoredFileIsAMiss(t *testing.T) {
 			app := w.image("app", "code")
 			w.command(withWorkers, app, "x")
 			first := Workers(w.store)[0]
-			defer func() { must(t, first.stop(t.Context())) }() // the fake does not watch its registration
+			defer func() { testenv.Must(t, first.stop(t.Context())) }() // the fake does not watch its registration
 			for _, path := range files(w.store.Dir()) {
 				content, err := os.ReadFile(path)
-				must(t, err)
-				must(t, os.WriteFile(path, damage(content), 0o600))
+				testenv.Must(t, err)
+				testenv.Must(t, os.WriteFile(path, damage(content), 0o600))
 			}
 			if got := w.command(stored, app, "program"); got != app.SHA256 {
 				t.Errorf("answered from %s", got)
@@ -230,10 +231,10 @@ func TestWorkerInAFolderThatOthersCanWriteIsNotTrusted(t *testing.T) {
 	app := w.image("app", "code")
 	pid := w.command(withWorkers, app, "pid")
 	first := Workers(w.store)[0]
-	must(t, os.Chmod(string(first.scratch), 0o777))
+	testenv.Must(t, os.Chmod(string(first.scratch), 0o777))
 	if w.command(withWorkers, app, "pid") == pid {
 		t.Error("it answered")
 	}
 	w.stopWorkers()
-	must(t, first.stop(t.Context()))
+	testenv.Must(t, first.stop(t.Context()))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -64,7 +65,7 @@ type world struct {
 
 func emptyWorld(t *testing.T) *world {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	testenv.Must(t, err)
 	w := &world{t: t, dir: dir, vars: map[string]string{"HOME": filepath.Join(dir, "home")}}
 	w.useFolders("cache", "tmp")
 	return w
@@ -72,13 +73,13 @@ func emptyWorld(t *testing.T) *world {
 
 func (w *world) useFolders(cache, temporary string) {
 	w.vars["REA_CACHE_DIR"], w.vars["TMPDIR"] = w.path(cache), w.path(temporary)
-	must(w.t, os.MkdirAll(w.vars["TMPDIR"], 0o700))
+	testenv.Must(w.t, os.MkdirAll(w.vars["TMPDIR"], 0o700))
 	st, err := store.Open(w.getenv, func(message string) {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		w.warnings = append(w.warnings, message)
 	})
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	w.store = st
 	w.t.Cleanup(func() {
 		if _, err := StopWorkers(context.Background(), st, w.getenv); err != nil {
@@ -92,7 +93,7 @@ func fakeWorld(t *testing.T) *world {
 	t.Parallel()
 	w := emptyWorld(t)
 	w.vars["GHIDRA_INSTALL_DIR"], w.vars["JAVA_HOME"] = w.installGhidra("ghidra", "12.1.4"), w.installJava("jdk", "21.0.1", "java", "javac")
-	must(t, syscall.Mkfifo(w.path("jdk/gate"), 0o600))
+	testenv.Must(t, syscall.Mkfifo(w.path("jdk/gate"), 0o600))
 	return w
 }
 
@@ -101,8 +102,8 @@ func (w *world) path(relative string) string { return filepath.Join(w.dir, relat
 
 func (w *world) write(relative, content string) string {
 	path := w.path(relative)
-	must(w.t, os.MkdirAll(filepath.Dir(path), 0o700))
-	must(w.t, os.WriteFile(path, []byte(content), 0o700))
+	testenv.Must(w.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	testenv.Must(w.t, os.WriteFile(path, []byte(content), 0o700))
 	return path
 }
 
@@ -123,7 +124,7 @@ func (w *world) installGhidra(dir, version string) string {
 
 func (w *world) installJava(dir, version string, tools ...string) string {
 	w.write(dir+"/release", fmt.Sprintf("JAVA_VERSION=%q\n", version))
-	must(w.t, os.MkdirAll(w.path(dir+"/bin"), 0o700))
+	testenv.Must(w.t, os.MkdirAll(w.path(dir+"/bin"), 0o700))
 	for _, tool := range tools {
 		w.linkSelf(dir + "/bin/" + tool)
 	}
@@ -132,8 +133,8 @@ func (w *world) installJava(dir, version string, tools ...string) string {
 
 func (w *world) linkSelf(relative string) string {
 	self, err := os.Executable()
-	must(w.t, err)
-	must(w.t, os.Symlink(self, w.path(relative)))
+	testenv.Must(w.t, err)
+	testenv.Must(w.t, os.Symlink(self, w.path(relative)))
 	return w.path(relative)
 }
 
@@ -159,14 +160,14 @@ func (w *world) provider(u use) *Provider {
 // image writes a raw image and opens it.
 func (w *world) image(relative, content string) target.Target {
 	t, err := target.Open(w.write(relative, content), target.Options{Format: target.Raw, Architecture: target.AMD64, EntryPoint: "0x1000"})
-	must(w.t, err)
+	testenv.Must(w.t, err)
 	return t
 }
 
 func (w *world) bind(u use, t target.Target) session.Analysis {
 	a, err := w.provider(u).Bind(t)
-	must(w.t, err)
-	w.t.Cleanup(func() { must(w.t, a.Close()) })
+	testenv.Must(w.t, err)
+	w.t.Cleanup(func() { testenv.Must(w.t, a.Close()) })
 	return a
 }
 
@@ -175,7 +176,7 @@ func (w *world) command(u use, t target.Target, question string) string {
 	w.t.Helper()
 	a := w.bind(u, t)
 	text := mustAsk(w.t, a, question)
-	must(w.t, a.Close())
+	testenv.Must(w.t, a.Close())
 	return text
 }
 
@@ -186,7 +187,7 @@ func askAbout(ctx context.Context, a session.Analysis, procedure string) (sessio
 func mustAsk(t *testing.T, a session.Analysis, procedure string) string {
 	t.Helper()
 	reply, err := askAbout(t.Context(), a, procedure)
-	must(t, err)
+	testenv.Must(t, err)
 	return reply.Result.Text()
 }
 
@@ -212,7 +213,7 @@ func whenPhase(ctx context.Context, phase string) (context.Context, <-chan struc
 }
 
 func (w *world) mode(mode string) { w.write("jdk/mode", mode) }
-func (w *world) openGate()        { must(w.t, os.WriteFile(w.path("jdk/gate"), nil, 0)) }
+func (w *world) openGate()        { testenv.Must(w.t, os.WriteFile(w.path("jdk/gate"), nil, 0)) }
 
 // count returns how often the fake JDK has done something.
 func (w *world) count(event string) int {
@@ -242,7 +243,7 @@ func files(dir string) (paths []string) {
 
 func pidOf(t *testing.T, a session.Analysis) int {
 	pid, err := strconv.Atoi(mustAsk(t, a, "pid"))
-	must(t, err)
+	testenv.Must(t, err)
 	return pid
 }
 
@@ -256,13 +257,6 @@ func eventually(t *testing.T, what string, holds func() bool) {
 		if time.Now().After(deadline) {
 			t.Fatalf("never saw that %s", what)
 		}
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -38,8 +38,8 @@ func TestLogShowsExactlyWhatReachedTheProvider(t *testing.T) {
 	}
 	ask(t, s, readName)
 	ask(t, s, readName)
-	must(t, s.Close(t.Context()))
-	if got, want := content(t, log), "start\n"+readLine+"admit\nclose\n"; got != want {
+	testenv.Must(t, s.Close(t.Context()))
+	if got, want := testenv.Content(t, log), "start\n"+readLine+"admit\nclose\n"; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
@@ -63,7 +63,7 @@ func TestFailuresDifferInWhatBecomesOfTheWrite(t *testing.T) {
 			if got := ask(t, s, readName).Result.Text(); got != c.name {
 				t.Errorf("the name is %q, want %q", got, c.name)
 			}
-			if got := strings.Count(content(t, log), "start\n"); got != c.starts {
+			if got := strings.Count(testenv.Content(t, log), "start\n"); got != c.starts {
 				t.Errorf("started %d times, want %d", got, c.starts)
 			}
 		})
@@ -101,7 +101,7 @@ func TestHeldCallWaitsForItsListener(t *testing.T) {
 			s, _ := faulty(t, engine{}, "set_address_name=hold:s")
 			t.Chdir(t.TempDir()) // a socket's path must be short
 			listener, err := net.Listen("unix", "s")
-			must(t, err)
+			testenv.Must(t, err)
 			defer listener.Close()
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
@@ -111,14 +111,14 @@ func TestHeldCallWaitsForItsListener(t *testing.T) {
 				done <- err
 			}()
 			conn, err := listener.Accept()
-			must(t, err)
+			testenv.Must(t, err)
 			defer conn.Close()
 			if line, _ := bufio.NewReader(conn).ReadString('\n'); line != renameLine || len(done) > 0 {
 				t.Fatalf("the listener read %q, and %d calls had ended", line, len(done))
 			}
 			c.release(conn, cancel)
 			if err := <-done; c.code == "" {
-				must(t, err)
+				testenv.Must(t, err)
 			} else {
 				wantError(t, err, c.code)
 			}

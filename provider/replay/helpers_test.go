@@ -2,7 +2,6 @@ package replay_test
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -95,14 +94,14 @@ func tryOpen(t testing.TB, p session.Provider, path string) (*session.Session, e
 func open(t testing.TB, p session.Provider) *session.Session {
 	t.Helper()
 	s, err := tryOpen(t, p, testenv.Fixture(t, fixture))
-	must(t, err)
+	testenv.Must(t, err)
 	return s
 }
 
 func ask(t testing.TB, s *session.Session, request session.Request) *evidence.Record {
 	t.Helper()
 	record, err := s.Execute(t.Context(), request)
-	must(t, err)
+	testenv.Must(t, err)
 	return record
 }
 
@@ -117,7 +116,7 @@ func outcomes(t testing.TB, p session.Provider, requests ...session.Request) (go
 			got = append(got, string(record.ID))
 		}
 	}
-	must(t, s.Close(t.Context()))
+	testenv.Must(t, s.Close(t.Context()))
 	return got
 }
 
@@ -129,17 +128,3 @@ func recorded(t testing.TB, e engine, requests ...session.Request) (path string)
 }
 
 func playing(paths ...string) session.Provider { return replay.New(replay.Options{Transcripts: paths}) }
-
-func content(t testing.TB, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	must(t, err)
-	return string(text)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

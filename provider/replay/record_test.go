@@ -25,8 +25,8 @@ func TestRecordingIsTheSameBytesInAnyOrder(t *testing.T) {
 	inParts := recorded(t, engine{}, rename("a"), readName)
 	outcomes(t, replay.Record(engine{}, inParts), readName, decompile("g"), decompile("f"))
 	outcomes(t, replay.Record(engine{}, inParts), decompile("f"))
-	got := content(t, inParts)
-	if want := content(t, atOnce); got != want {
+	got := testenv.Content(t, inParts)
+	if want := testenv.Content(t, atOnce); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 	if strings.Contains(got, testenv.Root(t)) || strings.Count(got, "It is a toy.") != 1 || strings.Count(got, "void f()") != 1 {
@@ -67,7 +67,7 @@ func TestRecordingIsSavedWithoutAClose(t *testing.T) {
 }
 
 func TestOtherFilesAreRefusedUnharmed(t *testing.T) {
-	whole := content(t, recorded(t, engine{}, readName))
+	whole := testenv.Content(t, recorded(t, engine{}, readName))
 	for name, c := range map[string]struct {
 		text string
 		code fault.Code
@@ -81,11 +81,11 @@ func TestOtherFilesAreRefusedUnharmed(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			folder := t.TempDir()
 			path := filepath.Join(folder, "file")
-			must(t, os.WriteFile(path, []byte(c.text), 0o644))
+			testenv.Must(t, os.WriteFile(path, []byte(c.text), 0o644))
 			_, err := tryOpen(t, replay.Record(engine{}, path), testenv.Fixture(t, fixture))
 			wantError(t, err, c.code, path)
-			if left, _ := os.ReadDir(folder); content(t, path) != c.text || len(left) != 1 {
-				t.Errorf("the folder now holds %v, and the file %q", left, content(t, path))
+			if left, _ := os.ReadDir(folder); testenv.Content(t, path) != c.text || len(left) != 1 {
+				t.Errorf("the folder now holds %v, and the file %q", left, testenv.Content(t, path))
 			}
 		})
 	}
@@ -103,7 +103,7 @@ func TestFailuresOfTheMomentAreNotAnswers(t *testing.T) {
 			err, pending = pending, nil
 			return err
 		}}
-		if got := content(t, recorded(t, flaky, readName, readName)); strings.Contains(got, `"error"`) || !strings.Contains(got, "original") {
+		if got := testenv.Content(t, recorded(t, flaky, readName, readName)); strings.Contains(got, `"error"`) || !strings.Contains(got, "original") {
 			t.Errorf("after %q the transcript is\n%s", failure, got)
 		}
 	}
@@ -123,7 +123,7 @@ func TestNothingIsRecordedOnceTheEditsAreUnknown(t *testing.T) {
 	}
 	ask(t, s, readName)
 	wantError(t, s.Close(t.Context()), fault.ExecutionFailure, "last 1 of the answers")
-	if got := content(t, path); strings.Contains(got, "original") || !strings.Contains(got, "void f()") {
+	if got := testenv.Content(t, path); strings.Contains(got, "original") || !strings.Contains(got, "void f()") {
 		t.Errorf("the transcript is\n%s", got)
 	}
 }
@@ -134,7 +134,7 @@ func TestContradictionIsReportedAndTheRestIsKept(t *testing.T) {
 	ask(t, s, decompile("f"))
 	ask(t, s, decompile("g"))
 	wantError(t, s.Close(t.Context()), fault.IntegrityMismatch, `{"procedure":"f"}`, "this run")
-	if got := content(t, path); !strings.Contains(got, `"void f() {}"`) || !strings.Contains(got, `"void g() {}!"`) {
+	if got := testenv.Content(t, path); !strings.Contains(got, `"void f() {}"`) || !strings.Contains(got, `"void g() {}!"`) {
 		t.Errorf("the transcript is\n%s", got)
 	}
 }
@@ -143,14 +143,14 @@ func TestRecorderForwardsAndBypassesTheStore(t *testing.T) {
 	source, copied, log := recorded(t, engine{admits: true}, readName), filepath.Join(t.TempDir(), "t.jsonl"), filepath.Join(t.TempDir(), "log")
 	digest := ask(t, open(t, engine{}), readName).Subject.Digest.SHA256
 	s, err := tryOpen(t, replay.Record(replay.New(replay.Options{Transcripts: []string{source}, Log: log}), copied), "sha256:"+digest)
-	must(t, err)
+	testenv.Must(t, err)
 	ask(t, s, readName)
 	ask(t, s, readName)
-	if !strings.Contains(content(t, log), "admit") {
+	if !strings.Contains(testenv.Content(t, log), "admit") {
 		t.Error("the replay was not admitted")
 	}
 	status, err := open(t, replay.Record(engine{}, copied)).Status(t.Context())
-	if must(t, err); status.Terms.Build != "" {
+	if testenv.Must(t, err); status.Terms.Build != "" {
 		t.Error("a store could answer in the provider's place")
 	}
 }

@@ -59,7 +59,7 @@ func TestDigestStandsForTheTarget(t *testing.T) {
 	path := recorded(t, engine{}, readName)
 	want := ask(t, open(t, engine{}), readName)
 	s, err := tryOpen(t, playing(path), "sha256:"+want.Subject.Digest.SHA256)
-	must(t, err)
+	testenv.Must(t, err)
 	if got := ask(t, s, readName); got.ID != want.ID {
 		t.Errorf("got %s, want %s", got.ID, want.ID)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func TestAmbiguousNamesListCandidatesWithAddresses(t *testing.T) {
@@ -100,7 +101,7 @@ func TestReadsFromConstantsBssAndUnmappedMemory(t *testing.T) {
 func TestHostileStringsAndSymbolsStayText(t *testing.T) {
 	t.Parallel()
 	p := shared(t, quirks)
-	strs := each(p.dossier(t, "hostile_strings").ReferencedStrings, func(s result.Referenced) string { return s.Value })
+	strs := testenv.Column(p.dossier(t, "hostile_strings").ReferencedStrings, func(s result.Referenced) string { return s.Value })
 	contains(t, strings.Join(strs, "\n"), `<script>alert("html")</script> & more`, "| [markdown](x) `code` **bold** |\r\n# heading")
 	callees := p.dossier(t, "hostile_names").Callees
 	equal(t, names(callees)[1:], []string{"markup_<b>[x](y)`z`|*w*</b>", "invalid_\ufffd\ufffd"})
@@ -115,7 +116,7 @@ func TestByteSearchPagesJoinToTheWhole(t *testing.T) {
 	t.Parallel()
 	p := shared(t, quirks)
 	file, err := os.ReadFile(p.target.Path)
-	must(t, err)
+	testenv.Must(t, err)
 	whole := ask[result.ByteSearch](t, p, ops.SearchBytes, args{"pattern": "48 83 ?? 08"})
 	equal(t, []any{whole.Complete, whole.NextCursor == nil, len(whole.Matches) > 10}, []any{true, true, true})
 	for _, match := range whole.Matches {
@@ -139,7 +140,7 @@ func TestByteSearchPagesJoinToTheWhole(t *testing.T) {
 
 	magic := p.symbol(t, "magic")
 	overlapping := ask[result.ByteSearch](t, p, ops.SearchBytes, args{"pattern": "a0aa", "mask": "f0ff", "start": magic, "end": offset(t, magic, 6)})
-	equal(t, each(overlapping.Matches, func(m result.ByteMatch) string { return m.Address }), []string{offset(t, magic, 4), offset(t, magic, 5)})
+	equal(t, testenv.Column(overlapping.Matches, func(m result.ByteMatch) string { return m.Address }), []string{offset(t, magic, 4), offset(t, magic, 5)})
 	unloaded := ask[result.ByteSearch](t, p, ops.SearchBytes, args{"pattern": hex.EncodeToString([]byte("GCC")), "start": ".comment:0x0"})
 	equal(t, unloaded.Matches[0].Address, ".comment:0x0")
 	p.refuses(t, ops.SearchBytes, args{"pattern": "c3", "start": magic, "end": "0x0"}, "start")
@@ -149,7 +150,7 @@ func TestTextSearchModes(t *testing.T) {
 	t.Parallel()
 	p := shared(t, ledger)
 	search := func(query args) []string {
-		return each(ask[[]result.Row](t, p, ops.SearchProcedures, query), func(row result.Row) string { return row.Value })
+		return testenv.Column(ask[[]result.Row](t, p, ops.SearchProcedures, query), func(row result.Row) string { return row.Value })
 	}
 	equal(t, search(args{"pattern": "GRADE"}), []string{"_grade", "_grade_label"})
 	equal(t, search(args{"pattern": "GRADE", "case_sensitive": true}), []string{})
@@ -205,7 +206,7 @@ func TestAnswersDoNotDependOnEarlierOrConcurrentQuestions(t *testing.T) {
 	t.Parallel()
 	p := shared(t, quirks)
 	rows := ask[[]result.ProcedureRow](t, p, ops.ListProcedures, nil)
-	first := each(rows, func(row result.ProcedureRow) string {
+	first := testenv.Column(rows, func(row result.ProcedureRow) string {
 		p.dossier(t, row.Address)
 		return p.answer(t, ops.AnalyzeFunction, named(row.Address)).Raw.String()
 	})

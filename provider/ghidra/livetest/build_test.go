@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // build compiles one source file with clang and lld, or skips the test if they are not installed.
@@ -17,7 +19,7 @@ func build(t testing.TB, name, source string, flags ...string) string {
 		}
 	}
 	folder := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
+	testenv.Must(t, os.WriteFile(filepath.Join(folder, name), []byte(source), 0o600))
 	clang := exec.Command("clang", append(flags, "-fuse-ld=lld", "-nostdlib", name, "-o", "program")...)
 	clang.Dir = folder
 	if output, err := clang.CombinedOutput(); err != nil {

@@ -34,9 +34,9 @@ func renumbered(text []byte) []byte {
 func TestDossierEqualsTheOneCapturedFromRea(t *testing.T) {
 	t.Parallel()
 	text, err := os.ReadFile(testenv.Shared(t, "capture", "06-function-percent-change.json"))
-	must(t, err)
+	testenv.Must(t, err)
 	record, err := canon.Parse(text)
-	must(t, err)
+	testenv.Must(t, err)
 	if want, got := record.Get("provider", "version").Text(), provider(t, nil, nil).Describe().Provider.Version; got != want {
 		t.Skipf("the capture is of Ghidra %s, and %s is installed", want, got)
 	}
@@ -50,9 +50,9 @@ func TestDossierEqualsTheOneCapturedFromRea(t *testing.T) {
 	live := p.answer(t, ops.AnalyzeFunction, named("_percent_change")).Result
 
 	from, err := result.ParseAddress(live.Get("procedure", "address").Text())
-	must(t, err)
+	testenv.Must(t, err)
 	to, err := result.ParseAddress(captured.Get("procedure", "address").Text())
-	must(t, err)
+	testenv.Must(t, err)
 	moved := canon.Value(capturedAddress.ReplaceAllStringFunc(string(renumbered(live)), func(address string) string {
 		return offset(t, address, int(to.Offset)-int(from.Offset))
 	}))
@@ -76,7 +76,7 @@ func TestDossierEqualsTheOneCapturedFromRea(t *testing.T) {
 
 func withoutProse(v canon.Value) canon.Value {
 	if v.IsArray() {
-		return canon.Join(canon.Array[canon.Value](each(v.Elements(), withoutProse)))
+		return canon.Join(canon.Array[canon.Value](testenv.Column(v.Elements(), withoutProse)))
 	}
 	for key, member := range v.Members() {
 		if key == "limitations" || key == "detail" {

@@ -91,7 +91,7 @@ func isLedger(functions []string) func(*testing.T, *program) {
 		// File offsets are the whole file's, also for a slice of a universal Mach-O.
 		entry := change.Procedure.Address
 		file, err := os.ReadFile(p.target.Path)
-		must(t, err)
+		testenv.Must(t, err)
 		position := ask[result.FileOffset](t, p, ops.AddressToFileOffset, at(entry)).FileOffset
 		equal(t, hex.EncodeToString(file[position:][:16]), ask[result.Bytes](t, p, ops.ReadBytes, args{"address": entry, "length": 16}).BytesHex)
 		equal(t, ask[string](t, p, ops.ProcedurePseudoCode, named("file-offset:"+result.FormatAddress(uint64(position)))), change.Pseudocode)
@@ -121,7 +121,7 @@ func notesTheSEHHandler(t *testing.T, p *program) {
 
 func labelsCasesOfAnEnum(t *testing.T, p *program) {
 	cases := p.dossier(t, "area").NativeAPI.JumpTables[0].Mappings
-	equal(t, each(cases, func(c result.JumpCase) *int64 { return c.CaseValue }), []*int64{new(int64(0)), new(int64(1)), new(int64(2)), new(int64(3)), new(int64(4)), new(int64(5))})
+	equal(t, testenv.Column(cases, func(c result.JumpCase) *int64 { return c.CaseValue }), []*int64{new(int64(0)), new(int64(1)), new(int64(2)), new(int64(3)), new(int64(4)), new(int64(5))})
 }
 
 func TestLanguageOverride(t *testing.T) {

@@ -87,9 +87,9 @@ func provider(t testing.TB, settings map[string]string, st *store.Store) *ghidra
 func bind(t testing.TB, live *ghidra.Provider, path string, options target.Options) *program {
 	t.Helper()
 	opened, err := target.Open(path, options)
-	must(t, err)
+	testenv.Must(t, err)
 	analysis, err := live.Bind(opened)
-	must(t, err)
+	testenv.Must(t, err)
 	return &program{opened, analysis}
 }
 
@@ -97,7 +97,7 @@ func bind(t testing.TB, live *ghidra.Provider, path string, options target.Optio
 func private(t testing.TB, path string, options target.Options, settings map[string]string) *program {
 	t.Helper()
 	p := bind(t, provider(t, settings, nil), path, options)
-	t.Cleanup(func() { must(t, p.analysis.Close()) })
+	t.Cleanup(func() { testenv.Must(t, p.analysis.Close()) })
 	return p
 }
 
@@ -195,7 +195,7 @@ func (p *program) instruction(t testing.TB, procedure, text string) string {
 func offset(t testing.TB, address string, by int) string {
 	t.Helper()
 	a, err := result.ParseAddress(address)
-	must(t, err)
+	testenv.Must(t, err)
 	a.Offset += uint64(by)
 	return a.String()
 }
@@ -207,7 +207,7 @@ func notes(limitations []string) string {
 
 func decode[T any](t testing.TB, value canon.Value) (v T) {
 	t.Helper()
-	must(t, value.Decode(&v))
+	testenv.Must(t, value.Decode(&v))
 	return v
 }
 
@@ -220,23 +220,8 @@ func find[T any](t testing.TB, items []T, match func(T) bool) T {
 	return items[i]
 }
 
-func each[T, U any](items []T, pick func(T) U) []U {
-	picked := make([]U, len(items))
-	for i, item := range items {
-		picked[i] = pick(item)
-	}
-	return picked
-}
-
 func names(functions []result.Identity) []string {
-	return each(functions, func(f result.Identity) string { return f.Name })
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
+	return testenv.Column(functions, func(f result.Identity) string { return f.Name })
 }
 
 func equal[T any](t testing.TB, got, want T) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func importsACheckedCopy(t *testing.T, p *program) {
@@ -19,11 +20,11 @@ func importsACheckedCopy(t *testing.T, p *program) {
 	equal(t, []string{source.Name, source.OriginalSHA256}, []string{p.target.Document(), p.target.SHA256})
 
 	bytes, err := os.ReadFile(p.target.Path)
-	must(t, err)
+	testenv.Must(t, err)
 	path := filepath.Join(t.TempDir(), "app")
-	must(t, os.WriteFile(path, bytes, 0o600))
+	testenv.Must(t, os.WriteFile(path, bytes, 0o600))
 	changed := private(t, path, target.Options{}, nil)
-	must(t, os.WriteFile(path, append(bytes, 0), 0o600))
+	testenv.Must(t, os.WriteFile(path, append(bytes, 0), 0o600))
 	if _, err := changed.call(t.Context(), ops.ListSegments, nil); !fault.Is(err, fault.ArtifactChanged) {
 		t.Errorf("a file that changed before its import gave %v", err)
 	}

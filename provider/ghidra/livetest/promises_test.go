@@ -11,6 +11,7 @@ import (
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // promises shows, for each parameter of the profile, the behaviour that it commits the adapter to.
@@ -85,7 +86,7 @@ func reportsTheLoadImage(t *testing.T, p *program) {
 	equal(t, image.Status, "unsupported")
 	seen := image.Observations
 	file, err := os.ReadFile(p.target.Path)
-	must(t, err)
+	testenv.Must(t, err)
 	text := find(t, seen.Mappings, func(m result.Mapping) bool { return m.Block == ".text" })
 	sum := sha256.Sum256(file[*text.FileOffset:][:text.Length])
 	equal(t, *text.SHA256, hex.EncodeToString(sum[:]))
@@ -215,7 +216,7 @@ func classifiesFlow(t *testing.T, p *program) {
 		if c[2] == "return" {
 			want = append(want, "ghidra-instruction-pcode")
 		}
-		equal(t, each(flow.ClassificationEvidence, func(g result.FlowGround) string { return g.Source }), want)
+		equal(t, testenv.Column(flow.ClassificationEvidence, func(g result.FlowGround) string { return g.Source }), want)
 	}
 	computed := inspect(p.instruction(t, "dispatch", "JMP RAX"))
 	equal(t, []any{computed.Flow.Computed, len(computed.Flow.DirectDestinations), len(computed.References)}, []any{true, 0, 6})
@@ -237,7 +238,7 @@ func dropsSyntheticReferences(t *testing.T, p *program) {
 		entry := p.entry(t, procedure)
 		equal(t, slices.Contains(entries, entry), true)
 		incoming := ask[result.Instruction](t, p, ops.InspectInstruction, at(entry)).IncomingReferences
-		sources := each(incoming, func(r result.Reference) string { return r.SourceAddress })
+		sources := testenv.Column(incoming, func(r result.Reference) string { return r.SourceAddress })
 		equal(t, ask[[]string](t, p, ops.Xrefs, at(entry)), sources)
 		for _, r := range incoming {
 			equal(t, []any{r.TargetAddress, r.SourceAddress[:2]}, []any{entry, "0x"})
@@ -285,13 +286,13 @@ func labelsJumpTables(t *testing.T, p *program) {
 	for _, c := range [][2]int{{10, 0x1a}, {11, 0x1e}, {12, 0x24}, {14, 0x1e}, {15, 0x2a}, {16, 0x30}} {
 		want = append(want, fmt.Sprint(c[0], " high ", offset(t, entry, c[1])))
 	}
-	equal(t, each(table.Mappings, func(c result.JumpCase) string {
+	equal(t, testenv.Column(table.Mappings, func(c result.JumpCase) string {
 		if c.CaseValue == nil {
 			return "unlabelled " + c.TargetAddress
 		}
 		return fmt.Sprint(*c.CaseValue, " ", c.Confidence, " ", c.TargetAddress)
 	}), want)
-	equal(t, each(table.DefaultTargets, func(d result.JumpDefault) string { return d.TargetAddress }), []string{p.instruction(t, "dispatch", "0xffffffff")})
+	equal(t, testenv.Column(table.DefaultTargets, func(d result.JumpDefault) string { return d.TargetAddress }), []string{p.instruction(t, "dispatch", "0xffffffff")})
 }
 
 func citesTheLoadTable(t *testing.T, p *program) {

@@ -37,16 +37,16 @@ func matchesItsRecording(t *testing.T, f fixture, p *program) {
 	for _, edit := range f.edits {
 		edited := restored(t, f.file)
 		record(t, f, edited, fresh, edit)
-		must(t, edited.analysis.Close())
+		testenv.Must(t, edited.analysis.Close())
 	}
 	got, err := os.ReadFile(fresh)
-	must(t, err)
+	testenv.Must(t, err)
 	if *update {
-		must(t, os.WriteFile(committed, got, 0o644))
+		testenv.Must(t, os.WriteFile(committed, got, 0o644))
 		return
 	}
 	want, err := os.ReadFile(committed)
-	must(t, err)
+	testenv.Must(t, err)
 	switch {
 	case bytes.Equal(got, want):
 	case bytes.Equal(renumbered(got), renumbered(want)):
@@ -58,7 +58,7 @@ func matchesItsRecording(t *testing.T, f fixture, p *program) {
 
 func skipUnlessRecordedWithThisGhidra(t *testing.T, transcript string, p *program) {
 	played, err := replay.New(replay.Options{Transcripts: []string{transcript}}).Bind(p.target)
-	must(t, err)
+	testenv.Must(t, err)
 	defer played.Close()
 	recorded, live := played.Terms().Profile, p.analysis.Terms().Profile
 	if recorded.Provider.Version != live.Provider.Version {
@@ -96,9 +96,9 @@ func record(t *testing.T, f fixture, p *program, path string, script func(record
 	recorder := replay.Record(lent{provider(t, nil, nil), p.analysis}, path)
 	s := session.New(session.Config{Providers: []session.Registration{{ID: ghidra.ID, Provider: recorder}}})
 	_, err := s.Open(t.Context(), session.OpenRequest{Path: p.target.Path, Options: f.options, ProviderID: ghidra.ID})
-	must(t, err)
+	testenv.Must(t, err)
 	script(recording{t, p, s})
-	must(t, s.Close(t.Context()))
+	testenv.Must(t, s.Close(t.Context()))
 }
 
 func (r recording) execute(operation string, parameters any) (canon.Value, error) {
@@ -140,7 +140,7 @@ func (r recording) survey(f fixture) {
 	rows := decode[[]result.ProcedureRow](r.t, r.ask(args{}, ops.ListProcedures))
 	own := f.own
 	if own == nil {
-		own = each(rows, func(row result.ProcedureRow) string { return row.Value })
+		own = testenv.Column(rows, func(row result.ProcedureRow) string { return row.Value })
 	}
 	for _, name := range own {
 		r.ask(named(name), ops.AnalyzeFunction, ops.ProcedurePseudoCode)

@@ -16,7 +16,7 @@ import (
 func BenchmarkDossiers(b *testing.B) {
 	var recorded, copies []*transcript.Exchange
 	for entry, err := range transcript.Entries(nil, nil) {
-		if must(b, err); entry.Exchange != nil && entry.Exchange.Operation == ops.AnalyzeFunction && entry.Exchange.Err == nil {
+		if testenv.Must(b, err); entry.Exchange != nil && entry.Exchange.Operation == ops.AnalyzeFunction && entry.Exchange.Err == nil {
 			recorded = append(recorded, entry.Exchange)
 		}
 	}
@@ -30,7 +30,7 @@ func BenchmarkDossiers(b *testing.B) {
 	set := load(b, paths...)
 	drain := func(filter transcript.Filter) {
 		for _, err := range transcript.Entries(paths, filter) {
-			must(b, err)
+			testenv.Must(b, err)
 		}
 	}
 	for _, c := range []struct {
@@ -39,7 +39,7 @@ func BenchmarkDossiers(b *testing.B) {
 	}{
 		{"read", func() { drain(nil) }},
 		{"pass-over", func() { drain(func(*transcript.Header) bool { return false }) }},
-		{"write", func() { must(b, set.Write(io.Discard)) }},
+		{"write", func() { testenv.Must(b, set.Write(io.Discard)) }},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			b.SetBytes(int64(len(content)))
@@ -54,10 +54,10 @@ func BenchmarkDossiers(b *testing.B) {
 // BenchmarkBuiltIn is what `--provider replay` adds to a command on the fixture with the most answers.
 func BenchmarkBuiltIn(b *testing.B) {
 	fixture, err := target.Open(testenv.Fixture(b, "ledger-arm64-O1"), target.Options{})
-	must(b, err)
+	testenv.Must(b, err)
 	b.ReportAllocs()
 	for b.Loop() {
 		_, err := transcript.LoadTarget(nil, fixture.SHA256)
-		must(b, err)
+		testenv.Must(b, err)
 	}
 }

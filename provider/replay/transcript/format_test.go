@@ -17,6 +17,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
@@ -58,7 +59,7 @@ func TestFilesAsPeopleSaveThemLoadTheSame(t *testing.T) {
 	clean := text(t, header("other"), decompiled("x", "y")) + text(t, header("app"), decompiled("f", "{ \"é😀\\\" [\n"), decompiled("g", strings.Repeat("long ", 20_000)))
 	utf16 := func(order unicode.Endianness, text string) string {
 		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
-		must(t, err)
+		testenv.Must(t, err)
 		return encoded
 	}
 	crlf := strings.ReplaceAll(indented(clean), "\n", "\r\n")
@@ -82,16 +83,16 @@ func TestFilesAsPeopleSaveThemLoadTheSame(t *testing.T) {
 func TestCompressedTranscriptIsReadButNeverWritten(t *testing.T) {
 	clean, folder := text(t, header("app"), functions(3, 10)...), t.TempDir()
 	encoder, err := zstd.NewWriter(nil)
-	must(t, err)
+	testenv.Must(t, err)
 	path, packed := filepath.Join(folder, "app.jsonl.zst"), encoder.EncodeAll([]byte(clean), nil)
-	must(t, os.WriteFile(path, packed, 0o600))
+	testenv.Must(t, os.WriteFile(path, packed, 0o600))
 	if got := written(t, load(t, folder)); got != clean {
 		t.Errorf("got\n%s", got)
 	}
 	if err := transcript.CheckWritable(path); !fault.Is(err, fault.InvalidRequest) {
 		t.Errorf("adding to it gave %v", err)
 	}
-	must(t, os.WriteFile(path, packed[:len(packed)-9], 0o600))
+	testenv.Must(t, os.WriteFile(path, packed[:len(packed)-9], 0o600))
 	wantRefusal(t, folder, fault.ExecutionFailure, "unexpected EOF")
 }
 
@@ -130,7 +131,7 @@ func TestUnusableFilesNameTheirCause(t *testing.T) {
 	wantRefusal(t, filepath.Join(t.TempDir(), "absent"), fault.InvalidRequest, "absent")
 	if runtime.GOOS != "windows" { // where a sparse file takes no room
 		huge := file(t, "")
-		must(t, os.Truncate(huge, canon.MaxFileBytes+1))
+		testenv.Must(t, os.Truncate(huge, canon.MaxFileBytes+1))
 		wantRefusal(t, huge, fault.ResourceConstraint, "4 GiB")
 	}
 }
@@ -193,7 +194,7 @@ func TestEveryAnswerKeepsItsIdInAnyOrder(t *testing.T) {
 func TestEntriesStopsWhenTheLoopDoes(t *testing.T) {
 	var seen int
 	for _, err := range transcript.Entries([]string{file(t, text(t, header("app"), functions(5, 1)...)+"torn")}, nil) {
-		if must(t, err); seen == 2 {
+		if testenv.Must(t, err); seen == 2 {
 			break
 		}
 		seen++

@@ -14,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -50,7 +51,7 @@ func text(t testing.TB, h *transcript.Header, exchanges ...*transcript.Exchange)
 	for _, e := range exchanges {
 		w.Exchange(e)
 	}
-	must(t, w.Flush())
+	testenv.Must(t, w.Flush())
 	return out.String()
 }
 
@@ -64,21 +65,21 @@ func functions(count, size int) (exchanges []*transcript.Exchange) {
 func file(t testing.TB, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "t.jsonl")
-	must(t, os.WriteFile(path, []byte(content), 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
 
 func load(t testing.TB, paths ...string) *transcript.Set {
 	t.Helper()
 	set, err := transcript.Load(paths, nil)
-	must(t, err)
+	testenv.Must(t, err)
 	return set
 }
 
 func written(t testing.TB, set *transcript.Set) string {
 	t.Helper()
 	var out bytes.Buffer
-	must(t, set.Write(&out))
+	testenv.Must(t, set.Write(&out))
 	return out.String()
 }
 
@@ -86,12 +87,5 @@ func wantRefusal(t *testing.T, path string, code fault.Code, phrase string) {
 	t.Helper()
 	if _, err := transcript.Load([]string{path}, nil); !fault.Is(err, code) || !strings.Contains(err.Error(), phrase) {
 		t.Errorf("got %v, want %s saying %q", err, code, phrase)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

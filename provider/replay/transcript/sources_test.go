@@ -12,6 +12,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -102,9 +103,9 @@ func TestFolderIsOneConversationInCountingOrder(t *testing.T) {
 		"call-9.json": pair(9, renamed("a")), "call-10.json": pair(10, decompiled("f", "after")), "output": string(canon.Join(decompiled("g", "cli").Record(app))),
 		"doctor.json": `{"healthy":true}`, "README.md": "# Notes\n{ not JSON", "app": "\x7fELF", ".hidden.json": "{", "empty.jsonl": "",
 	} {
-		must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
+		testenv.Must(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o600))
 	}
-	must(t, os.Mkdir(filepath.Join(folder, "old.json"), 0o700))
+	testenv.Must(t, os.Mkdir(filepath.Join(folder, "old.json"), 0o700))
 	if got := held(t, folder); got != "0:cli 0:true 1:after" {
 		t.Errorf("got %q", got)
 	}

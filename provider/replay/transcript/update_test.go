@@ -29,7 +29,7 @@ func TestKilledWriterLeavesTheOldFileOrTheNew(t *testing.T) {
 			t.Errorf("a kill left %d bytes, which are neither version", len(left))
 		}
 	})
-	must(t, write(path, 0))
+	testenv.Must(t, write(path, 0))
 	if left, _ := os.ReadDir(filepath.Dir(path)); len(left) != 1 {
 		t.Errorf("the next writer left %v", left)
 	}
@@ -40,7 +40,7 @@ func TestUpdateWritesThroughALink(t *testing.T) {
 	if err := os.Symlink(path, link); err != nil {
 		t.Skip(err)
 	}
-	must(t, transcript.Update(link, func(set *transcript.Set) error { return set.Section(header("app")).Add(decompiled("f", "code")) }))
+	testenv.Must(t, transcript.Update(link, func(set *transcript.Set) error { return set.Section(header("app")).Add(decompiled("f", "code")) }))
 	if content, _ := os.ReadFile(path); !strings.Contains(string(content), "code") {
 		t.Errorf("the linked file holds %q", content)
 	}
