@@ -3,12 +3,10 @@ package cli
 import (
 	"bufio"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -67,7 +65,7 @@ func (o *output) chosenFormat() string {
 	switch {
 	case slices.Contains(formats, o.format):
 		return o.format
-	case !o.json && isTerminal(o.stdout):
+	case !o.json && render.IsTerminal(o.stdout):
 		return "text"
 	}
 	return "json"
@@ -136,7 +134,7 @@ func (o *output) notice(line string) {
 
 func writePage(w io.Writer, text func(*render.Page)) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
-	text(render.NewPage(buffered, isCapableTerminal(w) && os.Getenv("NO_COLOR") == ""))
+	text(render.NewPage(buffered, render.TakesColour(w)))
 	return outputError(buffered.Flush())
 }
 
@@ -146,10 +144,3 @@ func outputError(err error) error {
 	}
 	return nil
 }
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func isCapableTerminal(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }

@@ -16,7 +16,7 @@ import (
 // showProgress keeps one line on a terminal up to date while a provider works. stop erases it.
 func (o *output) showProgress(ctx context.Context) (_ context.Context, stop func()) {
 	terminal, ok := o.stderr.(*os.File)
-	if !ok || !isCapableTerminal(terminal) {
+	if !ok || !render.TakesEscapes(terminal) {
 		return ctx, func() {}
 	}
 	const eraseLine, interval = "\r\x1b[K", 200 * time.Millisecond
