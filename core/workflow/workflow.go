@@ -4,17 +4,15 @@ package workflow
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/internal/parallel"
 )
 
 // Provider is the maker of every composed answer.
@@ -111,16 +109,8 @@ func embed(err error) (*fault.Error, error) {
 // each maps the items side by side, and keeps their order.
 func each[In, Out any](ctx context.Context, items []In, do func(context.Context, In) (Out, error)) ([]Out, error) {
 	results := make([]Out, len(items))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(2 * runtime.GOMAXPROCS(0)) // one in hand for each core, and one waiting
-	for i := 0; i < len(items) && groupCtx.Err() == nil; i++ {
-		group.Go(func() (err error) {
-			results[i], err = do(groupCtx, items[i])
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return results, ctx.Err()
+	return results, parallel.Calls(ctx, len(items), func(ctx context.Context, i int) (err error) {
+		results[i], err = do(ctx, items[i])
+		return err
+	})
 }

@@ -3,8 +3,11 @@ package parallel
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Each calls step for every index below n. Each worker takes one run of indexes
@@ -24,4 +27,15 @@ func Each[State any](n int, step func(state *State, i int) error) error {
 	}
 	group.Wait()
 	return cmp.Or(errs...)
+}
+
+// Calls starts step for every index below n, in order, with up to four in progress for each
+// processor. It suits steps that mostly wait for an answer. The first error cancels the rest.
+func Calls(ctx context.Context, n int, step func(ctx context.Context, i int) error) error {
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(4 * runtime.GOMAXPROCS(0))
+	for i := 0; i < n && groupCtx.Err() == nil; i++ {
+		group.Go(func() error { return step(groupCtx, i) })
+	}
+	return cmp.Or(group.Wait(), ctx.Err())
 }
