@@ -73,12 +73,15 @@ func Hash(v any) string {
 	if err != nil {
 		panic(err)
 	}
-	return Value(text).Digest()
+	return SHA256(text)
 }
 
 // Digest returns the SHA-256 of v in lowercase hex.
-func (v Value) Digest() string {
-	sum := sha256.Sum256(v)
+func (v Value) Digest() string { return SHA256(v) }
+
+// SHA256 returns the hash of any bytes, in lowercase hex.
+func SHA256[T ~string | ~[]byte](content T) string {
+	sum := sha256.Sum256([]byte(content))
 	return hex.EncodeToString(sum[:])
 }
 

@@ -86,7 +86,7 @@ func (m *model) question(ctx context.Context) {
 		case got.err != nil:
 			m.Fatal(got.err)
 		default:
-			r, want := got.record, truth(canon.Value(open.content).Digest(), open.version, edits, procedure)
+			r, want := got.record, truth(canon.SHA256(open.content), open.version, edits, procedure)
 			if !r.Result.Equal(want) || r.Edited() != (edits > 0) || r.Replayed && edits > 0 || mustReplay && !r.Replayed {
 				m.Fatalf("got %s (replayed %t, edited %t), want %s (must replay %t)", r.Result, r.Replayed, r.Edited(), want, mustReplay)
 			}

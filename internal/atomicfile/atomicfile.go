@@ -120,7 +120,7 @@ func resolve(path string) (string, error) {
 
 // stagingPrefix is short enough to fit a file name whatever the destination is called.
 func stagingPrefix(path string) string {
-	return ".rea-" + canon.Value(filepath.Base(path)).Digest()[:12] + "-"
+	return ".rea-" + canon.SHA256(filepath.Base(path))[:12] + "-"
 }
 
 func syncFolder(path string) error {

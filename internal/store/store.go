@@ -153,4 +153,4 @@ func (s *Store) TryLock(key string) (unlock func(), ok bool) {
 }
 
 // Name returns the file name for a key.
-func Name(key string) string { return canon.Value(key).Digest() }
+func Name(key string) string { return canon.SHA256(key) }

@@ -152,7 +152,7 @@ func (b *fakeBridge) open(file string, send func(kind, id, body string)) {
 		fakeRecord("restore")
 	}
 	database, _ := os.ReadFile("program.db")
-	b.program = canon.Value(database).Digest()
+	b.program = canon.SHA256(database)
 	close(b.ready)
 }
 
