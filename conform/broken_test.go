@@ -46,7 +46,7 @@ var brokenEngines = []struct {
 		{atomicfile, "defer os.Remove(staged.Name())", "overwrite = true"},
 	}},
 	{"does not check the profile", "mismatch-profile", "should have failed", []patch{
-		{"core/snapshot/snapshot.go", "id == s.target && p.Digest == s.binding.Profile.Digest", "id == s.target"},
+		{"core/snapshot/match.go", "id == s.target && p.Digest == s.binding.Profile.Digest", "id == s.target"},
 	}},
 	{"hashes the path into the query id", "query-id-ignores-spelling", "stdout and id differ", []patch{
 		{"core/session/status.go", "return snapshot.Query{Target: t.Identity,", "t.Kind += t.Path\nreturn snapshot.Query{Target: t.Identity,"},
@@ -55,7 +55,7 @@ var brokenEngines = []struct {
 		{"core/snapshot/parse.go", "if query.ID() != entry.QueryID {", "if false {"},
 	}},
 	{"trusts Evidence ids on load", "load-checks-evidence-ids", "should have failed", []patch{
-		{"core/evidence/record.go", "func (r *Record) verifyID() error {", "func (r *Record) verifyID() error { return nil }\nfunc (r *Record) unused() error {"},
+		{"core/evidence/parse.go", "func (r *Record) verifyID() error {", "func (r *Record) verifyID() error { return nil }\nfunc (r *Record) unused() error {"},
 	}},
 	{"caches a stateful call", "cacheable-stateful", "the answer is a replay", []patch{
 		{"core/ops/traits.go", "case slices.Contains(stateful, operation):", "case false:"},

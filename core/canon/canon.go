@@ -8,7 +8,9 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -144,5 +146,21 @@ func (v Value) MarshalJSON() ([]byte, error) { return v.OrNull(), nil }
 // UnmarshalJSON sets v to the canonical form of text.
 func (v *Value) UnmarshalJSON(text []byte) (err error) {
 	*v, err = Parse(bytes.Clone(text))
+	return err
+}
+
+// syntaxError says where text stops being JSON, in lines and not in the parser's terms.
+func syntaxError(text []byte, err error) error {
+	var syntax *jsontext.SyntacticError
+	switch {
+	case len(text) == 0:
+		return errors.New("there is no JSON, only empty text")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the JSON is cut short")
+	case errors.As(err, &syntax):
+		before := text[:min(int(syntax.ByteOffset), len(text))]
+		line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
+		return fmt.Errorf("invalid JSON at line %d, column %d: %w", line, column, syntax.Err)
+	}
 	return err
 }

@@ -3,9 +3,6 @@ package canon
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -164,20 +161,4 @@ func compareKeys(a, b string) int {
 		}
 	}
 	return cmp.Compare(len(a), len(b))
-}
-
-// syntaxError says where text stops being JSON, in lines and not in the parser's terms.
-func syntaxError(text []byte, err error) error {
-	var syntax *jsontext.SyntacticError
-	switch {
-	case len(text) == 0:
-		return errors.New("there is no JSON, only empty text")
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the JSON is cut short")
-	case errors.As(err, &syntax):
-		before := text[:min(int(syntax.ByteOffset), len(text))]
-		line, column := 1+bytes.Count(before, []byte("\n")), len(before)-bytes.LastIndexByte(before, '\n')
-		return fmt.Errorf("invalid JSON at line %d, column %d: %w", line, column, syntax.Err)
-	}
-	return err
 }

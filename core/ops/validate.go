@@ -3,14 +3,12 @@ package ops
 import (
 	"errors"
 	"fmt"
-	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/lookup"
 )
 
 // Limits on arguments.
@@ -176,46 +174,4 @@ func IsAddress(text string) bool {
 	offset := strings.ToLower(text[strings.LastIndexByte(text, ':')+1:])
 	_, err := strconv.ParseUint(strings.TrimPrefix(offset, "0x"), 16, 64)
 	return err == nil
-}
-
-func checkTypeOrAddress(parameters canon.Value) *problem {
-	if (parameters.Get("type") == nil) == (parameters.Get("address") == nil) {
-		return &problem{"", fault.InvalidValue, "Give exactly one of the arguments type and address."}
-	}
-	return nil
-}
-
-func checkOneFilter(parameters canon.Value) *problem {
-	if parameters.Get("name") != nil && parameters.Get("address") != nil {
-		return &problem{"", fault.InvalidValue, "Give at most one of the arguments name and address."}
-	}
-	return nil
-}
-
-func checkSomeAnnotation(parameters canon.Value) *problem {
-	if parameters.Get("name") == nil && parameters.Get("comment") == nil && parameters.Get("inline_comment") == nil {
-		return &problem{"", fault.MissingArgument, "Give at least one of the arguments name, comment and inline_comment."}
-	}
-	return nil
-}
-
-func checkBytePattern(parameters canon.Value) *problem {
-	if _, err := lookup.ParseBytePattern(parameters.Get("pattern").Text(), parameters.Get("mask").Text()); err != nil {
-		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes hex pairs and ??, and mask as many hex pairs: %v.", err)}
-	}
-	return nil
-}
-
-// checkRegex catches the mistakes that every dialect refuses; the provider has the last word on the rest.
-func checkRegex(parameters canon.Value) *problem {
-	pattern := parameters.Get("pattern").Text()
-	if parameters.Get("mode").Text() != "regex" || strings.Count(pattern, "[") > 1 { // Java nests classes
-		return nil
-	}
-	universal := []syntax.ErrorCode{syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingBracket, syntax.ErrTrailingBackslash, syntax.ErrMissingRepeatArgument}
-	var mistake *syntax.Error
-	if _, err := syntax.Parse(pattern, syntax.Perl); errors.As(err, &mistake) && slices.Contains(universal, mistake.Code) {
-		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes a regular expression in regex mode: %s.", mistake.Code)}
-	}
-	return nil
 }

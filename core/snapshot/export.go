@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/fault"
+
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/profile"
@@ -74,4 +76,10 @@ func merged(older, newer *Snapshot) (*Snapshot, error) {
 		table.Store(entry.QueryID, entry.Record)
 	}
 	return table.Export(newer.target, newer.binding.Profile, evidence.Bundle{}, older.bundle, newer.bundle)
+}
+
+// Unavailable is the refusal to export or import a snapshot after a mutation.
+func Unavailable() error {
+	const wayOut = "Export the Evidence with export_evidence_bundle, close the target without a snapshot, and reopen it."
+	return fault.New(fault.IntegrityMismatch, "Analysis snapshots are unavailable because analysis metadata may have changed. %s", wayOut).Remedy(wayOut)
 }
