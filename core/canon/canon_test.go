@@ -138,7 +138,7 @@ func TestSplitIsExact(t *testing.T) {
 		`{"a":"x","b":{"m":1,"n":1}}`: "b: has a missing",
 		`[]`:                          "must be an object",
 	} {
-		err := Value(text).Split(F("a", new(string)), F("b", new(inner)))
+		err := Value(text).Split(Member("a", new(string)), Member("b", new(inner)))
 		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v, want %q", text, err, want)
 		}

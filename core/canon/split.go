@@ -6,36 +6,35 @@ import (
 	"slices"
 )
 
-// Field names a member of an object, and says where Split stores it.
-type Field struct {
+// Slot ties a member of an object to the place where Split stores it.
+type Slot struct {
 	Name string
-	// Into is a *Value, which shares the object's memory, a *string, or a
-	// pointer to anything else that Decode can fill.
 	Into any
 }
 
-// F returns a Field.
-func F(name string, into any) Field { return Field{name, into} }
+// Member returns the slot of a member. into is a *Value, which shares the
+// object's memory, a *string, or a pointer to anything else that Decode can fill.
+func Member(name string, into any) Slot { return Slot{name, into} }
 
 // Split takes apart an object that must have exactly the given members. It
 // refuses a member that its Go type would not write back the same.
-func (v Value) Split(fields ...Field) error {
+func (v Value) Split(slots ...Slot) error {
 	if !v.IsObject() {
 		return errors.New("must be an object")
 	}
-	found := make([]bool, len(fields))
+	found := make([]bool, len(slots))
 	for name, member := range v.Members() {
-		i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name })
+		i := slices.IndexFunc(slots, func(s Slot) bool { return s.Name == name })
 		if i < 0 {
 			return fmt.Errorf("has the unknown member %.80q", name)
 		}
-		if err := member.store(fields[i].Into); err != nil {
+		if err := member.store(slots[i].Into); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		found[i] = true
 	}
 	if i := slices.Index(found, false); i >= 0 {
-		return fmt.Errorf("lacks the member %q", fields[i].Name)
+		return fmt.Errorf("lacks the member %q", slots[i].Name)
 	}
 	return nil
 }

@@ -28,12 +28,12 @@ type Bundle struct {
 // ParseBundle reads a bundle and checks all of it. The bundle shares v's memory.
 func ParseBundle(v canon.Value) (Bundle, error) {
 	var records, unknowns canon.Value
-	fields := []canon.Field{canon.F("records", &records), canon.F("unknowns", &unknowns)}
+	slots := []canon.Slot{canon.Member("records", &records), canon.Member("unknowns", &unknowns)}
 	stated := make([]canon.Value, len(derivedLists))
 	for i, name := range derivedLists {
-		fields = append(fields, canon.F(name, &stated[i]))
+		slots = append(slots, canon.Member(name, &stated[i]))
 	}
-	if err := v.Split(fields...); err != nil {
+	if err := v.Split(slots...); err != nil {
 		return Bundle{}, err
 	}
 	if !records.IsArray() || !unknowns.IsArray() {

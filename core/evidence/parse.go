@@ -23,12 +23,12 @@ func (p *parser) parse(v canon.Value) (*Record, error) {
 	var r Record
 	var profileText canon.Value
 	err := v.Split(
-		canon.F("evidence_id", (*string)(&r.ID)), canon.F("subject", &r.Subject), canon.F("provider", &r.Provider),
-		canon.F("analysis_profile", &profileText), canon.F("predicate_type", &r.PredicateType), canon.F("operation", &r.Operation),
-		canon.F("parameters", &r.Parameters), canon.F("raw_result", &r.Raw), canon.F("normalized_result", &r.Result),
-		canon.F("confidence", &r.Confidence), canon.F("authority", &r.Authority), canon.F("environment", &r.Environment),
-		canon.F("limitations", &r.Limitations), canon.F("relationship_coverage", &r.Coverage), canon.F("locations", &r.Locations),
-		canon.F("evidence_links", &r.Links),
+		canon.Member("evidence_id", (*string)(&r.ID)), canon.Member("subject", &r.Subject), canon.Member("provider", &r.Provider),
+		canon.Member("analysis_profile", &profileText), canon.Member("predicate_type", &r.PredicateType), canon.Member("operation", &r.Operation),
+		canon.Member("parameters", &r.Parameters), canon.Member("raw_result", &r.Raw), canon.Member("normalized_result", &r.Result),
+		canon.Member("confidence", &r.Confidence), canon.Member("authority", &r.Authority), canon.Member("environment", &r.Environment),
+		canon.Member("limitations", &r.Limitations), canon.Member("relationship_coverage", &r.Coverage), canon.Member("locations", &r.Locations),
+		canon.Member("evidence_links", &r.Links),
 	)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (r *Record) checkShape() error {
 		return nil
 	}
 	var member canon.Value
-	if err := r.Environment.Split(canon.F("id", &member), canon.F("platform", &member), canon.F("architecture", &member), canon.F("isolation", &member)); err != nil {
+	if err := r.Environment.Split(canon.Member("id", &member), canon.Member("platform", &member), canon.Member("architecture", &member), canon.Member("isolation", &member)); err != nil {
 		return fmt.Errorf("environment: %w", err)
 	}
 	return nil

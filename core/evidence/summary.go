@@ -17,8 +17,8 @@ type Filters struct {
 	ProcedureAddress string `json:"procedure_address,omitzero"`
 }
 
-// Inquiry holds the arguments that say how to show a bundle, for Inspect.
-var Inquiry = []ops.Param{
+// InspectParams holds the arguments that say how to show a bundle, for Inspect.
+var InspectParams = []ops.Param{
 	{Name: "detail", Enum: []string{"summary", "full"}, Default: `"summary"`, Help: "summary lists the records; full returns them as a bundle"},
 	{Name: "filters", Kind: ops.JSON, Help: "Object of exact values for evidence_id, operation, target_sha256, analysis_profile_digest or procedure_address"},
 }
@@ -32,7 +32,7 @@ var FilterParams = []ops.Param{
 	{Name: "procedure_address", Help: "Only the dossiers of the function at this address"},
 }
 
-// Inspect returns the Summary, or the part of the bundle, that normalized Inquiry arguments ask for.
+// Inspect returns the Summary, or the part of the bundle, that normalized InspectParams arguments ask for.
 func (b Bundle) Inspect(arguments canon.Value) (canon.Value, error) {
 	var f Filters
 	given, err := ops.Operation{Name: "filters", Params: FilterParams}.Normalize(arguments.Get("filters"))

@@ -42,7 +42,7 @@ func New(provider Provider, parameters any) Profile {
 // Parse reads a profile and verifies it.
 func Parse(v canon.Value) (Profile, error) {
 	var p Profile
-	if err := v.Split(canon.F("provider", &p.Provider), canon.F("parameters", &p.Parameters), canon.F("digest", &p.Digest)); err != nil {
+	if err := v.Split(canon.Member("provider", &p.Provider), canon.Member("parameters", &p.Parameters), canon.Member("digest", &p.Digest)); err != nil {
 		return p, err
 	}
 	return p, p.Verify()

@@ -23,7 +23,7 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 		return nil, err
 	}
 	if t.Absent() {
-		if t, err = complete(t, chosen.Provider, request.Snapshot); err != nil {
+		if t, err = completeAbsent(t, chosen.Provider, request.Snapshot); err != nil {
 			return nil, err
 		}
 	}
@@ -90,8 +90,8 @@ func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration
 	return Registration{}, fault.New(fault.ProviderUnavailable, "No provider is installed.").Remedy("Run `rea doctor`.")
 }
 
-// complete fills in a target that is known only by its digest.
-func complete(t target.Target, provider Provider, imported *snapshot.Snapshot) (target.Target, error) {
+// completeAbsent fills in a target that is known only by its digest.
+func completeAbsent(t target.Target, provider Provider, imported *snapshot.Snapshot) (target.Target, error) {
 	resolver, resolves := provider.(Resolver)
 	switch {
 	case imported != nil && t.Fits(imported.Target()):
@@ -100,7 +100,7 @@ func complete(t target.Target, provider Provider, imported *snapshot.Snapshot) (
 		_ = imported.Binding().Profile.Parameters.Decode(&t.Facts)
 		return t, nil
 	case imported != nil:
-		return t, imported.Match(t.Over(imported.Target()), imported.Binding().Profile)
+		return t, imported.Match(t.Overlay(imported.Target()), imported.Binding().Profile)
 	case resolves:
 		return resolver.Resolve(t)
 	}

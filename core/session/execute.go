@@ -96,7 +96,7 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	traits, table := c.open.terms.Traits, &c.open.table
 	if cacheable, _ := traits.Cacheable(c.Operation, c.Parameters); cacheable && !table.Invalidated() {
 		c.id = queryFor(c.open.target, c.open.terms, c.Request).ID()
-		if hit := table.Lookup(c.id); hit != nil && c.current(hit) {
+		if hit := table.Lookup(c.id); hit != nil && c.sameProfile(hit) {
 			return hit, nil
 		}
 	}
@@ -127,9 +127,9 @@ func (c *call) check() error {
 	return nil
 }
 
-// current reports whether a cached record was made under the profile that this
+// sameProfile reports whether a cached record was made under the profile that this
 // call would use. A query id does not cover a workflow's own revision.
-func (c *call) current(r *evidence.Record) bool {
+func (c *call) sameProfile(r *evidence.Record) bool {
 	expected := c.open.terms.Profile
 	if c.op.Composed() {
 		expected = workflow.Profile(c.op, expected)
@@ -157,7 +157,7 @@ func (s *Session) recall(c *call) *evidence.Record {
 		return nil
 	}
 	r, err := evidence.Parse(value)
-	if err != nil || r.Operation != c.Operation || !r.Parameters.Equal(c.Parameters) || !c.current(r) || r.Subject == nil || !r.Subject.Is(c.open.target.Identity) {
+	if err != nil || r.Operation != c.Operation || !r.Parameters.Equal(c.Parameters) || !c.sameProfile(r) || r.Subject == nil || !r.Subject.Is(c.open.target.Identity) {
 		return nil
 	}
 	return r

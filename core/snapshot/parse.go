@@ -17,8 +17,8 @@ import (
 func Parse(v canon.Value) (*Snapshot, error) {
 	var s Snapshot
 	var primitive, workflow, bundle canon.Value
-	err := v.Split(canon.F("target", &s.target), canon.F("binding", &s.binding),
-		canon.F("entries", &primitive), canon.F("workflow_entries", &workflow), canon.F("evidence_bundle", &bundle))
+	err := v.Split(canon.Member("target", &s.target), canon.Member("binding", &s.binding),
+		canon.Member("entries", &primitive), canon.Member("workflow_entries", &workflow), canon.Member("evidence_bundle", &bundle))
 	if err == nil {
 		err = s.checkHeader()
 	}
@@ -106,8 +106,8 @@ func (s *Snapshot) parseEntry(text canon.Value, confidence string, answers answe
 	var entry Entry
 	var execution canon.Value
 	query := Query{Target: s.target, Binding: s.binding}
-	err := text.Split(canon.F("query_id", (*string)(&entry.QueryID)), canon.F("operation", &query.Operation),
-		canon.F("parameters", &query.Parameters), canon.F("execution", &execution))
+	err := text.Split(canon.Member("query_id", (*string)(&entry.QueryID)), canon.Member("operation", &query.Operation),
+		canon.Member("parameters", &query.Parameters), canon.Member("execution", &execution))
 	if err != nil {
 		return entry, err
 	}

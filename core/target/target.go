@@ -126,14 +126,14 @@ func (t Target) Name() string { return filepath.Base(t.Path) }
 // Document returns the name of the target's only document.
 func (id Identity) Document() string { return "target-" + id.SHA256[:12] + ".bin" }
 
-// Over returns id, overwritten with all that is known about t, which for an
+// Overlay returns id, overwritten with all that is known about t, which for an
 // Absent target may be the digest alone.
-func (t Target) Over(id Identity) Identity {
+func (t Target) Overlay(id Identity) Identity {
 	return Identity{t.SHA256, id.Kind, cmp.Or(t.Format, id.Format), cmp.Or(t.Architecture, id.Architecture), cmp.Or(t.EntryPoint, id.EntryPoint)}
 }
 
 // Fits reports whether id agrees with all that is known about t.
-func (t Target) Fits(id Identity) bool { return t.Over(id) == id }
+func (t Target) Fits(id Identity) bool { return t.Overlay(id) == id }
 
 // NeedBytes returns an error if the target is Absent.
 func (t Target) NeedBytes() error {

@@ -67,8 +67,8 @@ func (a *app) importCommand() *cobra.Command {
 }
 
 func (a *app) inspectBundleCommand() *cobra.Command {
-	op := ops.Operation{Name: "inspect-evidence-bundle", Params: append([]ops.Param{{Name: "path", Required: true, Help: "Bundle file"}}, evidence.Inquiry...)}
-	detail := parameters{evidence.Inquiry[0]}
+	op := ops.Operation{Name: "inspect-evidence-bundle", Params: append([]ops.Param{{Name: "path", Required: true, Help: "Bundle file"}}, evidence.InspectParams...)}
+	detail := parameters{evidence.InspectParams[0]}
 	cmd := &cobra.Command{
 		Use: op.Name + " PATH", Short: "List the records of an Evidence bundle",
 		Long:    "List the records of an Evidence bundle.\n\nIn place of PATH and the flags it also takes one JSON object: {path, detail, filters}.",

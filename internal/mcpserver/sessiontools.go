@@ -102,7 +102,7 @@ func (s *server) sessionTools() []tool {
 			Name:    "get_evidence_bundle",
 			Summary: "List or fetch the session's Evidence",
 			Use:     "Use it to find a record's id, or to get the full record behind a brief reply.",
-			Params:  evidence.Inquiry,
+			Params:  evidence.InspectParams,
 			Example: `{"detail":"summary","filters":{"operation":"analyze_function"}}`,
 		}),
 	}

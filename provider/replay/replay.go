@@ -168,7 +168,7 @@ func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Sectio
 	}
 	hint := "No answers were found there at all."
 	if len(nearest) > 0 {
-		hint = fmt.Sprintf("The nearest is of %.80q, whose %s.", nameOf(nearest[0]), contrast(nearest[0].Target, t.Over(nearest[0].Target)))
+		hint = fmt.Sprintf("The nearest is of %.80q, whose %s.", nameOf(nearest[0]), contrast(nearest[0].Target, t.Overlay(nearest[0].Target)))
 	} else if len(all) > 0 {
 		hint = fmt.Sprintf("Only other binaries are recorded there, such as %.80q.", nameOf(all[0]))
 	}

@@ -89,7 +89,7 @@ func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error)
 	case line.Get("for") != nil && r.header != nil:
 		var operation string
 		var limitations []string
-		err = line.Split(canon.F("for", &operation), canon.F("limitations", &limitations))
+		err = line.Split(canon.Member("for", &operation), canon.Member("limitations", &limitations))
 		r.usual[operation] = slices.Clip(limitations)
 	case line.Get("target") != nil:
 		if r.header, err = parseHeader(line); err == nil {
@@ -114,8 +114,8 @@ func checkVersion(line canon.Value, newest int, at Origin) error {
 
 func parseHeader(line canon.Value) (*Header, error) {
 	var h Header
-	err := splitOptional(line, canon.F("target", &h.Target), canon.F("facts", &h.Facts), canon.F("profile", &h.Profile),
-		canon.F("traits", &h.Traits), canon.F("binary", &h.Binary), canon.F("derived", &h.Derived))
+	err := splitOptional(line, canon.Member("target", &h.Target), canon.Member("facts", &h.Facts), canon.Member("profile", &h.Profile),
+		canon.Member("traits", &h.Traits), canon.Member("binary", &h.Binary), canon.Member("derived", &h.Derived))
 	if err != nil {
 		return nil, err
 	}
@@ -137,13 +137,13 @@ func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, erro
 	e := &Exchange{Origin: origin}
 	var ask, wrapper, workflow canon.Value
 	var notes []string
-	err := splitOptional(line, canon.F("after", &e.State), canon.F("ask", &ask), canon.F("error", &e.Err),
-		canon.F("result", &e.Result), canon.F("raw", &e.Raw), canon.F("wrapper", &wrapper), canon.F("notes", &notes),
-		canon.F("coverage", &e.Coverage), canon.F("locations", &e.Locations), canon.F("workflow", &workflow))
+	err := splitOptional(line, canon.Member("after", &e.State), canon.Member("ask", &ask), canon.Member("error", &e.Err),
+		canon.Member("result", &e.Result), canon.Member("raw", &e.Raw), canon.Member("wrapper", &wrapper), canon.Member("notes", &notes),
+		canon.Member("coverage", &e.Coverage), canon.Member("locations", &e.Locations), canon.Member("workflow", &workflow))
 	if err != nil {
 		return nil, err
 	}
-	if err := ask.Split(canon.F("operation", &e.Operation), canon.F("parameters", &e.Parameters)); err != nil {
+	if err := ask.Split(canon.Member("operation", &e.Operation), canon.Member("parameters", &e.Parameters)); err != nil {
 		return nil, fmt.Errorf("ask: %w", err)
 	}
 	// A kept question must not hold on to the memory of its answer.
@@ -180,9 +180,9 @@ func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, erro
 }
 
 // splitOptional takes apart an object that may lack any of the fields, and has no others.
-func splitOptional(object canon.Value, fields ...canon.Field) error {
+func splitOptional(object canon.Value, fields ...canon.Slot) error {
 	for name, member := range object.Members() {
-		i := slices.IndexFunc(fields, func(f canon.Field) bool { return f.Name == name })
+		i := slices.IndexFunc(fields, func(f canon.Slot) bool { return f.Name == name })
 		if i < 0 {
 			return fmt.Errorf("the member %.80q is unknown", name)
 		}
