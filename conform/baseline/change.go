@@ -89,7 +89,7 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 	sections := map[*transcript.Header]string{}
 	for _, e := range entries {
 		if h := e.header; sections[h] == "" {
-			sections[h] = h.Target.SHA256 + canon.MustMarshal(h.Target).String() + h.Profile.Digest
+			sections[h] = h.SortKey()
 		}
 	}
 	slices.SortFunc(entries, func(a, b *entry) int {

@@ -15,6 +15,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/provider/replay"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -41,8 +42,7 @@ func startInterview(provider session.Provider, t target.Target, say func(string)
 	if err != nil {
 		return nil, err
 	}
-	terms := analysis.Terms()
-	answers := newSheet(transcript.HeaderOf(t, terms.Profile, terms.Traits))
+	answers := newSheet(replay.HeaderOf(t, analysis))
 	return &interview{provider: provider, target: t, analysis: analysis, say: say, answers: answers, skipped: map[string]string{}}, nil
 }
 

@@ -192,6 +192,9 @@ func (f folder) merge(ctx context.Context, swept *sheet, options RecordOptions) 
 	for _, old := range held.sorted() {
 		switch fresh := swept.find(old.Question); {
 		case fresh != nil && fresh.holds(old):
+			if old.header.Derived != "" { // if the sweep is real, so is the answer
+				old.header = fresh.header
+			}
 		case options.Overwrite && (fresh != nil || old.header.Profile.Digest != swept.header.Profile.Digest || options.takes(list.function(old))):
 			delete(held.entries, old.Key())
 		case fresh != nil:

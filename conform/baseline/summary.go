@@ -28,7 +28,7 @@ func summarise(command, subject string, comparisons []*comparison, r rules.Rules
 			out.Cases = append(out.Cases, p.Case)
 			tallyProfiles(out, p)
 		}
-		out.Notes = slices.Concat(out.Notes, listed("Functions that appeared in "+c.label, c.appeared), listed("Functions that vanished from "+c.label, c.vanished))
+		out.Notes = slices.Concat(out.Notes, listed("Functions that appeared in "+c.label, c.appeared), listed("Functions that vanished from "+c.label, c.vanished), c.alterations())
 	}
 	if len(r.Ignore) > 0 {
 		var fields []string
@@ -46,6 +46,23 @@ func summarise(command, subject string, comparisons []*comparison, r rules.Rules
 		out.Notes = append(out.Notes, NeedsNewParameter)
 	}
 	return out
+}
+
+// alterations names the derived recordings on either side, which must not pass for real ones.
+func (c *comparison) alterations() (notes []string) {
+	note := func(side string, e *entry) {
+		if e == nil || e.header.Derived == "" {
+			return
+		}
+		if text := fmt.Sprintf("Some %s answers about %s are from an altered recording: %s", side, c.label, e.header.Derived); !slices.Contains(notes, text) {
+			notes = append(notes, text)
+		}
+	}
+	for _, p := range c.pairs {
+		note("old", p.before)
+		note("new", p.after)
+	}
+	return notes
 }
 
 // excuse marks the pair if it is a known difference, and returns the rules that say so.

@@ -50,14 +50,26 @@ func (r recorder) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	terms := analysis.Terms()
-	header := transcript.HeaderOf(t, terms.Profile, terms.Traits)
-	if played, ok := analysis.(*player); ok {
-		header.Derived = played.section.Derived // a copy of an altered recording is altered too
-	}
-	made := &recording{Analysis: analysis, path: r.path, header: header}
+	made := &recording{Analysis: analysis, path: r.path, header: HeaderOf(t, analysis)}
 	made.saver.Save = made.save
 	return made, nil
+}
+
+// HeaderOf returns the header under which to record an analysis of a target.
+// A copy of a derived recording is derived too.
+func HeaderOf(t target.Target, analysis session.Analysis) *transcript.Header {
+	terms := analysis.Terms()
+	h := &transcript.Header{Target: t.Identity, Facts: t.Facts, Profile: terms.Profile, Traits: terms.Traits}
+	if !t.Absent() {
+		h.Binary = t.Name()
+	}
+	switch source := analysis.(type) {
+	case *player:
+		h.Derived = source.section.Derived
+	case *recording:
+		h.Derived = source.header.Derived
+	}
+	return h
 }
 
 // recording is an analysis whose exchanges are kept.

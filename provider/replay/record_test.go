@@ -154,3 +154,13 @@ func TestRecorderForwardsAndBypassesTheStore(t *testing.T) {
 		t.Error("a store could answer in the provider's place")
 	}
 }
+
+func TestRecordingOfADerivedRecordingIsDerived(t *testing.T) {
+	const label = `"derived":"Altered for a test."`
+	source, copied := recorded(t, engine{}, readName), filepath.Join(t.TempDir(), "t.jsonl")
+	testenv.Must(t, os.WriteFile(source, []byte(strings.Replace(testenv.Content(t, source), `"facts":`, label+`,"facts":`, 1)), 0o600))
+	outcomes(t, replay.Record(playing(source), copied), readName)
+	if got := testenv.Content(t, copied); !strings.Contains(got, label) {
+		t.Errorf("the copy is\n%s", got)
+	}
+}

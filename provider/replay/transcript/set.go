@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -93,13 +92,9 @@ func (s *Section) Add(e *Exchange) error {
 	return nil
 }
 
-// Sections returns the sections in the order of a file: by target, then profile.
+// Sections returns the sections in the order of a file.
 func (s *Set) Sections() []*Section {
-	return slices.SortedFunc(maps.Values(s.sections), func(a, b *Section) int {
-		return cmp.Or(cmp.Compare(a.Target.SHA256, b.Target.SHA256),
-			cmp.Compare(canon.MustMarshal(a.Target).String(), canon.MustMarshal(b.Target).String()),
-			cmp.Compare(a.Profile.Digest, b.Profile.Digest))
-	})
+	return slices.SortedFunc(maps.Values(s.sections), func(a, b *Section) int { return cmp.Compare(a.SortKey(), b.SortKey()) })
 }
 
 // Find returns the recording of exactly this question, or nil.

@@ -45,13 +45,9 @@ type Header struct {
 	Assumed bool `json:"-"`
 }
 
-// HeaderOf returns the header for a target under a provider's terms.
-func HeaderOf(t target.Target, p profile.Profile, traits ops.Traits) *Header {
-	h := &Header{Target: t.Identity, Facts: t.Facts, Profile: p, Traits: traits}
-	if !t.Absent() {
-		h.Binary = t.Name()
-	}
-	return h
+// SortKey gives the order of a file's sections: by target, then profile, and real answers first.
+func (h *Header) SortKey() string {
+	return h.Target.SHA256 + canon.MustMarshal(h.Target).String() + h.Profile.Digest + h.Derived
 }
 
 // State names the edits that came before a question: their number and a hash.
