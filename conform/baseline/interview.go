@@ -1,13 +1,9 @@
 package baseline
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -15,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/parallel"
 	"github.com/rea-conform/rea/provider/replay"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -91,7 +88,7 @@ func (v *interview) ask(ctx context.Context, q transcript.Question) (*entry, err
 
 func (v *interview) skip(q transcript.Question, why error) {
 	reason := why.Error()
-	if fault.From(why).Details.Get("reason").Text() == "not_recorded" { // without the particulars, so that these make one finding
+	if transcript.IsMiss(fault.From(why)) { // without the particulars, so that these make one finding
 		reason = "the provider's recording lacks the question"
 	}
 	v.mu.Lock()
@@ -151,13 +148,10 @@ func (v *interview) askReads(ctx context.Context, asked []*entry) error {
 
 // each runs step for every item, several at a time, and counts them off as noun.
 func each[T any](ctx context.Context, v *interview, noun string, items []T, step func(context.Context, T) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(4 * runtime.GOMAXPROCS(0)) // most answers take less time than their round trip
-	for i := 0; i < len(items) && groupCtx.Err() == nil; i++ {
+	return parallel.Calls(ctx, len(items), func(ctx context.Context, i int) error {
 		v.say(fmt.Sprintf("%s %d of %d", noun, i+1, len(items)))
-		group.Go(func() error { return step(groupCtx, items[i]) })
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
+		return step(ctx, items[i])
+	})
 }
 
 func (p Progress) about(binary string) func(string) {

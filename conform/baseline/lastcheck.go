@@ -52,7 +52,7 @@ func (c checkedCase) question() transcript.Question {
 
 func (f folder) checkFile(name string) string {
 	if f.only != "" {
-		return f.work("check-"+canon.Value(filepath.Base(f.only)).Digest()[:12], name)
+		return f.work("check-"+canon.SHA256(filepath.Base(f.only))[:12], name)
 	}
 	return f.work("check", name)
 }

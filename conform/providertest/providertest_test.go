@@ -97,7 +97,7 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"unrepeatable afresh", "fresh_analysis", counting},
 		{"reads the file unchecked", "changed_file", notes(func(t target.Target) string {
 			binary, _ := os.ReadFile(t.Path)
-			return canon.Value(binary).Digest()
+			return canon.SHA256(binary)
 		})},
 		{"edit is lost", "edit", rewrites("letter_grade", "_grade")},
 	} {

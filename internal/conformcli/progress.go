@@ -30,7 +30,7 @@ type progress struct {
 }
 
 func showProgress(out io.Writer) *progress {
-	p := &progress{out: out, terminal: isTerminal(out), doing: map[string]string{}, started: time.Now()}
+	p := &progress{out: out, terminal: render.TakesEscapes(out), doing: map[string]string{}, started: time.Now()}
 	interval := 10 * time.Second
 	if p.terminal {
 		interval = 200 * time.Millisecond

@@ -7,11 +7,11 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // reportFlags adds --junit, --markdown and --html to a command that judges.
@@ -35,7 +35,7 @@ func reportFlags(cmd *cobra.Command) func(*report.Report) error {
 		if out := cmd.OutOrStdout(); formatOf(cmd) == jsonFormat {
 			err = errors.Join(err, r.WriteJSON(out))
 		} else {
-			err = errors.Join(err, r.WriteText(out, isTerminal(out) && os.Getenv("NO_COLOR") == ""))
+			err = errors.Join(err, r.WriteText(out, render.TakesColour(out)))
 		}
 		if status := r.Status(); err == nil && status != report.StatusPassed {
 			return exitStatus(status)
@@ -53,9 +53,4 @@ func saveReport(path string, write func(io.Writer) error) error {
 		return fault.File("write the report", path, err)
 	}
 	return nil
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }

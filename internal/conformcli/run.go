@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/conform"
+	"github.com/rea-conform/rea/internal/render"
 )
 
 func runCommand() *cobra.Command {
@@ -40,9 +41,9 @@ func runCommand() *cobra.Command {
 		if options.Run, err = regexp.Compile(*filter); err != nil {
 			return fmt.Errorf("--run: %w", err)
 		}
-		if terminal := cmd.ErrOrStderr(); isTerminal(terminal) {
+		if terminal := cmd.ErrOrStderr(); render.TakesEscapes(terminal) {
 			options.Progress = func(done, total int) {
-				if fmt.Fprint(terminal, "\r\x1b[K"); done < total {
+				if fmt.Fprint(terminal, eraseLine); done < total {
 					fmt.Fprintf(terminal, "%d of %d cases", done, total)
 				}
 			}

@@ -2,7 +2,6 @@ package script
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -34,8 +33,7 @@ func (s *state) derive(args []string) {
 func (s *state) recordingOf(fixture string) *transcript.Section {
 	binary, err := fs.ReadFile(fixtures.FS, fixture)
 	s.Check(err)
-	digest := fmt.Sprintf("%x", sha256.Sum256(binary))
-	set, err := transcript.Load(nil, func(h *transcript.Header) bool { return h.Target.SHA256 == digest })
+	set, err := transcript.LoadTarget(nil, canon.SHA256(binary))
 	s.Check(err)
 	sections := set.Sections()
 	if len(sections) != 1 {

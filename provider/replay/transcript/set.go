@@ -108,9 +108,6 @@ func (s *Section) Put(e *Exchange) {
 	s.exchanges[e.Key()] = e
 }
 
-// Delete drops the recording of a question.
-func (s *Section) Delete(q Question) { delete(s.exchanges, q.Key()) }
-
 // Exchanges returns the exchanges in the order of a file.
 func (s *Section) Exchanges() []*Exchange {
 	return slices.SortedFunc(maps.Values(s.exchanges), func(a, b *Exchange) int { return a.Compare(b.Question) })
