@@ -42,7 +42,7 @@ func acceptCommand() *cobra.Command {
 			fmt.Fprintln(cmd.ErrOrStderr(), "rea-conform:", explained(err))
 			return errDiffers
 		} else if err != nil {
-			return explained(err)
+			return err
 		}
 		text := []byte(describeAccepted(accepted))
 		if formatOf(cmd) == jsonFormat {

@@ -30,7 +30,7 @@ func checkCommand() *cobra.Command {
 			options.Rules, err = readRules(args[0])
 		}
 		if err != nil {
-			return explained(err)
+			return err
 		}
 		if sweep.providerID == session.Auto { // as for a snapshot file, the maker is chosen
 			sweep.providerID = ""
@@ -43,7 +43,7 @@ func checkCommand() *cobra.Command {
 		options.Progress = progress.update
 		r, err := baseline.Check(cmd.Context(), args[0], options)
 		if progress.stop(); err != nil {
-			return explained(err)
+			return err
 		}
 		return finish(r)
 	}
@@ -61,11 +61,11 @@ func diffCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen, err := readRules(args[0])
 		if err != nil {
-			return explained(err)
+			return err
 		}
 		r, err := baseline.Diff(cmd.Context(), args[0], args[1], chosen)
 		if err != nil {
-			return explained(err)
+			return err
 		}
 		return finish(r)
 	}

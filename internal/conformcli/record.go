@@ -47,13 +47,13 @@ func recordCommand() *cobra.Command {
 		for _, path := range args {
 			targets, err := baseline.OpenTargets(path, read)
 			if err != nil {
-				return explained(err)
+				return err
 			}
 			options.Targets = append(options.Targets, targets...)
 		}
 		var err error
 		if options.Provider, err = sweep.chosenProvider(cmd, session.OpenRequest{Path: args[0], Options: read}); err != nil {
-			return explained(err)
+			return err
 		}
 		progress := showProgress(cmd.ErrOrStderr())
 		options.Progress = progress.update
@@ -62,7 +62,7 @@ func recordCommand() *cobra.Command {
 		if errors.Is(err, context.Canceled) {
 			fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to go on.")
 		}
-		return errors.Join(explained(err), printRecorded(cmd, recorded))
+		return errors.Join(err, printRecorded(cmd, recorded))
 	}
 	return cmd
 }

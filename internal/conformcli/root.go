@@ -12,20 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rea-conform/rea/conform/baseline"
+	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/render"
 	"github.com/rea-conform/rea/internal/version"
 )
-
-func commands() []*cobra.Command {
-	return []*cobra.Command{
-		runCommand(),
-		replayCommand(),
-		recordCommand(),
-		checkCommand(),
-		diffCommand(),
-		acceptCommand(),
-	}
-}
 
 // exitStatus is the error of a command that has already said all there is to say.
 type exitStatus int
@@ -34,8 +26,8 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Any other error is printed, and counts as errCouldNotRun.
 const (
-	errDiffers     exitStatus = 1
-	errCouldNotRun exitStatus = 2
+	errDiffers     exitStatus = report.StatusDiffers
+	errCouldNotRun exitStatus = report.StatusCouldNotRun
 )
 
 // Main runs the command line in os.Args and returns the exit status.
@@ -53,7 +45,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	var status exitStatus
 	switch {
 	case err == nil:
@@ -62,9 +54,24 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		return int(status)
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
+	case cmd != root: // for an unknown command, cobra's suggestions take several lines
+		err = explained(err)
 	}
 	fmt.Fprintln(stderr, "rea-conform:", err)
 	return int(errCouldNotRun)
+}
+
+// explained gives each of an error's causes with its remedy, on a line that is safe for a terminal.
+func explained(err error) error {
+	joined, ok := err.(interface{ Unwrap() []error })
+	if !ok {
+		return errors.New(render.Escape(baseline.Explain(err)))
+	}
+	var lines []error
+	for _, cause := range joined.Unwrap() {
+		lines = append(lines, explained(cause))
+	}
+	return errors.Join(lines...)
 }
 
 func newRoot() *cobra.Command {
@@ -83,7 +90,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(commands()...)
+	root.AddCommand(runCommand(), replayCommand(), recordCommand(), checkCommand(), diffCommand(), acceptCommand())
 	return root
 }
 

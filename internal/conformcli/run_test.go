@@ -121,3 +121,18 @@ func TestRunIgnoresTheUsersSettings(t *testing.T) {
 		t.Errorf("the user's folder holds %v (%v), want it untouched", entries, err)
 	}
 }
+
+func TestEveryCommandExplainsAnErrorAsText(t *testing.T) {
+	const absent = "absent\u202e"
+	scriptFolder(t, map[string]string{"s/a.txtar": "stop\n"})
+	for _, args := range [][]string{
+		{"run", "s", "--known-failing", absent}, {"replay", absent}, {"check", absent}, {"diff", absent, absent}, {"accept", absent},
+		{"record", "-o", "base", absent}, {"record", "-o", absent + "/capture.jsonl", "--", "rea"},
+	} {
+		var output strings.Builder
+		status := execute(t.Context(), args, nil, &output, &output)
+		if said := output.String(); status != 2 || strings.Contains(said, absent) || !strings.Contains(said, "202e") || !strings.Contains(said, " the path") {
+			t.Errorf("%q: exit status %d, and %q; want 2, the path spelled out, and a remedy", args, status, said)
+		}
+	}
+}

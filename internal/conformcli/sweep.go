@@ -14,7 +14,6 @@ import (
 	"github.com/rea-conform/rea/conform/baseline"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/providers"
-	"github.com/rea-conform/rea/internal/render"
 )
 
 // sweepSettings are the flags that record and check share.
@@ -67,20 +66,6 @@ func (s *sweepSettings) chosenProvider(cmd *cobra.Command, request session.OpenR
 	status, err := probe.Status(cmd.Context())
 	chosen, notFound := config.Find(status.ProviderID)
 	return chosen.Provider, errors.Join(err, notFound, probe.Close(cmd.Context()))
-}
-
-// explained gives each of an error's causes with its remedy, on a line that is safe for a terminal.
-func explained(err error) error {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		var lines []error
-		for _, cause := range joined.Unwrap() {
-			lines = append(lines, explained(cause))
-		}
-		return errors.Join(lines...)
-	} else if err == nil {
-		return nil
-	}
-	return errors.New(render.Escape(baseline.Explain(err)))
 }
 
 // pattern is the value of a flag that takes a regular expression.
