@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
 )
 
 // Operation is one row of the table.
@@ -28,7 +29,7 @@ type Operation struct {
 	Lists    bool // answers with an array, which may be read in pages
 	Internal bool // feeds other operations, and has no MCP tool
 
-	check func(parameters canon.Value) *problem // rules that span parameters
+	check func(parameters canon.Value) *fault.Issue // rules that span parameters
 }
 
 // Kind is the type of a parameter.

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"errors"
-	"fmt"
 	"regexp/syntax"
 	"slices"
 	"strings"
@@ -12,36 +11,36 @@ import (
 	"github.com/rea-conform/rea/core/lookup"
 )
 
-func checkTypeOrAddress(parameters canon.Value) *problem {
+func checkTypeOrAddress(parameters canon.Value) *fault.Issue {
 	if (parameters.Get("type") == nil) == (parameters.Get("address") == nil) {
-		return &problem{"", fault.InvalidValue, "Give exactly one of the arguments type and address."}
+		return new(fault.InvalidValue.Issue("", "Give exactly one of the arguments type and address."))
 	}
 	return nil
 }
 
-func checkOneFilter(parameters canon.Value) *problem {
+func checkOneFilter(parameters canon.Value) *fault.Issue {
 	if parameters.Get("name") != nil && parameters.Get("address") != nil {
-		return &problem{"", fault.InvalidValue, "Give at most one of the arguments name and address."}
+		return new(fault.InvalidValue.Issue("", "Give at most one of the arguments name and address."))
 	}
 	return nil
 }
 
-func checkSomeAnnotation(parameters canon.Value) *problem {
+func checkSomeAnnotation(parameters canon.Value) *fault.Issue {
 	if parameters.Get("name") == nil && parameters.Get("comment") == nil && parameters.Get("inline_comment") == nil {
-		return &problem{"", fault.MissingArgument, "Give at least one of the arguments name, comment and inline_comment."}
+		return new(fault.MissingArgument.Issue("", "Give at least one of the arguments name, comment and inline_comment."))
 	}
 	return nil
 }
 
-func checkBytePattern(parameters canon.Value) *problem {
+func checkBytePattern(parameters canon.Value) *fault.Issue {
 	if _, err := lookup.ParseBytePattern(parameters.Get("pattern").Text(), parameters.Get("mask").Text()); err != nil {
-		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes hex pairs and ??, and mask as many hex pairs: %v.", err)}
+		return new(fault.InvalidFormat.Issue("pattern", "The argument pattern takes hex pairs and ??, and mask as many hex pairs: %v.", err))
 	}
 	return nil
 }
 
 // checkRegex catches the mistakes that every dialect refuses; the provider has the last word on the rest.
-func checkRegex(parameters canon.Value) *problem {
+func checkRegex(parameters canon.Value) *fault.Issue {
 	pattern := parameters.Get("pattern").Text()
 	if parameters.Get("mode").Text() != "regex" || strings.Count(pattern, "[") > 1 { // Java nests classes
 		return nil
@@ -49,7 +48,7 @@ func checkRegex(parameters canon.Value) *problem {
 	universal := []syntax.ErrorCode{syntax.ErrMissingParen, syntax.ErrUnexpectedParen, syntax.ErrMissingBracket, syntax.ErrTrailingBackslash, syntax.ErrMissingRepeatArgument}
 	var mistake *syntax.Error
 	if _, err := syntax.Parse(pattern, syntax.Perl); errors.As(err, &mistake) && slices.Contains(universal, mistake.Code) {
-		return &problem{"pattern", fault.InvalidFormat, fmt.Sprintf("The argument pattern takes a regular expression in regex mode: %s.", mistake.Code)}
+		return new(fault.InvalidFormat.Issue("pattern", "The argument pattern takes a regular expression in regex mode: %s.", mistake.Code))
 	}
 	return nil
 }

@@ -18,32 +18,17 @@ const (
 	maxIssues    = 8
 )
 
-// problem is what is wrong with one parameter.
-type problem struct {
-	name   string
-	reason fault.Reason
-	text   string
-}
-
-func (p problem) issue() fault.Issue {
-	issue := fault.Issue{Reason: p.reason, Message: p.text}
-	if p.name != "" {
-		issue.Path = []string{p.name}
-	}
-	return issue
-}
-
 // Normalize checks the parameters and fills in the defaults. The result is what
 // query ids and records hash; values stay as the caller spelled them.
 func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 	if !parameters.IsNull() && !parameters.IsObject() {
-		return nil, fault.Invalid(op.Name, problem{"", fault.InvalidType, "The arguments must be a JSON object."}.issue())
+		return nil, fault.Invalid(op.Name, fault.InvalidType.Issue("", "The arguments must be a JSON object."))
 	}
 	var issues []fault.Issue
 	filled := canon.Object{}
 	for name, value := range parameters.Members() {
-		if p := op.checkArgument(name, value); p != nil && len(issues) < maxIssues {
-			issues = append(issues, p.issue())
+		if issue := op.checkArgument(name, value); issue != nil && len(issues) < maxIssues {
+			issues = append(issues, *issue)
 		}
 		filled[name] = value
 	}
@@ -61,8 +46,8 @@ func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 	}
 	normalized := canon.Join(filled)
 	if op.check != nil {
-		if p := op.check(normalized); p != nil {
-			return nil, fault.Invalid(op.Name, p.issue())
+		if issue := op.check(normalized); issue != nil {
+			return nil, fault.Invalid(op.Name, *issue)
 		}
 	}
 	return normalized, nil
@@ -70,7 +55,7 @@ func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 
 // Missing returns the issue of leaving the parameter out.
 func (p Param) Missing() fault.Issue {
-	return problem{p.Name, fault.MissingArgument, fmt.Sprintf("The argument %s is missing (%s).", p.Name, p.Help)}.issue()
+	return fault.MissingArgument.Issue(p.Name, "The argument %s is missing (%s).", p.Name, p.Help)
 }
 
 // Takes describes the values that the parameter accepts.
@@ -87,7 +72,7 @@ func (p Param) Takes() string {
 	}[p.Kind]
 }
 
-func (op Operation) checkArgument(name string, value canon.Value) *problem {
+func (op Operation) checkArgument(name string, value canon.Value) *fault.Issue {
 	param, known := op.Param(name)
 	if !known {
 		takes := "none"
@@ -98,7 +83,7 @@ func (op Operation) checkArgument(name string, value canon.Value) *problem {
 			}
 			takes = strings.Join(names, ", ")
 		}
-		return &problem{name, fault.UnknownArgument, fmt.Sprintf("%s has no argument %.60q; it takes %s.", op.Name, name, takes)}
+		return new(fault.UnknownArgument.Issue(name, "%s has no argument %.60q; it takes %s.", op.Name, name, takes))
 	}
 	if reason := param.refuse(value); reason != "" {
 		takes := param.Takes()
@@ -107,7 +92,7 @@ func (op Operation) checkArgument(name string, value canon.Value) *problem {
 		} else if strings.Contains(value.Text(), "\x00") {
 			takes += ", without NUL"
 		}
-		return &problem{name, reason, fmt.Sprintf("The argument %s takes %s, not %.60s.", name, takes, value)}
+		return new(reason.Issue(name, "The argument %s takes %s, not %.60s.", name, takes, value))
 	}
 	return nil
 }

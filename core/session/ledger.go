@@ -87,8 +87,6 @@ func findRecord(ledger *evidence.Ledger, argument string, given canon.Value) (*e
 	if r := ledger.Find(evidence.ID(given.Text())); r != nil {
 		return r, nil
 	}
-	return nil, fault.Invalid(ops.CompareFunctions, fault.Issue{
-		Path: []string{argument}, Reason: fault.InvalidValue,
-		Message: "The argument " + argument + " takes an analyze_function record, or the evidence_id of one that this session holds.",
-	})
+	return nil, fault.Invalid(ops.CompareFunctions, fault.InvalidValue.Issue(argument,
+		"The argument %s takes an analyze_function record, or the evidence_id of one that this session holds.", argument))
 }

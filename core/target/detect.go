@@ -32,7 +32,7 @@ func (t *Target) detect(file *io.SectionReader) error {
 		return fault.New(fault.UnsupportedTarget, "%s %w.", t.Path, err).
 			Remedy("Give an ELF, Mach-O or PE file. For bare machine code, give the format raw-binary, an architecture and an entry point.")
 	case wanted != "" && wanted != t.Architecture:
-		return invalidOption("architecture", fault.InvalidValue, fmt.Sprintf("%s holds %s code, not %s.", t.Name(), t.Architecture, wanted))
+		return invalidOption("architecture", fault.InvalidValue, "%s holds %s code, not %s.", t.Name(), t.Architecture, wanted)
 	}
 	if t.Architectures == nil {
 		t.Architectures = []string{t.Architecture}

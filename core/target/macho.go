@@ -176,7 +176,7 @@ func (t *Target) chooseSlice(table []slice) (slice, error) {
 	case len(table) == 0:
 		return slice{}, errors.New("has no slice for a processor that rea supports")
 	case len(candidates) == 0:
-		return slice{}, invalidOption("architecture", fault.InvalidValue, fmt.Sprintf("Choose one of the architectures in %s: %s.", t.Name(), strings.Join(t.Architectures, ", ")))
+		return slice{}, invalidOption("architecture", fault.InvalidValue, "Choose one of the architectures in %s: %s.", t.Name(), strings.Join(t.Architectures, ", "))
 	case len(candidates) == 1:
 		return candidates[0], nil
 	}

@@ -33,7 +33,7 @@ func (o Options) checked() (Options, error) {
 	}
 	processor, known := rawProcessors[o.Architecture]
 	if !known {
-		return o, invalidOption("architecture", fault.InvalidValue, "A raw image needs an architecture: "+strings.Join(RawArchitectures, ", ")+".")
+		return o, invalidOption("architecture", fault.InvalidValue, "A raw image needs an architecture: %s.", strings.Join(RawArchitectures, ", "))
 	}
 	digits, prefixed := strings.CutPrefix(strings.ToLower(o.EntryPoint), "0x")
 	entry, err := strconv.ParseUint(digits, 16, 64)
@@ -41,7 +41,7 @@ func (o Options) checked() (Options, error) {
 		return o, invalidOption("entry_point", fault.InvalidFormat, "A raw image needs an entry point: 0x and 1 to 16 hex digits.")
 	}
 	if entry%processor.alignment != 0 {
-		return o, invalidOption("entry_point", fault.InvalidValue, fmt.Sprintf("An entry point for %s must be a multiple of %d.", o.Architecture, processor.alignment))
+		return o, invalidOption("entry_point", fault.InvalidValue, "An entry point for %s must be a multiple of %d.", o.Architecture, processor.alignment)
 	}
 	o.EntryPoint = fmt.Sprintf("%#x", entry)
 	return o, nil
@@ -50,7 +50,7 @@ func (o Options) checked() (Options, error) {
 func (t *Target) placeRaw() error {
 	entry, _ := strconv.ParseUint(t.EntryPoint, 0, 64) // checked with the options
 	if last := rawProcessors[t.Architecture].lastAddress; entry > last || uint64(t.Size-1) > last-entry {
-		return invalidOption("entry_point", fault.OutOfRange, fmt.Sprintf("%d bytes at %s do not fit the address space of %s.", t.Size, t.EntryPoint, t.Architecture))
+		return invalidOption("entry_point", fault.OutOfRange, "%d bytes at %s do not fit the address space of %s.", t.Size, t.EntryPoint, t.Architecture)
 	}
 	t.Architectures = []string{t.Architecture}
 	return nil

@@ -180,6 +180,6 @@ func unreadable(path string, err error) error {
 	return e
 }
 
-func invalidOption(name string, reason fault.Reason, message string) error {
-	return fault.Invalid("open_binary", fault.Issue{Path: []string{name}, Reason: reason, Message: message})
+func invalidOption(name string, reason fault.Reason, format string, args ...any) error {
+	return fault.Invalid("open_binary", reason.Issue(name, format, args...))
 }

@@ -1,7 +1,6 @@
 package workflow
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -107,10 +106,8 @@ func (c *Comparison) add(d Dimension) {
 func readSide(argument string, r *evidence.Record) (*side, error) {
 	s := &side{record: r}
 	if r.Operation != ops.AnalyzeFunction || r.Subject == nil || r.Result.Decode(&s.Dossier) != nil || s.Procedure.Address == "" {
-		return nil, fault.Invalid(ops.CompareFunctions, fault.Issue{
-			Path: []string{argument}, Reason: fault.InvalidValue,
-			Message: fmt.Sprintf("The argument %s takes a complete analyze_function record; this one, of %.60q, is not.", argument, r.Operation),
-		})
+		return nil, fault.Invalid(ops.CompareFunctions, fault.InvalidValue.Issue(argument,
+			"The argument %s takes a complete analyze_function record; this one, of %.60q, is not.", argument, r.Operation))
 	}
 	return s, nil
 }

@@ -73,7 +73,7 @@ func (t tool) call(ctx context.Context, request *mcp.CallToolRequest) (canon.Val
 	}
 	arguments, err := canon.Parse(request.Params.Arguments)
 	if err != nil {
-		return nil, fault.Invalid(t.Name, fault.Issue{Reason: fault.InvalidFormat, Message: "The arguments cannot be read: " + err.Error() + "."})
+		return nil, fault.Invalid(t.Name, fault.InvalidFormat.Issue("", "The arguments cannot be read: %v.", err))
 	}
 	return t.run(ctx, arguments, request)
 }

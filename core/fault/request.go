@@ -1,13 +1,8 @@
 package fault
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"fmt"
 	"strings"
-	"syscall"
-
-	"github.com/rea-conform/rea/core/canon"
 )
 
 // Reason says what is wrong with an argument.
@@ -28,6 +23,15 @@ type Issue struct {
 	Path    []string `json:"path"`
 	Reason  Reason   `json:"reason"`
 	Message string   `json:"message"`
+}
+
+// Issue returns an issue with the named argument, or with the arguments as a whole if the name is empty.
+func (r Reason) Issue(argument, format string, args ...any) Issue {
+	issue := Issue{Reason: r, Message: fmt.Sprintf(format, args...)}
+	if argument != "" {
+		issue.Path = []string{argument}
+	}
+	return issue
 }
 
 type requestDetails struct {
@@ -76,35 +80,4 @@ func Unsupported(providerID, operation, reason string) *Error {
 			Operation  string `json:"operation"`
 			Reason     string `json:"reason"`
 		}{providerID, operation, reason})
-}
-
-// File explains why a file could not be used. The action is a phrase such as "read the snapshot".
-func File(action, path string, err error) *Error {
-	var known *Error
-	var pathErr *fs.PathError
-	var linkErr *os.LinkError
-	switch {
-	case errors.As(err, &known):
-		return known
-	case errors.As(err, &pathErr): // it may name a staging file, which the user never chose
-		err = pathErr.Err
-	case errors.As(err, &linkErr):
-		err = linkErr.Err
-	}
-	code, remedy := ExecutionFailure, "Check the path and the file system, then try again."
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		code, remedy = InvalidRequest, "Check the path, and that its folder exists."
-	case errors.Is(err, fs.ErrExist):
-		code, remedy = InvalidRequest, "Choose another path, or ask to overwrite the file."
-	case errors.Is(err, canon.ErrNotRegular):
-		code, remedy = InvalidRequest, "Give the path of a regular file."
-	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
-		code, remedy = AccessDenied, "Change the permissions, or choose another path."
-	case errors.Is(err, canon.ErrTooLarge):
-		code, remedy = ResourceConstraint, "Use a smaller file."
-	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		code, remedy = ResourceConstraint, "Free some disk space, or choose another path."
-	}
-	return New(code, "Cannot %s %s: %w.", action, path, err).Remedy("%s", remedy)
 }
