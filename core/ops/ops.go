@@ -39,7 +39,7 @@ type Kind int
 const (
 	Text         Kind = iota // a string that is not empty
 	OptionalText             // a string that may be empty
-	Address                  // hex digits, perhaps after "0x" and "space:"
+	Address                  // what result.ParseAddress reads
 	Bool
 	Int
 	TextList

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/result"
 )
 
 // Limits on arguments.
@@ -133,9 +134,11 @@ func (p Param) refuse(value canon.Value) fault.Reason {
 		return fault.OutOfRange
 	case text == "" && p.Kind != OptionalText, strings.Contains(text, "\x00"), p.Enum != nil && !slices.Contains(p.Enum, text):
 		return fault.InvalidValue
-	default:
-		return unless(p.Kind != Address || IsAddress(text), fault.InvalidFormat)
+	case p.Kind == Address:
+		_, err := result.ParseAddress(text)
+		return unless(err == nil, fault.InvalidFormat)
 	}
+	return ""
 }
 
 func refuseAny(values []canon.Value, refuse func(canon.Value) fault.Reason) fault.Reason {
@@ -152,11 +155,4 @@ func unless(ok bool, reason fault.Reason) fault.Reason {
 		return ""
 	}
 	return reason
-}
-
-// IsAddress reports whether text is spelled as an address: [space:][0x]hex.
-func IsAddress(text string) bool {
-	offset := strings.ToLower(text[strings.LastIndexByte(text, ':')+1:])
-	_, err := strconv.ParseUint(strings.TrimPrefix(offset, "0x"), 16, 64)
-	return err == nil
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -92,7 +93,7 @@ func (q *question) readRequest(cmd *cobra.Command, args []string) (request sessi
 	switch {
 	case q.fileOffset != "" && (len(args) > 0 || cmd.Flags().Changed("procedure")):
 		return request, shape, usageError(cmd, "Give a procedure or --file-offset, not both.")
-	case q.fileOffset != "" && (!strings.HasPrefix(q.fileOffset, "0x") || !ops.IsAddress(q.fileOffset)):
+	case q.fileOffset != "" && !isFileOffset(q.fileOffset):
 		return request, shape, usageError(cmd, "The flag --file-offset takes 0x and hex digits, not %.40q.", q.fileOffset)
 	case q.fileOffset != "":
 		args = []string{"file-offset:" + q.fileOffset}
@@ -112,6 +113,12 @@ func (q *question) readRequest(cmd *cobra.Command, args []string) (request sessi
 	}
 	shape.Filter = q.filter
 	return session.Request{Operation: q.op.Name, Parameters: given}, shape, err
+}
+
+func isFileOffset(text string) bool {
+	digits, prefixed := strings.CutPrefix(text, "0x")
+	_, err := strconv.ParseUint(digits, 16, 64)
+	return prefixed && err == nil
 }
 
 func (q *question) run(cmd *cobra.Command, args []string) error {
