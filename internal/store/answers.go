@@ -2,9 +2,8 @@ package store
 
 import (
 	"bytes"
-	"fmt"
-	"os"
-	"runtime"
+
+	"github.com/rea-conform/rea/internal/version"
 )
 
 // AnswerStore keeps a session's answers in a Store.
@@ -16,21 +15,7 @@ type AnswerStore struct {
 }
 
 // Answers returns the store's answers that this very executable made.
-func (s *Store) Answers() *AnswerStore {
-	a := &AnswerStore{store: s}
-	path, err := os.Executable()
-	if err != nil {
-		return a
-	}
-	running := path
-	if runtime.GOOS == "linux" { // right even after an upgrade has replaced the file
-		running = "/proc/self/exe"
-	}
-	if info, err := os.Stat(running); err == nil {
-		a.program = fmt.Sprintln(path, info.Size(), info.ModTime().UnixNano())
-	}
-	return a
-}
+func (s *Store) Answers() *AnswerStore { return &AnswerStore{s, version.Executable()} }
 
 // Get returns the record that Put was given for the key, or false.
 func (a *AnswerStore) Get(key string) ([]byte, bool) {

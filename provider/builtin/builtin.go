@@ -4,14 +4,11 @@
 package builtin
 
 import (
-	"fmt"
-	"os"
-
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/version"
 )
 
 // ID is the provider's id.
@@ -35,7 +32,7 @@ func (*Provider) Describe() session.Description {
 
 // Bind commits to the terms for a target. The file is read at the first question.
 func (*Provider) Bind(t target.Target) (session.Analysis, error) {
-	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: traits(), Build: build()}}, nil
+	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: traits(), Build: version.Executable()}}, nil
 }
 
 // newProfile names the target's facts and one version for each contract that
@@ -77,19 +74,4 @@ func traits() ops.Traits {
 		}
 	}
 	return t
-}
-
-// build fingerprints the running program, which holds the whole engine. Any
-// rebuild or upgrade changes its size or time; hashing it would cost more than
-// most answers.
-func build() string {
-	path, err := os.Executable()
-	if err != nil {
-		return ""
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return ""
-	}
-	return canon.Quote(fmt.Sprintf("%s %d %d", path, info.Size(), info.ModTime().UnixNano())).Digest()
 }
