@@ -4,7 +4,9 @@ package parallel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -12,13 +14,19 @@ import (
 
 // Each calls step for every index below n. Each worker takes one run of indexes
 // and has a State of its own. The error is that of the lowest failing index, so
-// it does not depend on timing.
+// it does not depend on timing. A step's panic is raised again in the caller,
+// who may be able to recover from it.
 func Each[State any](n int, step func(state *State, i int) error) error {
 	workers := min(n, runtime.GOMAXPROCS(0))
-	errs := make([]error, workers)
+	errs, panics := make([]error, workers), make([]string, workers)
 	var group sync.WaitGroup
 	for w := range workers {
 		group.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panics[w] = fmt.Sprintf("%v\n\n%s", cause, debug.Stack())
+				}
+			}()
 			var state State
 			for i := w * n / workers; i < (w+1)*n/workers && errs[w] == nil; i++ {
 				errs[w] = step(&state, i)
@@ -26,6 +34,9 @@ func Each[State any](n int, step func(state *State, i int) error) error {
 		})
 	}
 	group.Wait()
+	if first := cmp.Or(panics...); first != "" {
+		panic(first)
+	}
 	return cmp.Or(errs...)
 }
 
