@@ -165,25 +165,3 @@ func (q *question) print(record *evidence.Record, shape view.Shape, lookup rende
 	}
 	return q.result(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
 }
-
-// complete offers function names, if a cache holds their list. It never starts an analysis.
-func (q *question) complete(cmd *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		return nil, cobra.ShellCompDirectiveDefault
-	}
-	_ = q.inquire(cmd.Context(), args[0], func(string) {}, func(in *inquiry) error { // without a list there is nothing to offer
-		in.fromFile = true
-		for _, row := range in.lookup(cmd.Context())(ops.ListProcedures, nil).Elements() {
-			if name := row.Get("value").Text(); strings.HasPrefix(name, prefix) && isShellWord(name) {
-				names = append(names, name)
-			}
-		}
-		return nil
-	})
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// isShellWord reports whether every shell takes a name as it stands. Completion scripts evaluate what they are given.
-func isShellWord(name string) bool {
-	return strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:") == ""
-}

@@ -44,8 +44,6 @@ func unresolvedRow(c result.UnresolvedCall) []span {
 	return []span{address(c.Address), aside(c.Reason)}
 }
 
-func (a answer) annotation(edit result.Annotation) { a.dossier(edit.Dossier) }
-
 func (a answer) decompiled(code *string) {
 	if code == nil {
 		a.line(aside("The function is an import or has no body, so it has no pseudocode."))

@@ -12,32 +12,6 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 )
 
-// style is the parameter of a terminal's "select graphic rendition" sequence.
-type style string
-
-const (
-	plain   style = ""
-	bold    style = "1"
-	dim     style = "2"
-	red     style = "31"
-	green   style = "32"
-	yellow  style = "33"
-	blue    style = "34"
-	magenta style = "35"
-	cyan    style = "36"
-)
-
-// span is untrusted text in one style.
-type span struct {
-	style style
-	text  string
-}
-
-func text(s string) span                    { return span{plain, s} }
-func textf(format string, args ...any) span { return text(fmt.Sprintf(format, args...)) }
-func address(s string) span                 { return span{cyan, s} }
-func aside(s string) span                   { return span{dim, s} }
-
 // Page writes text for reading. Write errors are left to the writer to keep.
 type Page struct {
 	out     io.Writer
@@ -145,24 +119,4 @@ func (p *Page) Value(v canon.Value) {
 	for line := range strings.Lines(out.String()) {
 		p.line(text(strings.TrimSuffix(line, "\n")))
 	}
-}
-
-// show returns what a pointer points to, or "" for nil.
-func show[T any](value *T) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(*value)
-}
-
-func when(condition bool, s string) string {
-	if condition {
-		return s
-	}
-	return ""
-}
-
-// words joins the parts that are not empty.
-func words(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }

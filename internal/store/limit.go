@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -80,34 +79,5 @@ func (s *Store) trim() {
 	_ = os.Truncate(s.tally(), total/block)
 }
 
-// Sweep removes what killed writers left unfinished.
-func (s *Store) Sweep() {
-	for _, f := range s.files(staging) {
-		if s.now().Sub(f.used) > time.Hour {
-			os.Remove(f.path)
-		}
-	}
-}
-
-// Usage is how much of one kind the store holds.
-type Usage struct {
-	Files int   `json:"files"`
-	Bytes int64 `json:"bytes"`
-}
-
-// Usage measures one kind.
-func (s *Store) Usage(kind Kind) Usage {
-	files := s.files(kind)
-	return Usage{len(files), sizeOf(files)}
-}
-
 // Limit returns how many bytes answers and programs may take together.
 func (s *Store) Limit() int64 { return s.limit }
-
-// Clean removes all that the store holds, and nothing else in the cache folder.
-func (s *Store) Clean() error {
-	if _, err := os.Lstat(s.root()); s.dir == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return os.RemoveAll(s.root())
-}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/ops"
+)
+
+// complete offers function names, if a cache holds their list. It never starts an analysis.
+func (q *question) complete(cmd *cobra.Command, args []string, prefix string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	_ = q.inquire(cmd.Context(), args[0], func(string) {}, func(in *inquiry) error { // without a list there is nothing to offer
+		in.fromFile = true
+		for _, row := range in.lookup(cmd.Context())(ops.ListProcedures, nil).Elements() {
+			if name := row.Get("value").Text(); strings.HasPrefix(name, prefix) && isShellWord(name) {
+				names = append(names, name)
+			}
+		}
+		return nil
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// isShellWord reports whether every shell takes a name as it stands. Completion scripts evaluate what they are given.
+func isShellWord(name string) bool {
+	return strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:") == ""
+}
+
+func completeWith(cmd *cobra.Command, flag string, choices ...string) {
+	// It fails only for a flag that is missing or has a completion already.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
