@@ -103,7 +103,7 @@ func (a *app) inspectBundle(arguments canon.Value) error {
 	if err != nil {
 		return err
 	}
-	return a.result(shown, func(p *render.Page) {
+	return a.largeResult(func() canon.Value { return shown }, func(p *render.Page) {
 		if summary := new(evidence.Summary); shown.Get("kind") != nil && shown.Decode(summary) == nil {
 			p.Records("Records", summary.Records)
 		} else {

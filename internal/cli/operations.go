@@ -163,5 +163,5 @@ func (q *question) print(record *evidence.Record, shape view.Shape, lookup rende
 		out := bufio.NewWriter(q.stdout)
 		return outputError(cmp.Or(render.DOT(out, record, lookup), out.Flush()))
 	}
-	return q.result(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
+	return q.largeResult(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
 }

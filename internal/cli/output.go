@@ -21,7 +21,7 @@ type output struct {
 
 	format     string
 	json       bool
-	keep       string
+	keep       selection
 	fullOutput bool
 
 	command string
@@ -31,13 +31,14 @@ type output struct {
 func newOutput(stdout, stderr io.Writer) *output { return &output{stdout: stdout, stderr: stderr} }
 
 func (o *output) addFormatFlags(root *cobra.Command) {
+	var keep string
 	flags := root.PersistentFlags()
 	flags.StringVar(&o.format, "format", "", "Output: text, json, jsonl or yaml (default: text on a terminal, else json)")
 	flags.BoolVar(&o.json, "json", false, "Short for --format json")
-	flags.StringVar(&o.keep, "filter-output", "", "Keep only these comma-separated `keys`, such as evidence_id,normalized_result.callers[0,2]")
+	flags.StringVar(&keep, "filter-output", "", "Keep only these comma-separated `keys`, such as evidence_id,normalized_result.callers[0,2]")
 	flags.BoolVar(&o.fullOutput, "full-output", false, "Wrap the output as {ok, data, meta}")
 	completeWith(root, "format", formats...)
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		o.command = cmd.Name()
 		switch {
 		case o.format != "" && !slices.Contains(formats, o.format):
@@ -45,8 +46,7 @@ func (o *output) addFormatFlags(root *cobra.Command) {
 		case o.json && o.format != "" && o.format != "json":
 			return usageError(cmd, "The flags --json and --format %s disagree.", o.format)
 		}
-		_, err := parseSelection(o.keep)
-		if err != nil {
+		if o.keep, err = parseSelection(keep); err != nil {
 			return usageError(cmd, "The flag --filter-output takes keys such as a.b[0,2]: %v.", err)
 		}
 		return nil
@@ -73,22 +73,20 @@ func (o *output) chosenFormat() string {
 
 // result prints a command's result: by its text form on a page, else as data.
 func (o *output) result(data any, text func(*render.Page)) error {
-	o.printed = true
-	if o.chosenFormat() == "text" && o.keep == "" && text != nil {
+	return o.largeResult(func() canon.Value { return canon.MustMarshal(data) }, text)
+}
+
+// largeResult is result for data that is canonical already, and is not worth joining for a page.
+func (o *output) largeResult(data func() canon.Value, text func(*render.Page)) error {
+	if o.chosenFormat() == "text" && o.keep == nil {
+		o.printed = true
 		return writePage(o.stdout, text)
 	}
-	value, ready := data.(canon.Value)
-	if produce, lazy := data.(func() canon.Value); lazy {
-		value = produce()
-	} else if !ready {
-		value = canon.MustMarshal(data)
-	}
-	keep, _ := parseSelection(o.keep) // checked before the command ran
-	value, err := keep.apply(value)
+	value, err := o.keep.apply(data())
 	if err != nil {
-		o.printed = false
 		return err
 	}
+	o.printed = true
 	return o.write(o.stdout, o.wrapped("data", value))
 }
 
