@@ -3,10 +3,11 @@ package atomicfile
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"github.com/rea-conform/rea/internal/owned"
 )
 
 // Lock waits until no other process holds the lock for path, which need not
@@ -23,27 +24,12 @@ func Lock(path string) (unlock func(), err error) {
 		if err != nil {
 			return nil, err
 		}
-		if stillNamed(lock, name) {
+		if owned.StillAt(lock, name) {
 			sweep(path, name)
-			return func() { release(lock, name) }, nil
+			return func() { owned.Release(lock, name) }, nil
 		}
 		lock.Close() // its holder removed it; contend for the next one
 	}
-}
-
-func stillNamed(lock *lockedfile.File, name string) bool {
-	held, err := lock.Stat()
-	named, namedErr := os.Stat(name)
-	return err == nil && namedErr == nil && os.SameFile(held, named)
-}
-
-func release(lock *lockedfile.File, name string) {
-	if runtime.GOOS == "windows" { // there, only a file that nobody has open can be removed
-		defer os.Remove(name)
-	} else {
-		os.Remove(name)
-	}
-	lock.Close()
 }
 
 // sweep removes what killed writers staged for path.

@@ -3,7 +3,9 @@ package owned
 
 import (
 	"errors"
+	"io/fs"
 	"os"
+	"runtime"
 )
 
 // ErrHeld is returned by [Hold] when another holder came first.
@@ -22,4 +24,26 @@ func Held(path string) bool {
 func Folder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir() && private(info)
+}
+
+// Lock is an open file whose holder excludes others.
+type Lock interface {
+	Stat() (fs.FileInfo, error)
+	Close() error
+}
+
+// StillAt reports whether path names the lock's file. If not, the holder before removed it, and it excludes nobody.
+func StillAt(lock Lock, path string) bool {
+	held, err := lock.Stat()
+	named, namedErr := os.Stat(path)
+	return err == nil && namedErr == nil && os.SameFile(held, named)
+}
+
+// Release ends a lock, and removes its file.
+func Release(lock Lock, path string) {
+	removed := os.Remove(path) == nil
+	lock.Close()
+	if !removed && runtime.GOOS == "windows" { // there, only a file that nobody has open can be removed
+		os.Remove(path)
+	}
 }

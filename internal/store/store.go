@@ -138,18 +138,11 @@ func (s *Store) TryLock(key string) (unlock func(), ok bool) {
 		s.Failed(err)
 		return func() {}, true
 	}
-	held, _ := file.Stat()
-	if named, err := os.Stat(path); err != nil || !os.SameFile(held, named) {
-		file.Close() // its last holder has just removed it
+	if !owned.StillAt(file, path) {
+		file.Close()
 		return nil, false
 	}
-	return sync.OnceFunc(func() {
-		removed := os.Remove(path) == nil
-		file.Close()
-		if !removed { // Windows removes no open file
-			os.Remove(path)
-		}
-	}), true
+	return sync.OnceFunc(func() { owned.Release(file, path) }), true
 }
 
 // Name returns the file name for a key.
