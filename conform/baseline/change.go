@@ -1,23 +1,11 @@
 package baseline
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-
-	"github.com/klauspost/compress/zstd"
-
-	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/atomicfile"
-	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 // A change to several files is all or nothing. They are written to the folder
@@ -82,60 +70,4 @@ func replace(destination, source string) error {
 		_ = os.Chmod(source, info.Mode().Perm()) // a file system without modes has nothing to keep
 	}
 	return os.Rename(source, destination)
-}
-
-// writeTranscript writes entries in the one order that transcripts have, or an empty file for none.
-func writeTranscript(ctx context.Context, path string, entries []*entry) error {
-	sections := map[*transcript.Header]string{}
-	for _, e := range entries {
-		if h := e.header; sections[h] == "" {
-			sections[h] = h.SortKey()
-		}
-	}
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(sections[a.header], sections[b.header]), a.Compare(b.Question))
-	})
-	_, err := atomicfile.Write(path, true, func(w io.Writer) (err error) {
-		if len(entries) == 0 {
-			return nil
-		}
-		if strings.HasSuffix(path, compressedSuffix) {
-			// One goroutine, so that the bytes do not depend on the machine.
-			compressor, _ := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
-			defer func() { err = errors.Join(err, compressor.Close()) }()
-			w = compressor
-		}
-		counted := &countingWriter{Writer: w}
-		writer, section := transcript.NewWriter(counted), ""
-		for _, e := range entries {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if sections[e.header] != section {
-				section = sections[e.header]
-				writer.Header(e.header)
-			}
-			writer.Exchange(e.exchange())
-		}
-		if err := writer.Flush(); err != nil || counted.bytes <= canon.MaxFileBytes {
-			return err
-		}
-		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", canon.ErrTooLarge).Remedy("Split them with --shard.")
-	})
-	return err
-}
-
-type countingWriter struct {
-	io.Writer
-	bytes int64
-}
-
-func (w *countingWriter) Write(p []byte) (int, error) {
-	w.bytes += int64(len(p))
-	return w.Writer.Write(p)
-}
-
-// holds reports whether two entries are the same answer under the same profile.
-func (e *entry) holds(other *entry) bool {
-	return e.header.Profile.Digest == other.header.Profile.Digest && bytes.Equal(e.packed, other.packed)
 }

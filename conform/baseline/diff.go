@@ -9,7 +9,6 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/conform/rules"
-	"github.com/rea-conform/rea/internal/parallel"
 )
 
 // Diff compares two baselines, transcripts, snapshot files or bundles.
@@ -44,16 +43,4 @@ func Diff(ctx context.Context, oldPath, newPath string, r rules.Rules) (*report.
 		comparisons = append(comparisons, c)
 	}
 	return summarise("diff", oldPath+" "+newPath, comparisons, r), nil
-}
-
-// each visits the pairs on all processors.
-func (c *comparison) each(visit func(*pair)) {
-	// Large answers stand side by side, so a stride shares them out among the workers.
-	const stride = 64
-	_ = parallel.Each(stride, func(_ *struct{}, first int) error {
-		for i := first; i < len(c.pairs); i += stride {
-			visit(c.pairs[i])
-		}
-		return nil
-	})
 }

@@ -95,3 +95,14 @@ func about(e *transcript.Exchange) string {
 	}
 	return cmp.Or(e.Parameters.Get("procedure").Text(), e.Parameters.Get("address").Text())
 }
+
+// holds reports whether two entries are the same answer under the same profile.
+func (e *entry) holds(other *entry) bool {
+	return e.header.Profile.Digest == other.header.Profile.Digest && bytes.Equal(e.packed, other.packed)
+}
+
+// cacheable reports whether a snapshot could hold the entry.
+func (e *entry) cacheable() bool {
+	ok, _ := e.header.Traits.Cacheable(e.Operation, e.Parameters)
+	return ok && !e.refused && e.State == transcript.Unedited
+}

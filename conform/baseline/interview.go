@@ -19,6 +19,14 @@ import (
 // Progress is told, from any goroutine, what is being done to a binary. An empty text means that it is done with.
 type Progress func(binary, text string)
 
+func (p Progress) about(binary string) func(string) {
+	return func(text string) {
+		if p != nil {
+			p(binary, text)
+		}
+	}
+}
+
 // interview puts questions to a fresh analysis of one target. It goes past the
 // session, whose cache must not answer and whose ledger would keep every record.
 type interview struct {
@@ -152,12 +160,4 @@ func each[T any](ctx context.Context, v *interview, noun string, items []T, step
 		v.say(fmt.Sprintf("%s %d of %d", noun, i+1, len(items)))
 		return step(ctx, items[i])
 	})
-}
-
-func (p Progress) about(binary string) func(string) {
-	return func(text string) {
-		if p != nil {
-			p(binary, text)
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/parallel"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -58,6 +59,18 @@ func pairUp(label string, before, after *sheet) *comparison {
 	}
 	slices.SortFunc(c.pairs, func(a, b *pair) int { return a.question.Compare(b.question) })
 	return c
+}
+
+// each visits the pairs on all processors.
+func (c *comparison) each(visit func(*pair)) {
+	// Large answers stand side by side, so a stride shares them out among the workers.
+	const stride = 64
+	_ = parallel.Each(stride, func(_ *struct{}, first int) error {
+		for i := first; i < len(c.pairs); i += stride {
+			visit(c.pairs[i])
+		}
+		return nil
+	})
 }
 
 // caseName is unique within a target, as JUnit needs.

@@ -10,7 +10,6 @@ import (
 	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 // NeedsNewParameter is the advice for answers that drifted.
@@ -105,12 +104,6 @@ func tallyProfiles(out *report.Report, p *pair) {
 			move.AnswersChanged++
 		}
 	}
-}
-
-// cacheable reports whether a snapshot could hold the entry.
-func (e *entry) cacheable() bool {
-	ok, _ := e.header.Traits.Cacheable(e.Operation, e.Parameters)
-	return ok && !e.refused && e.State == transcript.Unedited
 }
 
 func listed(title string, functions []result.Row) []string {

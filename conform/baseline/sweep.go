@@ -80,12 +80,3 @@ func firstCall(references canon.Value) (address string) {
 	}
 	return ""
 }
-
-func (s Selection) among(functions []result.Row) (taken []result.Row) {
-	for _, function := range functions {
-		if s.takes(function) {
-			taken = append(taken, function)
-		}
-	}
-	return taken
-}

@@ -94,29 +94,6 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// outputFormat is the value of --format, which every command takes.
-type outputFormat string
-
-const (
-	textFormat outputFormat = "text"
-	jsonFormat outputFormat = "json"
-)
-
-func formatOf(cmd *cobra.Command) outputFormat {
-	return outputFormat(cmd.Flag("format").Value.String())
-}
-
-func (f *outputFormat) String() string { return string(*f) }
-
-func (*outputFormat) Type() string { return "FORMAT" }
-
-func (f *outputFormat) Set(value string) error {
-	if *f = outputFormat(value); *f != textFormat && *f != jsonFormat {
-		return errors.New("it takes text or json")
-	}
-	return nil
-}
-
 // engineFlag adds --rea to a command, and returns the way to find what it names.
 func engineFlag(cmd *cobra.Command) func() (engine.Engine, error) {
 	path := cmd.Flags().String("rea", "", "`PATH` of the rea to test (default: the engine built into this command)")

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -66,35 +64,4 @@ func (s *sweepSettings) chosenProvider(cmd *cobra.Command, request session.OpenR
 	status, err := probe.Status(cmd.Context())
 	chosen, notFound := config.Find(status.ProviderID)
 	return chosen.Provider, errors.Join(err, notFound, probe.Close(cmd.Context()))
-}
-
-// pattern is the value of a flag that takes a regular expression.
-type pattern struct{ *regexp.Regexp }
-
-func (p *pattern) String() string {
-	if p.Regexp == nil {
-		return ""
-	}
-	return p.Regexp.String()
-}
-
-func (*pattern) Type() string { return "REGEXP" }
-
-func (p *pattern) Set(value string) (err error) {
-	p.Regexp, err = regexp.Compile(value)
-	return err
-}
-
-type jobCount int
-
-func (j *jobCount) String() string { return strconv.Itoa(int(*j)) }
-
-func (*jobCount) Type() string { return "N" }
-
-func (j *jobCount) Set(value string) error {
-	n, err := strconv.Atoi(value)
-	if *j = jobCount(n); err != nil || n < 1 {
-		return errors.New("it takes a whole number from 1")
-	}
-	return nil
 }
