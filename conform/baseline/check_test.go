@@ -197,11 +197,12 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 	t.Parallel()
 	dir := recorded(t, &release{version: "1"})
 	paths, _ := folder{dir: dir}.transcripts()
-	whole, err := os.ReadFile(paths[0])
-	testenv.Must(t, err)
-	text := string(whole)
+	text, whole := testenv.Content(t, paths[0]), recorded(t, &release{version: "1"})
+	lines := slices.Collect(strings.Lines(text))
 	for name, damaged := range map[string]string{
 		"cut short":        text[:len(text)-20],
+		"cut at a line":    strings.Join(lines[:len(lines)-1], ""),
+		"lines are lost":   strings.Join(slices.Concat(lines[:10], lines[20:]), ""),
 		"empty":            "",
 		"a merge conflict": strings.Replace(text, "\n{\"ask\"", "\n<<<<<<< HEAD\n{\"ask\"", 1),
 		"another profile":  strings.Replace(text, `"version":"1"`, `"version":"9"`, 1),
@@ -210,7 +211,10 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 		testenv.Must(t, os.WriteFile(paths[0], []byte(damaged), 0o600))
 		provider := &release{version: "1"}
 		if _, err := Check(t.Context(), dir, checkOptions(t, provider)); err == nil || !strings.Contains(err.Error(), paths[0]) || provider.analyses.Load() > 0 {
-			t.Errorf("%s: %v", name, err)
+			t.Errorf("%s: check gave %v", name, err)
+		}
+		if _, err := Diff(t.Context(), dir, whole, rules.Rules{}); err == nil || !strings.Contains(err.Error(), paths[0]) {
+			t.Errorf("%s: diff gave %v", name, err)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 			w = compressor
 		}
 		counted := &countingWriter{Writer: w}
-		writer, section := transcript.NewWriter(counted), ""
+		writer, section := transcript.NewCountedWriter(counted, len(entries)), ""
 		for _, e := range entries {
 			if err := ctx.Err(); err != nil {
 				return err

@@ -136,26 +136,27 @@ func withFile(path string, use func(*valueReader) error) error {
 
 func unreadable(path string, err error) error { return fault.File("read the transcript", path, err) }
 
-// expectFormat reads a file's first line, which must name the format. An empty file passes.
-func expectFormat(values *valueReader, format string, newest int) error {
+// expectFormat reads a file's first line, which must name the format. For an empty file it returns nil.
+func expectFormat(values *valueReader, format string) (first canon.Value, err error) {
 	line, err := values.nextLine()
 	if errors.Is(err, io.EOF) {
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	first, _ := values.value(line)
+	first, _ = values.value(line)
 	if first.Get("format").Text() != format {
-		return fault.New(fault.InvalidRequest, "%s exists, and is not a %s file.", values.path, format).
+		return nil, fault.New(fault.InvalidRequest, "%s exists, and is not a %s file.", values.path, format).
 			Remedy("Choose another path. The file was left as it is.")
 	}
-	return checkVersion(first, newest, values.origin())
+	return first, nil
 }
 
 // readTranscript reads our own format and no other.
 func readTranscript(values *valueReader, filter Filter, emit func(Entry) error) error {
-	if err := expectFormat(values, Format, Version); err != nil {
+	first, err := expectFormat(values, Format)
+	if first == nil {
 		return err
 	}
-	return (&reader{values: values, filter: filter, emit: emit}).read()
+	return readAfter(first, values, filter, emit)
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
 
-// version1 uses every member of the first format. It must load in every release, so never edit it.
+// version1 uses every member of a header and an exchange. It must load in every release, so never edit it.
 const version1 = `{"format":"rea-transcript","version":1}
 {"binary":"app","derived":"written for this test","facts":{"available_architectures":["x86_64"],"executable_role":"","managed":false},"profile":{"digest":"eb9e05451a3fa7e0bea713bcf2c0b4060a210891350cbea9b6b1434f0130adb5","parameters":{},"provider":{"id":"toy","name":"Toy","version":"1"}},"target":{"architecture":"x86_64","format":"elf","kind":"executable","sha256":"a172cedcae47474b615c54d510a5d84a8dea3032e958587430b413538be3f333"},"traits":{"admits_source":false,"cursor":false,"operations":{"set_address_name":{"effects":["mutates_artifact"]}},"several_documents":false}}
 {"ask":{"operation":"binary_overview","parameters":{}},"raw":null,"result":{"count":1},"workflow":{"digest":"eb9e05451a3fa7e0bea713bcf2c0b4060a210891350cbea9b6b1434f0130adb5","parameters":{},"provider":{"id":"toy","name":"Toy","version":"1"}}}
@@ -32,6 +32,9 @@ const version1 = `{"format":"rea-transcript","version":1}
 {"ask":{"operation":"set_address_name","parameters":{"address":"0x10","name":"a"}},"result":true}
 {"after":"1-2f55d50626f3a3ba","ask":{"operation":"procedure_pseudo_code","parameters":{"procedure":"a"}},"result":"void a() {}"}
 `
+
+// counted is version1 with the optional count, which a file that is written whole has.
+var counted = `{"exchanges":5,` + version1[1:]
 
 func TestVersion1LoadsWhole(t *testing.T) {
 	section := load(t, file(t, version1)).Sections()[0]
@@ -43,8 +46,42 @@ func TestVersion1LoadsWhole(t *testing.T) {
 	if after.State = renamed("a").Next(); section.Find(after) == nil {
 		t.Errorf("nothing is recorded in the state %s", after.State)
 	}
-	if got := written(t, load(t, file(t, version1))); got != version1 {
-		t.Errorf("it was written back as\n%s", got)
+	for _, stored := range []string{version1, counted} {
+		if got := written(t, load(t, file(t, stored))); got != counted {
+			t.Errorf("it was written back as\n%s", got)
+		}
+	}
+}
+
+func TestLostOrRepeatedLinesAreRefused(t *testing.T) {
+	lines := slices.Collect(strings.Lines(counted))
+	cut, repeated := strings.Join(lines[:len(lines)-1], ""), counted+lines[len(lines)-1]
+	for content, phrase := range map[string]string{
+		cut:            ":1: it was written with 5 exchanges, and now has 4",
+		repeated:       ":1: it was written with 5 exchanges, and now has 6",
+		lines[0]:       "now has 0",
+		cut + repeated: "now has 4",
+		version1 + cut: ":9: it was written with 5",
+	} {
+		wantRefusal(t, file(t, content), fault.IntegrityMismatch, phrase)
+		if err := transcript.CheckWritable(file(t, content)); !fault.Is(err, fault.IntegrityMismatch) {
+			t.Errorf("adding to the file would hide its loss: %v", err)
+		}
+	}
+	for _, whole := range []string{counted + version1 + counted, indented(counted)} {
+		load(t, file(t, whole))
+		_, err := transcript.Load([]string{file(t, whole)}, func(*transcript.Header) bool { return false })
+		testenv.Must(t, err)
+	}
+}
+
+func TestAddingToAFileStatesItsNewCount(t *testing.T) {
+	for _, stored := range []string{version1, counted} {
+		path := file(t, stored)
+		testenv.Must(t, transcript.Update(path, func(set *transcript.Set) error { return set.Sections()[0].Add(decompiled("h", "code")) }))
+		if got := testenv.Content(t, path); !strings.HasPrefix(got, `{"exchanges":6,`) || written(t, load(t, path)) != got {
+			t.Errorf("the file is\n%s", got)
+		}
 	}
 }
 
@@ -81,7 +118,7 @@ func TestFilesAsPeopleSaveThemLoadTheSame(t *testing.T) {
 }
 
 func TestCompressedTranscriptIsReadButNeverWritten(t *testing.T) {
-	clean, folder := text(t, header("app"), functions(3, 10)...), t.TempDir()
+	clean, folder := counted, t.TempDir()
 	encoder, err := zstd.NewWriter(nil)
 	testenv.Must(t, err)
 	path, packed := filepath.Join(folder, "app.jsonl.zst"), encoder.EncodeAll([]byte(clean), nil)
@@ -252,7 +289,7 @@ func TestBuiltInRecordingsAreRealAndInWrittenForm(t *testing.T) {
 // FuzzLoad demands that whatever loads is written in a form that loads to the same.
 func FuzzLoad(f *testing.F) {
 	app, e := header("app"), decompiled("f", "code")
-	for _, seed := range []string{version1, indented(version1), opened(1) + exchange(2, e, e.Record(app)) + failure(3, renamed("a"), "invalid_request"),
+	for _, seed := range []string{version1, indented(counted), opened(1) + exchange(2, e, e.Record(app)) + failure(3, renamed("a"), "invalid_request"),
 		`{"command":["function","app","--procedure=f"],"exit_status":1,"output":{"code":"invalid_request","category":"invalid_input"}}`} {
 		f.Add(seed)
 	}

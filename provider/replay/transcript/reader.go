@@ -27,47 +27,67 @@ type Filter func(*Header) bool
 
 func (f Filter) wants(h *Header) bool { return f == nil || f(h) }
 
-// reader reads the lines of a transcript that follow its first.
+// readAfter reads the transcript whose first line was just read, and any that are joined on.
+func readAfter(first canon.Value, values *valueReader, filter Filter, emit func(Entry) error) error {
+	for first != nil {
+		start := values.origin()
+		if err := checkVersion(first, Version, start); err != nil {
+			return err
+		}
+		r := reader{values: values, filter: filter, emit: emit}
+		next, err := r.read()
+		if err != nil {
+			return err
+		}
+		if stated := first.Get(countMember); stated != nil && stated.String() != strconv.Itoa(r.exchanges) {
+			return fault.New(fault.IntegrityMismatch, "Cannot use the recording at %s: it was written with %.20s exchanges, and now has %d.", start, stated, r.exchanges).
+				Remedy("Restore the file. If you added or removed exchanges on purpose, correct %q in that line.", countMember)
+		}
+		first = next
+	}
+	return nil
+}
+
+// reader reads the lines of one transcript that follow its first.
 type reader struct {
 	values *valueReader
 	filter Filter
 	emit   func(Entry) error
 
-	header   *Header
-	skipping bool
-	usual    map[string][]string
+	header    *Header
+	skipping  bool
+	usual     map[string][]string
+	exchanges int // so far, whether wanted or not
 }
 
-func (r *reader) read() error {
+// read returns the first line of the next transcript, or nil at the end of the file.
+func (r *reader) read() (next canon.Value, err error) {
 	for {
 		line, err := r.values.nextLine()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return nil, nil
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		if r.skipping && isExchangeLine(line) {
+			r.exchanges++
 			continue
 		}
 		value, err := r.values.value(line)
 		origin := r.values.origin()
-		var entry Entry
-		switch {
-		case err != nil:
-		case value.Get("ask") == nil && value.Get("format").Text() == Format: // another transcript was joined on
-			if err := checkVersion(value, Version, origin); err != nil {
-				return err
-			}
-			r.header, r.skipping = nil, false
-		default:
-			entry, err = r.parse(value, origin)
-		}
 		if err != nil {
-			return damaged(origin, err)
+			return nil, damaged(origin, err)
+		}
+		if value.Get("ask") == nil && value.Get("format").Text() == Format {
+			return value, nil
+		}
+		entry, err := r.parse(value, origin)
+		if err != nil {
+			return nil, damaged(origin, err)
 		}
 		if entry.Header != nil && !r.skipping {
 			if err := r.emit(entry); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
@@ -84,6 +104,7 @@ func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error)
 		if r.header == nil {
 			return entry, errors.New("an exchange comes before any header")
 		}
+		r.exchanges++
 		entry.Header = r.header
 		entry.Exchange, err = r.parseExchange(line, origin)
 	case line.Get("for") != nil && r.header != nil:

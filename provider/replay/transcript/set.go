@@ -118,7 +118,11 @@ func (s *Set) Write(w io.Writer) error { return Write(w, s.Sections()...) }
 
 // Write writes sections as one transcript.
 func Write(w io.Writer, sections ...*Section) error {
-	writer := NewWriter(w)
+	exchanges := 0
+	for _, section := range sections {
+		exchanges += len(section.exchanges)
+	}
+	writer := NewCountedWriter(w, exchanges)
 	for _, section := range sections {
 		writer.Header(&section.Header)
 		for _, e := range section.Exchanges() {

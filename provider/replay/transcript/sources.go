@@ -53,10 +53,7 @@ func (s *sources) readAny(values *valueReader, inFolder bool) error {
 		case err != nil:
 			return damaged(values.origin(), err)
 		case format == Format:
-			if err := checkVersion(value, Version, values.origin()); err != nil {
-				return err
-			}
-			return (&reader{values: values, filter: s.filter, emit: s.emit}).read()
+			return readAfter(value, values, s.filter, s.emit)
 		case format == CaptureFormat:
 			err = checkVersion(value, CaptureVersion, values.origin())
 		default:

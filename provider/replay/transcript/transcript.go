@@ -30,6 +30,9 @@ const (
 	CaptureVersion = 1
 )
 
+// countMember, in a transcript's first line, says how many exchanges follow. It is optional.
+const countMember = "exchanges"
+
 // Header says whose answers follow, and about what.
 type Header struct {
 	Target  target.Identity `json:"target"`

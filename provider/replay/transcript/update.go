@@ -36,7 +36,11 @@ func ExtendCapture(path string, more func(freeNumber int) []canon.Value) error {
 	var lines []canon.Value
 	var lastNumber int
 	read := func(values *valueReader) error {
-		if err := expectFormat(values, CaptureFormat, CaptureVersion); err != nil {
+		first, err := expectFormat(values, CaptureFormat)
+		if first == nil {
+			return err
+		}
+		if err := checkVersion(first, CaptureVersion, values.origin()); err != nil {
 			return err
 		}
 		for {
@@ -58,7 +62,7 @@ func ExtendCapture(path string, more func(freeNumber int) []canon.Value) error {
 		return rewrite(path, read, nil)
 	}
 	return rewrite(path, read, func(w io.Writer) error {
-		writer := newWriter(w, CaptureFormat, CaptureVersion)
+		writer := newWriter(w, firstLine(CaptureFormat, CaptureVersion))
 		for _, line := range append(lines, more(lastNumber+1)...) {
 			writer.line(line)
 		}

@@ -14,7 +14,10 @@ import (
 func TestKilledWriterLeavesTheOldFileOrTheNew(t *testing.T) {
 	t.Parallel()
 	versions := [][]*transcript.Exchange{functions(4, 70_000), functions(4, 80_000)}
-	whole := []string{text(t, header("app"), versions[0]...), text(t, header("app"), versions[1]...)}
+	var whole []string
+	for _, exchanges := range versions {
+		whole = append(whole, `{"exchanges":4,`+text(t, header("app"), exchanges...)[1:])
+	}
 	write := func(path string, round int) error {
 		return transcript.Update(path, func(set *transcript.Set) error {
 			for _, e := range versions[round%2] {

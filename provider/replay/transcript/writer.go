@@ -20,12 +20,21 @@ type Writer struct {
 	err   error
 }
 
-// NewWriter starts a transcript. Transcripts that are joined end to end are one transcript.
-func NewWriter(w io.Writer) *Writer { return newWriter(w, Format, Version) }
+// NewWriter starts a transcript whose length is not known yet. Transcripts that are joined end to end are one transcript.
+func NewWriter(w io.Writer) *Writer { return newWriter(w, firstLine(Format, Version)) }
 
-func newWriter(w io.Writer, format string, version int) *Writer {
+// NewCountedWriter starts a transcript that states how many exchanges it holds, so that a reader notices lost lines.
+func NewCountedWriter(w io.Writer, exchanges int) *Writer {
+	return newWriter(w, firstLine(Format, Version).With(countMember, canon.MustMarshal(exchanges)))
+}
+
+func firstLine(format string, version int) canon.Value {
+	return canon.Join(canon.Object{"format": canon.Quote(format), "version": canon.MustMarshal(version)})
+}
+
+func newWriter(w io.Writer, first canon.Value) *Writer {
 	writer := &Writer{out: bufio.NewWriterSize(w, 64<<10)}
-	writer.line(canon.Object{"format": canon.Quote(format), "version": canon.MustMarshal(version)})
+	writer.line(first)
 	return writer
 }
 
