@@ -28,8 +28,8 @@ const (
 // conversation replays the steps of one MCP session. It follows what the
 // recording itself accounts for, never what rea replies, to decide what to skip.
 type conversation struct {
-	connect func() *client
-	client  *client
+	start  func() *server
+	server *server // nil until a request is sent
 
 	open   target.Identity
 	adrift bool // an edit could not be repeated
@@ -59,15 +59,15 @@ func (r *replayer) converse(ctx context.Context, steps []*transcript.Step) (case
 		if err != nil {
 			return nil, fault.File("make a folder in", r.folder, err)
 		}
-		c := &conversation{connect: func() *client { return connect(ctx, r.rea, folder, fed) }, ledger: records{}, files: map[string]*file{}}
+		c := &conversation{start: func() *server { return startServer(ctx, r.rea, folder, fed) }, ledger: records{}, files: map[string]*file{}}
 		for _, step := range steps[:count] {
 			// A step without an origin only prepares for others.
 			if o := c.replay(step); step.Origin.Path != "" || o.verdict.Fails() {
 				cases = append(cases, o.of(step))
 			}
 		}
-		if steps = steps[count:]; c.client != nil {
-			c.client.close()
+		if steps = steps[count:]; c.server != nil {
+			c.server.stop()
 		}
 	}
 	return cases, nil
@@ -121,16 +121,16 @@ func recurs(e *fault.Error) bool {
 
 // send makes a call, and judges the reply.
 func (c *conversation) send(step *transcript.Step, arguments canon.Value) (transcript.Reply, outcome) {
-	if c.client == nil {
-		c.client = c.connect()
+	if c.server == nil {
+		c.server = c.start()
 	}
 	params := canon.Object{"name": canon.Quote(step.Tool)}
 	if arguments != nil {
 		params["arguments"] = arguments
 	}
-	response, err := c.client.request(transcript.CallMethod, params)
+	response, err := c.server.call(params)
 	if err != nil {
-		return transcript.Reply{}, broken(err, c.client.log.String())
+		return transcript.Reply{}, broken(err, c.server.log)
 	}
 	got, err := transcript.ParseResponse(response)
 	if err != nil {

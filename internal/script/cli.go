@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -70,15 +71,15 @@ func (s *state) expectStatus(cmd *exec.Cmd, err error, want int) {
 // interrupt runs a command, and presses Ctrl-C once the provider holds its call.
 func (s *state) interrupt(args []string) {
 	cmd := s.command(args[1:]...)
-	stdout, stderr := new(syncBuffer), new(syncBuffer)
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	var stdout, stderr bytes.Buffer // not the script's own, which a failure would read while rea still writes
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	s.Check(cmd.Start())
 	defer func() { _ = cmd.Process.Kill() }()
 	s.held(args[:1])
 	s.Check(cmd.Process.Signal(os.Interrupt))
 	err := cmd.Wait()
-	s.print([]byte(stdout.String()))
-	fmt.Fprint(s.Stderr(), stderr)
+	s.print(stdout.Bytes())
+	fmt.Fprint(s.Stderr(), &stderr)
 	const afterInterrupt = 128 + 2
 	s.expectStatus(cmd, err, afterInterrupt)
 }

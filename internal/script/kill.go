@@ -10,15 +10,15 @@ import (
 func (s *state) killDuring(args []string) {
 	folder := s.MkAbs(args[0])
 	before := s.bytesIn(folder)
-	s.send(append([]string{s.running().freshLabel()}, args[1:]...))
+	s.send(append([]string{s.running().FreshLabel()}, args[1:]...))
 	for s.bytesIn(folder) == before { // the write lasts milliseconds, so there is no time to pause
 		if s.ctx.Err() != nil {
 			s.Fatalf("the server wrote nothing in %s: %v", args[0], context.Cause(s.ctx))
 		}
 		runtime.Gosched()
 	}
-	s.server.kill()
-	s.server = nil
+	s.client.Kill()
+	s.client = nil
 }
 
 func (s *state) bytesIn(folder string) (total int64) {

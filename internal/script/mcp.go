@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/mcpclient"
 )
 
 // serve starts `rea mcp`, in place of any that is running, and prints its greeting.
@@ -14,34 +15,38 @@ func (s *state) serve(flags []string) {
 }
 
 func (s *state) greet(flags []string) canon.Value {
-	if s.server != nil {
+	if s.client != nil {
 		s.hangup(nil)
 	}
-	started, err := startServer(s.command(append([]string{"mcp"}, flags...)...))
+	s.serverCmd = s.command(append([]string{"mcp"}, flags...)...)
+	var err error
+	s.client, err = mcpclient.Start(s.serverCmd)
 	s.Check(err)
-	s.server = started
-	greeting := s.exchange("initialize", canon.Value(`{"capabilities":{},"clientInfo":{"name":"rea-conform","version":"1"},"protocolVersion":"2025-06-18"}`))
-	if greeting.Get("result") == nil {
-		s.Fatalf("initialize failed: %s", greeting)
-	}
-	s.Check(started.write("", "notifications/initialized", canon.Object{}))
-	return greeting.Get("result")
+	greeting, err := s.client.Greet(s.ctx)
+	s.checkServer(err)
+	return greeting
 }
 
-// running returns the server, which the first request starts.
-func (s *state) running() *server {
-	if s.server == nil {
+// checkServer fails the script with the server's log.
+func (s *state) checkServer(err error) {
+	if err != nil {
+		s.Fatalf("%v\nThe server's log is:\n%s", err, s.client.Kill())
+	}
+}
+
+// running returns the client of the server, which the first request starts.
+func (s *state) running() *mcpclient.Client {
+	if s.client == nil {
 		s.greet(nil)
 	}
-	return s.server
+	return s.client
 }
 
 // hangup ends the server's input, and demands a clean exit.
 func (s *state) hangup([]string) {
-	ending := s.running()
-	s.server = nil
-	ending.stdin.Close()
-	s.expectStatus(ending.cmd, ending.wait(), 0)
+	err := s.running().Hangup()
+	s.client = nil
+	s.expectStatus(s.serverCmd, err, 0)
 }
 
 // arguments makes an object of NAME=VALUE words.
@@ -62,24 +67,17 @@ func (s *state) toolCall(args []string) canon.Object {
 }
 
 func (s *state) exchange(method string, params canon.Node) canon.Value {
-	label := s.running().freshLabel()
-	s.Check(s.server.write(label, method, params))
-	return s.reply(label)
+	reply, err := s.running().Call(s.ctx, method, params)
+	s.checkServer(err)
+	return reply
 }
 
-func (s *state) sent(label string) *server {
-	if s.server == nil || !s.server.labels[label] {
+// sent returns the client, which must have sent a request with the label.
+func (s *state) sent(label string) *mcpclient.Client {
+	if s.client == nil || !s.client.Sent(label) {
 		s.Fatalf("no request has the label %s", label)
 	}
-	return s.server
-}
-
-func (s *state) reply(label string) canon.Value {
-	server := s.sent(label)
-	if err := server.readUntil(s.ctx, func() bool { return server.replies[label] != nil }); err != nil {
-		s.Fatalf("no reply: %v", err)
-	}
-	return server.replies[label]
+	return s.client
 }
 
 // unwrap returns a tool's answer or its error envelope, having checked the conventions that every reply keeps.
@@ -122,42 +120,45 @@ func (s *state) call(args []string) {
 func (s *state) send(args []string) {
 	label, params := args[0], s.toolCall(args[1:])
 	params["_meta"] = canon.Object{"progressToken": canon.Quote(label)}
-	s.Check(s.running().write(label, "tools/call", params))
+	s.checkServer(s.running().Send(label, "tools/call", params))
 }
 
-func (s *state) await(args []string) { s.conclude(s.unwrap(s.reply(args[0]))) }
+func (s *state) await(args []string) {
+	reply, err := s.sent(args[0]).Await(s.ctx, args[0])
+	s.checkServer(err)
+	s.conclude(s.unwrap(reply))
+}
 
 // pending demands that a call has no reply by the time the server answers a ping.
 func (s *state) pending(args []string) {
-	server := s.sent(args[0])
+	client := s.sent(args[0])
 	s.exchange("ping", canon.Object{})
-	if reply := server.replies[args[0]]; reply != nil {
+	if reply := client.Reply(args[0]); reply != nil {
 		s.Fatalf("%s has been answered already: %.500s", args[0], reply)
 	}
 }
 
 func (s *state) cancel(args []string) {
-	s.Check(s.sent(args[0]).write("", "notifications/cancelled", canon.Object{"requestId": canon.Quote(args[0])}))
+	s.checkServer(s.sent(args[0]).Notify("notifications/cancelled", canon.Object{"requestId": canon.Quote(args[0])}))
 }
 
 // progress prints a call's notifications, waiting for the first. Negated, it
 // demands that the server has sent none at all, whatever their token.
 func (s *state) progress(args []string) {
-	server := s.running()
+	client := s.running()
 	if s.negated != (len(args) == 0) {
 		s.Fatalf("usage: progress LABEL, or ! progress")
 	}
 	if s.negated {
-		if s.exchange("ping", canon.Object{}); len(server.progress) > 0 {
-			s.Fatalf("the server reported progress: %s", server.progress)
+		s.exchange("ping", canon.Object{})
+		if len(client.Progress()) > 0 {
+			s.Fatalf("the server reported progress: %s", client.Progress())
 		}
 		return
 	}
 	token := args[0]
-	if err := s.sent(token).readUntil(s.ctx, func() bool { return server.progress[token] != nil }); err != nil {
-		s.Fatalf("no progress: %v", err)
-	}
-	s.print(canon.Join(canon.Array[canon.Value](server.progress[token])))
+	s.checkServer(s.sent(token).AwaitProgress(s.ctx, token))
+	s.print(canon.Join(canon.Array[canon.Value](client.Progress()[token])))
 }
 
 // pages follows next_offset through a list, and prints all its rows.

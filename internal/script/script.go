@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rea-conform/rea/internal/mcpclient"
 	"github.com/rea-conform/rea/provider/replay"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -92,7 +94,8 @@ type state struct {
 	negated   bool     // the current command follows a "!"
 	variables []string // names of all that the script may set in the environment
 	limits    limits
-	server    *server
+	client    *mcpclient.Client // of the running `rea mcp`, if any
+	serverCmd *exec.Cmd
 	watcher   *watcher
 	gate      *gate
 	derived   *transcript.Section
@@ -137,7 +140,11 @@ func (s *state) setup(env *testscript.Env) error {
 	env.Setenv("PROVIDER", s.script.Provider.ID)
 	env.Setenv("REA_ANALYSIS_PROVIDER", s.script.Provider.ID)
 	env.Setenv(replay.LogVariable, filepath.Join(env.WorkDir, "provider.log"))
-	env.Defer(func() { s.server.stop() })
+	env.Defer(func() {
+		if s.client != nil {
+			s.client.Stop(grace)
+		}
+	})
 	// testscript does not list its environment, so gather the names to ask it for.
 	text, err := os.ReadFile(s.script.Path)
 	for _, match := range setsVariable.FindAllStringSubmatch(strings.Join(env.Vars, " ")+" "+string(text), -1) {
