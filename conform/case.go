@@ -18,7 +18,7 @@ func (s *suite) run(ctx context.Context, c scriptCase) report.Case {
 	ctx, cancel := withTimeout(ctx, cmp.Or(s.Timeout, DefaultTimeout))
 	defer cancel()
 	start, t, ended := time.Now(), &outcome{verdict: report.Passed}, make(chan struct{})
-	go func() {
+	go func() { // as with a testing.T, a failure ends the goroutine
 		defer close(ended)
 		testscript.RunT(t, s.world.Params(ctx, c.Script))
 	}()

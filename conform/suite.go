@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -42,7 +43,7 @@ type Options struct {
 	Update       bool // rewrite golden files; it needs Dirs
 	Jobs         int  // scripts at a time; zero means one for each processor
 	Timeout      time.Duration
-	// Progress is told after each case how many are done. It may be nil.
+	// Progress is told after each case how many are done. Calls do not overlap. It may be nil.
 	Progress func(done, total int)
 }
 
@@ -55,32 +56,28 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	}
 	defer s.close()
 	r := &report.Report{Command: "run", Subject: "on " + strings.Join(s.Providers, ", "), Cases: make([]report.Case, len(s.cases))}
-	finished := make(chan struct{})
-	go func() {
-		defer close(finished)
-		var running errgroup.Group
-		running.SetLimit(cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)))
-		for i, c := range s.cases {
-			running.Go(func() error {
-				if ctx.Err() == nil {
-					r.Cases[i] = s.run(ctx, c)
-				}
-				if ctx.Err() != nil {
-					r.Cases[i] = report.Case{Group: c.Provider.ID, Name: c.scriptName(), Verdict: report.Broken, Reason: "the run was interrupted"}
-				}
-				finished <- struct{}{}
-				return nil
-			})
-		}
-		_ = running.Wait()
-	}()
+	var running errgroup.Group
+	running.SetLimit(cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)))
+	var counting sync.Mutex
 	done := 0
-	for range finished {
-		if done++; s.Progress != nil {
-			s.Progress(done, len(s.cases))
-		}
+	for i, c := range s.cases {
+		running.Go(func() error {
+			if ctx.Err() == nil {
+				r.Cases[i] = s.run(ctx, c)
+			}
+			if ctx.Err() != nil {
+				r.Cases[i] = report.Case{Group: c.Provider.ID, Name: c.scriptName(), Verdict: report.Broken, Reason: "the run was interrupted"}
+			}
+			counting.Lock()
+			defer counting.Unlock()
+			done++
+			if s.Progress != nil {
+				s.Progress(done, len(s.cases))
+			}
+			return nil
+		})
 	}
-	return r, nil
+	return r, running.Wait()
 }
 
 // Test runs the suite as parallel subtests named PROVIDER/SCRIPT.
