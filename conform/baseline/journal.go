@@ -51,7 +51,7 @@ func (v *interview) keepJournal(ctx context.Context, dir string, filter *regexp.
 	writer.Header(h)
 	v.heard = func(e *transcript.Exchange) error {
 		writer.Exchange(e)
-		return writer.Flush()
+		return flush(writer)
 	}
 	return func() error { return errors.Join(writer.Flush(), file.Close()) }, nil
 }

@@ -37,8 +37,7 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 			defer func() { err = errors.Join(err, compressor.Close()) }()
 			w = compressor
 		}
-		counted := &countingWriter{Writer: w}
-		writer, section := transcript.NewCountedWriter(counted, len(entries)), ""
+		writer, section := transcript.NewCountedWriter(w, len(entries)), ""
 		for _, e := range entries {
 			if err := ctx.Err(); err != nil {
 				return err
@@ -49,20 +48,16 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 			}
 			writer.Exchange(e.exchange())
 		}
-		if err := writer.Flush(); err != nil || counted.bytes <= canon.MaxFileBytes {
-			return err
-		}
-		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", canon.ErrTooLarge).Remedy("Split them with --shard.")
+		return flush(writer)
 	})
 	return err
 }
 
-type countingWriter struct {
-	io.Writer
-	bytes int64
-}
-
-func (w *countingWriter) Write(p []byte) (int, error) {
-	w.bytes += int64(len(p))
-	return w.Writer.Write(p)
+// flush gives the remedy for a transcript that has grown too large.
+func flush(writer *transcript.Writer) error {
+	err := writer.Flush()
+	if errors.Is(err, canon.ErrTooLarge) {
+		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", canon.ErrTooLarge).Remedy("Split them with --shard.")
+	}
+	return err
 }

@@ -86,21 +86,8 @@ func rewrite(path string, read func(*valueReader) error, write func(io.Writer) e
 	if write == nil {
 		return nil
 	}
-	if _, err := atomicfile.Write(path, true, func(w io.Writer) error { return write(&bounded{w, canon.MaxFileBytes}) }); err != nil {
+	if _, err := atomicfile.Write(path, true, write); err != nil {
 		return fault.File("write the transcript", path, err)
 	}
 	return nil
-}
-
-// bounded refuses more text than a file may hold.
-type bounded struct {
-	w    io.Writer
-	room int64
-}
-
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.room -= int64(len(p)); b.room < 0 {
-		return 0, canon.ErrTooLarge
-	}
-	return b.w.Write(p)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Writer writes a transcript line by line, in the order that it is given.
-// Write errors are reported by Flush.
+// Write errors are reported by Flush. More text than a reader takes is canon.ErrTooLarge.
 type Writer struct {
 	out *bufio.Writer
 	// usual holds the limitations that each operation's lines share. It is nil before the first header.
@@ -33,7 +33,7 @@ func firstLine(format string, version int) canon.Value {
 }
 
 func newWriter(w io.Writer, first canon.Value) *Writer {
-	writer := &Writer{out: bufio.NewWriterSize(w, 64<<10)}
+	writer := &Writer{out: bufio.NewWriterSize(&bounded{w, canon.MaxFileBytes}, 64<<10)}
 	writer.line(first)
 	return writer
 }
@@ -101,3 +101,16 @@ func (w *Writer) line(n canon.Node) {
 
 // Flush writes what is buffered, and reports the first error.
 func (w *Writer) Flush() error { return errors.Join(w.err, w.out.Flush()) }
+
+// bounded refuses more text than a file may hold.
+type bounded struct {
+	w    io.Writer
+	room int64
+}
+
+func (b *bounded) Write(p []byte) (int, error) {
+	if b.room -= int64(len(p)); b.room < 0 {
+		return 0, canon.ErrTooLarge
+	}
+	return b.w.Write(p)
+}
