@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -151,5 +152,31 @@ func TestChangeThatWasDecidedIsCompleted(t *testing.T) {
 	testenv.Must(t, os.Rename(files[1], f.work(decidedName, filepath.Base(files[1]))))
 	if r := checked(t, f.dir, &release{version: "2"}); content(t, f.dir) != want || r.Status() != report.StatusPassed {
 		t.Error("the change was not completed")
+	}
+}
+
+func TestAcceptKeepsALinkAndAMode(t *testing.T) {
+	t.Parallel()
+	dir, upgrade := recorded(t, &release{version: "1"}), &release{version: "2"}
+	paths, _ := folder{dir: dir}.transcripts()
+	elsewhere, err := os.MkdirTemp("/dev/shm", "baseline") // on Linux, another file system
+	if err != nil {
+		elsewhere = t.TempDir()
+	}
+	defer os.RemoveAll(elsewhere)
+	linked := filepath.Join(elsewhere, "linked")
+	testenv.Must(t, errors.Join(os.WriteFile(linked, []byte(testenv.Content(t, paths[0])), 0o600), os.Chmod(linked, 0o664), os.Remove(paths[0])))
+	if err := os.Symlink(linked, paths[0]); err != nil {
+		t.Skip(err)
+	}
+	before, err := os.Stat(linked)
+	testenv.Must(t, err)
+	checked(t, dir, upgrade)
+	_, err = Accept(t.Context(), dir, AcceptOptions{})
+	testenv.Must(t, err)
+	after, err := os.Stat(linked)
+	testenv.Must(t, err)
+	if after.Mode() != before.Mode() || !strings.HasSuffix(content(t, recorded(t, upgrade)), "\n"+testenv.Content(t, linked)) {
+		t.Errorf("the linked file has mode %v, want %v and the new answers", after.Mode(), before.Mode())
 	}
 }

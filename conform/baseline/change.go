@@ -3,9 +3,12 @@ package baseline
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rea-conform/rea/internal/atomicfile"
 )
 
 // A change to several files is all or nothing. They are written to the folder
@@ -63,11 +66,25 @@ func (f folder) finishChange() error {
 
 // replace keeps a link at the destination, and the mode that its owner gave the file.
 func replace(destination, source string) error {
-	if linked, err := filepath.EvalSymlinks(destination); err == nil {
-		destination = linked
+	old, err := os.Stat(destination)
+	if err != nil {
+		return os.Rename(source, destination)
 	}
-	if info, err := os.Stat(destination); err == nil {
-		_ = os.Chmod(source, info.Mode().Perm()) // a file system without modes has nothing to keep
+	keepMode := func(path string) { _ = os.Chmod(path, old.Mode().Perm()) } // a file system without modes has nothing to keep
+	if _, notLink := os.Readlink(destination); notLink != nil {
+		keepMode(source)
+		return os.Rename(source, destination)
 	}
-	return os.Rename(source, destination)
+	// A link may lead to another file system, which a rename cannot reach.
+	staged, err := os.Open(source)
+	if err != nil {
+		return err
+	}
+	defer staged.Close()
+	defer keepMode(destination)
+	_, err = atomicfile.Write(destination, true, func(w io.Writer) error {
+		_, err := io.Copy(w, staged)
+		return err
+	})
+	return err
 }
