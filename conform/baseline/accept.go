@@ -94,7 +94,8 @@ func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err er
 	if !slices.ContainsFunc(last.States, func(state map[string]string) bool { return maps.Equal(state, digests) }) {
 		return last, checkAgain("%s has changed since the last check.", f.path())
 	}
-	if a.fresh = (book{}); last.Broken > 0 {
+	a.fresh = book{}
+	if last.Broken > 0 {
 		a.Left[report.Broken] = last.Broken
 	}
 	_, err = a.fresh.read(ctx, f.checkedAnswers(), nil)
@@ -135,7 +136,8 @@ func (a *acceptance) take(checked checkedTarget) error {
 			a.Left[c.Verdict]++
 		default:
 			if c.Verdict.Fails() && !c.Moved {
-				if a.Drift++; a.driftExample == "" {
+				a.Drift++
+				if a.driftExample == "" {
 					a.driftExample = fmt.Sprintf("%s of %s", c.question(), checked.Label)
 				}
 			}
@@ -157,7 +159,8 @@ func (a *acceptance) replace(held *sheet, c checkedCase, now *entry, files []str
 	if old := held.find(c.question()); old != nil {
 		files = old.files
 	}
-	if delete(held.entries, c.question().Key()); now != nil {
+	delete(held.entries, c.question().Key())
+	if now != nil {
 		now.files = files
 		held.put(now)
 	}
@@ -197,7 +200,8 @@ func (a *acceptance) save(ctx context.Context, f folder, last lastCheck) error {
 	}
 	for _, file := range a.Files {
 		name := filepath.Base(file)
-		if state[name] = digestOf(f.work(stagedName, name)); len(a.held.in(file)) == 0 {
+		state[name] = digestOf(f.work(stagedName, name))
+		if len(a.held.in(file)) == 0 {
 			delete(state, name)
 		}
 	}

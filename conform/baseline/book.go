@@ -64,7 +64,8 @@ func (b book) labels() map[target.Identity]string {
 	}
 	labels := map[target.Identity]string{}
 	for id, s := range b {
-		if labels[id] = s.label(); uses[s.label()] > 1 {
+		labels[id] = s.label()
+		if uses[s.label()] > 1 {
 			labels[id] += fmt.Sprintf(" %.8s", id.SHA256)
 		}
 	}

@@ -54,7 +54,8 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	}
 	say("finding the binaries")
 	binaries, err := findBinaries(ctx, b, options.Targets)
-	if say(""); err != nil {
+	say("")
+	if err != nil {
 		return nil, err
 	}
 	sheets, labels := b.sorted(), b.labels()

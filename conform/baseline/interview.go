@@ -88,7 +88,8 @@ func (v *interview) ask(ctx context.Context, q transcript.Question) (*entry, err
 	held = newEntry(v.answers.header, e)
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.answers.put(held); v.heard != nil {
+	v.answers.put(held)
+	if v.heard != nil {
 		return held, v.heard(e)
 	}
 	return held, nil

@@ -26,7 +26,8 @@ func (s Selection) takes(function result.Row) bool {
 	}
 	// By hash, so that a new function moves no other to another shard.
 	hash := fnv.New64a()
-	if hash.Write([]byte(function.Address)); function.Address == "" {
+	hash.Write([]byte(function.Address))
+	if function.Address == "" {
 		hash.Write([]byte(function.Value))
 	}
 	const spread = 0x9e3779b97f4a7c15 // FNV mixes its last bytes poorly

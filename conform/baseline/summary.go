@@ -72,7 +72,8 @@ func (p *pair) excuse(r rules.Rules) []int {
 	used := r.Excuse(p.subject, p.Case)
 	var reasons []string
 	for _, i := range used {
-		if reasons = append(reasons, r.Known[i].Reason); r.Known[i].Verdict == report.Unstable {
+		reasons = append(reasons, r.Known[i].Reason)
+		if r.Known[i].Verdict == report.Unstable {
 			p.Verdict = report.Unstable
 		}
 	}
@@ -100,7 +101,8 @@ func tallyProfiles(out *report.Report, p *pair) {
 		move.Invalidated++
 	}
 	if p.after != nil && p.Verdict != report.Unstable {
-		if move.Compared++; p.Verdict.Fails() || compare.Observed(p.Differences) {
+		move.Compared++
+		if p.Verdict.Fails() || compare.Observed(p.Differences) {
 			move.AnswersChanged++
 		}
 	}

@@ -109,9 +109,13 @@ func OpenTargets(path string, options target.Options) ([]target.Target, error) {
 	if err != nil || t.Format != target.MachOUniversal || options.Architecture != "" {
 		return []target.Target{t}, err
 	}
-	slices := make([]target.Target, len(t.Architectures))
-	for i := 0; i < len(slices) && err == nil; i++ {
-		slices[i], err = target.Open(path, target.Options{Architecture: t.Architectures[i]})
+	var opened []target.Target
+	for _, architecture := range t.Architectures {
+		slice, err := target.Open(path, target.Options{Architecture: architecture})
+		if err != nil {
+			return nil, err
+		}
+		opened = append(opened, slice)
 	}
-	return slices, err
+	return opened, nil
 }

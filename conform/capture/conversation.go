@@ -66,7 +66,8 @@ func (r *replayer) converse(ctx context.Context, steps []*transcript.Step) (case
 				cases = append(cases, o.of(step))
 			}
 		}
-		if steps = steps[count:]; c.server != nil {
+		steps = steps[count:]
+		if c.server != nil {
 			c.server.stop()
 		}
 	}

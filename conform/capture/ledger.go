@@ -51,7 +51,8 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 	stated := statedRecords(step.Reply.Value.Get("result"))
 	complete := stated <= len(held)
 	if named != nil && step.Tool != importTool {
-		if named.written, named.records = true, nil; complete {
+		named.written, named.records = true, nil
+		if complete {
 			named.records = maps.Clone(held)
 		}
 	}

@@ -39,7 +39,8 @@ func newMasks() *masks {
 
 func (m *masks) add(folder, label string) {
 	if folder = strings.TrimRight(folder, `/\`); isAbsolute(folder) {
-		if m.labels[folder] = label; len(m.longest) < maxSought {
+		m.labels[folder] = label
+		if len(m.longest) < maxSought {
 			m.longest = append(m.longest, folder)
 			slices.SortStableFunc(m.longest, func(a, b string) int { return len(b) - len(a) })
 		}
@@ -89,7 +90,8 @@ func replaceFolder(text, folder, label string) string {
 	var masked strings.Builder
 	for {
 		before, after, found := strings.Cut(text, folder)
-		if masked.WriteString(before); !found {
+		masked.WriteString(before)
+		if !found {
 			return masked.String()
 		}
 		if before != "" && continuesName(before[len(before)-1]) || after != "" && continuesName(after[0]) {

@@ -201,7 +201,8 @@ type tap struct {
 
 func (t *tap) Write(p []byte) (int, error) {
 	for line := range bytes.Lines(p) {
-		if t.partial = append(t.partial, line...); line[len(line)-1] == '\n' {
+		t.partial = append(t.partial, line...)
+		if line[len(line)-1] == '\n' {
 			t.flush()
 		}
 	}

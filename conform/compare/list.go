@@ -45,7 +45,8 @@ func (w *walker) list(before, after []canon.Value) {
 				w.add(report.Observation, report.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
 			})
 		}
-		if previous = i; !before[i].Equal(after[j]) {
+		previous = i
+		if !before[i].Equal(after[j]) {
 			w.element(j, func() { w.value(before[i], after[j]) })
 		}
 	}

@@ -75,7 +75,8 @@ func matchOperations(before, after canon.Value) counterparts {
 		}
 		for _, old := range olds {
 			if queue := waiting[key(old)]; len(queue) > 0 {
-				if waiting[key(old)] = queue[1:]; queue[0] != old.id {
+				waiting[key(old)] = queue[1:]
+				if queue[0] != old.id {
 					matched[old.id] = queue[0]
 				}
 			}

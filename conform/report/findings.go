@@ -48,7 +48,8 @@ func (r *Report) Findings() []Finding {
 		}
 		k := key{verdict: c.Verdict, operation: c.Operation, known: c.Known}
 		if len(c.Differences) == 0 {
-			if k.reason = c.Reason; c.Output != "" && c.Fails() {
+			k.reason = c.Reason
+			if c.Output != "" && c.Fails() {
 				k.own = i + 1 // its log must be shown
 			}
 			add(k, i)

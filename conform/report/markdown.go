@@ -76,7 +76,8 @@ func codeBlock(language string, lines []string) string {
 func fenceFor(text string, least int) string {
 	run := 0
 	for _, c := range []byte(text) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

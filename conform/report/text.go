@@ -23,7 +23,8 @@ const (
 func (r *Report) WriteText(w io.Writer, colour bool) error {
 	out := bufio.NewWriter(w)
 	line := func(indent int, style, text string) {
-		if text = render.Escape(text); colour && style != plain {
+		text = render.Escape(text)
+		if colour && style != plain {
 			text = "\x1b[" + style + "m" + text + "\x1b[0m"
 		}
 		fmt.Fprintf(out, "%*s%s\n", indent, "", text)

@@ -33,7 +33,8 @@ func acceptCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Binary, options.Function = binary.Regexp, function.Regexp
 		for _, name := range *verdicts {
-			if options.Verdicts = append(options.Verdicts, report.Verdict(name)); !slices.Contains(report.Verdicts, report.Verdict(name)) {
+			options.Verdicts = append(options.Verdicts, report.Verdict(name))
+			if !slices.Contains(report.Verdicts, report.Verdict(name)) {
 				return fmt.Errorf("%q is not a verdict; choose from changed, reworded, added, missing, failed, drifted, same and skipped", name)
 			}
 		}

@@ -42,7 +42,8 @@ func checkCommand() *cobra.Command {
 		progress := showProgress(cmd.ErrOrStderr())
 		options.Progress = progress.update
 		r, err := baseline.Check(cmd.Context(), args[0], options)
-		if progress.stop(); err != nil {
+		progress.stop()
+		if err != nil {
 			return err
 		}
 		return finish(r)

@@ -57,7 +57,8 @@ func (p *progress) update(binary, text string) {
 		return
 	}
 	_, begun := p.doing[binary]
-	if p.doing[binary] = text; !begun && !p.terminal {
+	p.doing[binary] = text
+	if !begun && !p.terminal {
 		p.draw()
 	}
 }
@@ -86,7 +87,8 @@ func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.timer.Stop()
-	if p.doing = nil; p.terminal {
+	p.doing = nil
+	if p.terminal {
 		fmt.Fprint(p.out, eraseLine)
 	}
 }

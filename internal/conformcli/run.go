@@ -43,7 +43,8 @@ func runCommand() *cobra.Command {
 		}
 		if terminal := cmd.ErrOrStderr(); render.TakesEscapes(terminal) {
 			options.Progress = func(done, total int) {
-				if fmt.Fprint(terminal, eraseLine); done < total {
+				fmt.Fprint(terminal, eraseLine)
+				if done < total {
 					fmt.Fprintf(terminal, "%d of %d cases", done, total)
 				}
 			}

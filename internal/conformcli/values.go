@@ -82,7 +82,8 @@ func (*jobCount) Type() string { return "N" }
 
 func (j *jobCount) Set(value string) error {
 	n, err := strconv.Atoi(value)
-	if *j = jobCount(n); err != nil || n < 1 {
+	*j = jobCount(n)
+	if err != nil || n < 1 {
 		return errors.New("it takes a whole number from 1")
 	}
 	return nil

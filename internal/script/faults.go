@@ -123,7 +123,8 @@ func (s *state) saw(want []string) {
 	for line := range strings.Lines(string(log[min(s.logSeen, len(log)):])) {
 		got = append(got, eventName(line))
 	}
-	if s.logSeen = len(log); got == nil {
+	s.logSeen = len(log)
+	if got == nil {
 		got = []string{"nothing"}
 	}
 	if !slices.Equal(got, want) && want[0] != "anything" {

@@ -30,7 +30,8 @@ func (s *state) watch(args []string) {
 	reading.Go(func() {
 		for {
 			content, err := os.ReadFile(w.file)
-			if w.seen[sha256.Sum256(content)] = len(content); err != nil {
+			w.seen[sha256.Sum256(content)] = len(content)
+			if err != nil {
 				w.seen[sha256.Sum256(content)] = -1
 			}
 			select {
@@ -55,7 +56,8 @@ func (s *state) watch(args []string) {
 // unwatch asserts that the file has changed, and that no reader saw anything but the old or the new content.
 func (s *state) unwatch([]string) {
 	w := s.watcher
-	if s.watcher = nil; w == nil {
+	s.watcher = nil
+	if w == nil {
 		s.Fatalf("no file is being watched")
 	}
 	w.stop()

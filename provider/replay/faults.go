@@ -112,7 +112,8 @@ func (f *faults) next(subject string) (due action) {
 	defer f.mu.Unlock()
 	for i := range f.rules {
 		if r := &f.rules[i]; r.subject == subject || r.subject == anyOperation && subject != admit {
-			if r.seen++; due.verb == "" && (r.nth == 0 || r.nth == r.seen) {
+			r.seen++
+			if due.verb == "" && (r.nth == 0 || r.nth == r.seen) {
 				due = r.action
 			}
 		}

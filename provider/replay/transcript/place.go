@@ -32,7 +32,8 @@ func (s *sources) finish() error {
 func (s *sources) identify(step *Step) (err error) {
 	switch {
 	case step.Reply.Record != nil:
-		if step.Entry, err = s.entryOf(step.Reply.Record, step.Origin); step.Header != nil {
+		step.Entry, err = s.entryOf(step.Reply.Record, step.Origin)
+		if step.Header != nil {
 			step.Target = step.Header.Target
 		}
 	case step.Tool == OpenTool && step.Reply.Value != nil:
@@ -89,7 +90,8 @@ func (s *sources) place(span []*Step) error {
 		question.State = state
 		// An edit that was not captured shows in the answers after it.
 		adrift = adrift || step.Reply.Record != nil && step.Reply.Record.Edited() && state == Unedited && !edits
-		switch step.Adrift = adrift; {
+		step.Adrift = adrift
+		switch {
 		case adrift || header == nil:
 			step.Exchange = nil
 		case step.Exchange != nil:

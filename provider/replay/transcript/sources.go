@@ -213,7 +213,8 @@ func (s *sources) header(id target.Identity, p profile.Profile, binary string) (
 		_ = p.Parameters.Decode(&h.Facts) // a profile without these facts leaves them empty
 		s.headers[key], s.wanted[h] = h, s.filter.wants(h)
 	}
-	if s.latest[id] = h; seen {
+	s.latest[id] = h
+	if seen {
 		return h, nil
 	}
 	return h, s.give(Entry{Header: h})

@@ -109,7 +109,8 @@ type bounded struct {
 }
 
 func (b *bounded) Write(p []byte) (int, error) {
-	if b.room -= int64(len(p)); b.room < 0 {
+	b.room -= int64(len(p))
+	if b.room < 0 {
 		return 0, canon.ErrTooLarge
 	}
 	return b.w.Write(p)
