@@ -66,9 +66,9 @@ func whyNoCommand(step *transcript.Step) outcome {
 	case value.Get("healthy") != nil || value.Get("capabilities") != nil:
 		return skipped("it describes an installation, and is not compared")
 	case value.Get("imported") != nil || value.Get("records") != nil || failure != nil && failure.Code == fault.IntegrityMismatch:
-		return skipped("it depends on a file of records that the recording lacks")
+		return skipped(lacksRecords)
 	case step.Adrift:
-		return skipped(adriftReason)
+		return skipped(lacksEdit)
 	case failure != nil && step.Command == nil:
 		return skipped("the recording lacks the command line that led to this error")
 	case failure != nil:

@@ -21,8 +21,13 @@ const (
 	exportTool  = "export_evidence_bundle"
 	importTool  = "import_evidence_bundle"
 	bundleTool  = "get_evidence_bundle"
+)
 
-	adriftReason = "it came after an edit that the recording lacks"
+// The reasons for a skip that more than one kind of step has.
+const (
+	lacksEdit    = "it came after an edit that the recording lacks"
+	lacksProfile = "the recording holds no answer about this target, so its profile is unknown"
+	lacksRecords = "it depends on a file of records that the recording lacks"
 )
 
 // conversation replays the steps of one MCP session. It follows what the
@@ -161,7 +166,7 @@ func (c *conversation) replayOpen(step *transcript.Step) outcome {
 		return skipped("it failed on a file that the recording lacks")
 	case step.Header == nil:
 		c.open, c.adrift = id, true
-		return skipped("the recording holds no answer about this target, so its profile is unknown")
+		return skipped(lacksProfile)
 	}
 	arguments := canon.Object{"path": canon.Quote(target.DigestPrefix + id.SHA256), "provider_id": canon.Quote(replay.ID)}
 	switch id.Format {
@@ -184,10 +189,10 @@ func (c *conversation) replayOpen(step *transcript.Step) outcome {
 func (c *conversation) replayQuestion(step *transcript.Step, op ops.Operation) outcome {
 	switch {
 	case step.Header == nil && step.Target != (target.Identity{}):
-		return skipped("the recording holds no answer about this target, so its profile is unknown")
+		return skipped(lacksProfile)
 	case c.adrift || step.Adrift:
 		c.adrift = true
-		return skipped(adriftReason)
+		return skipped(lacksEdit)
 	}
 	got, o := c.send(step, step.Arguments)
 	unopened := got.Err != nil && got.Err.Code == fault.TargetUnavailable && o.verdict == report.Failed && step.Header == nil

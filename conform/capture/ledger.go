@@ -24,7 +24,7 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 	}
 	switch {
 	case step.Tool == importTool && named != nil && named.records == nil:
-		return skipped("it depends on a file of records that the recording lacks")
+		return skipped(lacksRecords)
 	case failure != nil && named != nil && !named.written && (failure.Code != fault.IntegrityMismatch || c.adrift):
 		return skipped("it failed on a file, or after an edit, that the recording lacks")
 	case step.Tool == sessionTool && step.Header == nil && step.Reply.Value.Get("result", "open").String() == "true":
