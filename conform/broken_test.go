@@ -106,7 +106,7 @@ func build(t *testing.T, patches []patch) string {
 		if patched, ok := overlay.Replace[original]; ok {
 			source = patched
 		}
-		text := strings.ReplaceAll(read(t, source), "\r\n", "\n")
+		text := strings.ReplaceAll(testenv.Content(t, source), "\r\n", "\n")
 		if count := strings.Count(text, p.old); count != 1 {
 			t.Fatalf("the patch no longer applies: %s holds %q %d times; update brokenEngines", p.file, p.old, count)
 		}

@@ -58,7 +58,7 @@ func TestOfficialPythonClient(t *testing.T) {
 	if tools := told.Get("tools"); !slices.ContainsFunc(tools.Elements(), canon.Quote("analyze_function").Equal) {
 		t.Errorf("the tools are %s, without analyze_function", tools)
 	}
-	if starts := strings.Count(read(t, log), "start\n"); starts != 1 {
+	if starts := strings.Count(testenv.Content(t, log), "start\n"); starts != 1 {
 		t.Errorf("the provider started %d times, want once: the replay needs none", starts)
 	}
 }

@@ -18,7 +18,7 @@ import (
 // between returns the part of the manual that lies between two texts.
 func between(t *testing.T, start, end string) string {
 	t.Helper()
-	_, rest, _ := strings.Cut(read(t, testenv.Root(t, "docs", "conformance.md")), start)
+	_, rest, _ := strings.Cut(testenv.Content(t, testenv.Root(t, "docs", "conformance.md")), start)
 	part, _, found := strings.Cut(rest, end)
 	if !found {
 		t.Fatalf("docs/conformance.md lacks %q or %q", start, end)

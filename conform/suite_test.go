@@ -49,15 +49,6 @@ func TestSuiteOnGhidra(t *testing.T) {
 	conform.Test(t, conform.Options{Rea: self(t), Providers: []string{"ghidra"}, Run: oneImportEach})
 }
 
-func read(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
 func write(t *testing.T, folder, name, content string) string {
 	t.Helper()
 	path := filepath.Join(folder, name)

@@ -54,7 +54,7 @@ func TestAcceptingSomeLeavesTheRestChangedNotDrifted(t *testing.T) {
 
 func TestDriftIsRefusedUnlessForced(t *testing.T) {
 	t.Parallel()
-	for _, alter := range []func(int, session.Request, *session.Answer) error{newSignature("_total"), without("_total")} {
+	for _, alter := range []alteration{newSignature("_total"), without("_total")} {
 		dir, drifting := recorded(t, &release{version: "1"}), &release{version: "1", alter: alter}
 		before := content(t, dir)
 		checked(t, dir, drifting)

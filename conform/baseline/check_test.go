@@ -25,13 +25,13 @@ var differentEachTime = onInfo("_total", func(analysis int, answer *session.Answ
 
 func TestVerdicts(t *testing.T) {
 	t.Parallel()
-	limitation := func(sentence string) func(int, session.Request, *session.Answer) error {
+	limitation := func(sentence string) alteration {
 		return onInfo("_total", func(_ int, answer *session.Answer) error {
 			answer.Limitations = append(slices.Clip(answer.Limitations), sentence)
 			return nil
 		})
 	}
-	failure := func(err error) func(int, session.Request, *session.Answer) error {
+	failure := func(err error) alteration {
 		return onInfo("_total", func(int, *session.Answer) error { return err })
 	}
 	dir := recorded(t, &release{version: "1"})
@@ -141,10 +141,8 @@ func TestBinariesAreFoundByDigest(t *testing.T) {
 	options := checkOptions(t, &release{version: "1"})
 	options.Targets = []string{place}
 	copyTo := func(fixture, path string) {
-		binary, err := os.ReadFile(testenv.Fixture(t, fixture))
-		testenv.Must(t, err)
 		testenv.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		testenv.Must(t, os.WriteFile(path, binary, 0o600))
+		testenv.Must(t, os.WriteFile(path, []byte(testenv.Content(t, testenv.Fixture(t, fixture))), 0o600))
 	}
 	copyTo("ledger-arm64-O2", filepath.Join(place, ledger))
 	r, err := Check(t.Context(), dir, options)
@@ -183,10 +181,9 @@ func TestShardsOfACheckCoverEachQuestionOnce(t *testing.T) {
 // The recordings hold chains of edits, after which the same questions have other answers.
 func TestEditedAnswersAreAskedAfterTheirEdits(t *testing.T) {
 	t.Parallel()
-	text, err := os.ReadFile(testenv.Root(t, "testdata", "transcripts", ledger+".jsonl"))
-	testenv.Must(t, err)
+	text := testenv.Content(t, testenv.Root(t, "testdata", "transcripts", ledger+".jsonl"))
 	path := filepath.Join(t.TempDir(), "edits.jsonl")
-	testenv.Must(t, os.WriteFile(path, text, 0o600))
+	testenv.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	r := checked(t, path, replay.New(replay.Options{}))
 	if expect(t, r, 0, ""); !slices.ContainsFunc(r.Cases, func(c report.Case) bool { return strings.Contains(c.Name, "after edits") }) {
 		t.Error("no edited answer was compared")

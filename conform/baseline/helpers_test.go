@@ -2,7 +2,6 @@ package baseline
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -20,11 +19,13 @@ import (
 
 // release is the builtin provider under another version, with some answers altered.
 type release struct {
-	version string
-	// alter may change an answer, or return an error in its place. Analyses count from 1.
-	alter           func(analysis int, request session.Request, answer *session.Answer) error
+	version         string
+	alter           alteration
 	analyses, calls atomic.Int64
 }
+
+// alteration may change an answer, or return an error in its place. Analyses count from 1.
+type alteration func(analysis int, request session.Request, answer *session.Answer) error
 
 func (r *release) Describe() session.Description { return builtin.New().Describe() }
 
@@ -56,7 +57,7 @@ func (a *releaseAnalysis) Call(ctx context.Context, request session.Request) (se
 }
 
 // onInfo alters procedure_info for one function.
-func onInfo(function string, alter func(analysis int, answer *session.Answer) error) func(int, session.Request, *session.Answer) error {
+func onInfo(function string, alter func(analysis int, answer *session.Answer) error) alteration {
 	return func(analysis int, request session.Request, answer *session.Answer) error {
 		if request.Operation != ops.ProcedureInfo || !strings.Contains(answer.Result.Get("name").Text(), function) {
 			return nil
@@ -71,11 +72,11 @@ func setSignature(answer *session.Answer, signature string) error {
 	return nil
 }
 
-func newSignature(function string) func(int, session.Request, *session.Answer) error {
+func newSignature(function string) alteration {
 	return onInfo(function, func(_ int, answer *session.Answer) error { return setSignature(answer, "void f(void)") })
 }
 
-func without(function string) func(int, session.Request, *session.Answer) error {
+func without(function string) alteration {
 	return func(_ int, request session.Request, answer *session.Answer) error {
 		if request.Operation == ops.ListProcedures {
 			var kept canon.Array[canon.Value]
@@ -145,9 +146,7 @@ func content(t *testing.T, dir string) string {
 	testenv.Must(t, err)
 	var all strings.Builder
 	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		testenv.Must(t, err)
-		all.WriteString(filepath.Base(path) + "\n" + string(text))
+		all.WriteString(filepath.Base(path) + "\n" + testenv.Content(t, path))
 	}
 	return all.String()
 }
