@@ -40,6 +40,8 @@ func recordCommand() *cobra.Command {
 			return errors.New("record needs -o, and binaries or a command; see `rea-conform record --help`")
 		case dash > 0:
 			return errors.New("record takes binaries or a command after --, not both")
+		case dash == 0 && hasSweepFlag(cmd):
+			return errors.New("with a command, record takes no flag of a sweep; give the command its own flags, after --")
 		case dash == 0:
 			return captureCommand(cmd, *output, args)
 		}
@@ -65,6 +67,14 @@ func recordCommand() *cobra.Command {
 		return errors.Join(err, printRecorded(cmd, recorded))
 	}
 	return cmd
+}
+
+// hasSweepFlag reports whether record was given a flag that means nothing to a capture.
+func hasSweepFlag(cmd *cobra.Command) bool {
+	if cmd.Flags().Changed("format") {
+		return cmd.Flags().NFlag() > 2
+	}
+	return cmd.Flags().NFlag() > 1 // --output
 }
 
 func printRecorded(cmd *cobra.Command, recorded []baseline.Recorded) (err error) {
