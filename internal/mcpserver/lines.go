@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
@@ -20,6 +21,8 @@ type lineFilter struct {
 	in    *bufio.Reader
 	out   *output
 	ready []byte
+
+	batched sync.Map // holds the id of each call that came in a batch, until the transport takes it
 }
 
 func newLineFilter(in io.Reader, out *output) *lineFilter {
@@ -40,7 +43,7 @@ func (f *lineFilter) Read(p []byte) (int, error) {
 			f.out.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
 		case !json.Valid(line):
 			f.out.refuse(jsonrpc.CodeParseError, "The line is not one JSON value.")
-		case !isMessageOrBatch(line):
+		case !f.accept(line):
 			f.out.refuse(jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
 		default:
 			f.ready = append(line, '\n') //nolint:gocritic // line is not used again
@@ -66,7 +69,8 @@ func (f *lineFilter) nextLine() (line []byte, tooLong bool, err error) {
 	}
 }
 
-func isMessageOrBatch(line []byte) bool {
+// accept reports whether a line is a message, or a batch of them.
+func (f *lineFilter) accept(line []byte) bool {
 	batch := []json.RawMessage{line}
 	if line[0] == '[' {
 		if batch = nil; json.Unmarshal(line, &batch) != nil {
@@ -84,6 +88,11 @@ func isMessageOrBatch(line []byte) bool {
 				return false
 			}
 			used[request.ID] = true
+		}
+	}
+	if line[0] == '[' {
+		for id := range used {
+			f.batched.Store(id, true)
 		}
 	}
 	return len(batch) > 0

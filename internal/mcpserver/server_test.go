@@ -2,10 +2,12 @@ package mcpserver
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"log/slog"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -71,7 +73,7 @@ func (c *client) line() []byte {
 }
 
 func (c *client) reply() canon.Value {
-	reply, err := canon.Parse(c.line())
+	reply, err := canon.Parse(bytes.Clone(c.line()))
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -165,5 +167,17 @@ func TestBusyServerAnswersPingsAndStopsAtTheEndOfInput(t *testing.T) {
 	c.requests.Close()
 	if err := <-c.served; err != nil { // the test times out if the call is left running
 		t.Error(err)
+	}
+}
+
+func TestCancelledCallHoldsUpNoBatch(t *testing.T) {
+	c := connect(t, replay.New(replay.Options{Faults: "search_strings=delay:1h"}))
+	c.send(`[{"jsonrpc":"2.0","id":"slow","method":"tools/call","params":{"name":"search_strings","arguments":{"pattern":"total"}}},` +
+		`{"jsonrpc":"2.0","id":"ping","method":"ping"}]`)
+	c.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":"slow"}}`)
+	c.call("close_binary", `{}`) // which waits for the cancelled call
+	replies := []canon.Value{c.reply(), c.reply()}
+	if !slices.ContainsFunc(replies, func(reply canon.Value) bool { return len(reply.Elements()) == 2 }) {
+		t.Errorf("no reply to the batch in %s", replies)
 	}
 }

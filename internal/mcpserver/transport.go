@@ -21,6 +21,7 @@ type transport struct {
 	mcp.Connection
 	stop    context.Context // ends the input
 	streams *mcp.IOTransport
+	input   *lineFilter
 	output  *output
 	replied chan struct{} // signals that a reply was written
 
@@ -32,15 +33,17 @@ type transport struct {
 type pendingCall struct {
 	admitted     chan struct{}
 	admit        func()
+	batched      bool // the replies to a batch go out together, so none can be left out
 	cancelled    bool
 	placeholders []string // in its reply
 }
 
 func newTransport(stop context.Context, in io.Reader, out io.Writer) *transport {
 	output := newOutput(out)
+	input := newLineFilter(in, output)
 	return &transport{
-		stop: stop, output: output, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
-		streams: &mcp.IOTransport{Reader: io.NopCloser(newLineFilter(in, output)), Writer: output, MaxLineLength: -1},
+		stop: stop, input: input, output: output, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
+		streams: &mcp.IOTransport{Reader: io.NopCloser(input), Writer: output, MaxLineLength: -1},
 	}
 }
 
@@ -96,6 +99,7 @@ func (t *transport) track(request *jsonrpc.Request) bool {
 		return false
 	}
 	call := &pendingCall{admitted: make(chan struct{})}
+	_, call.batched = t.input.batched.LoadAndDelete(request.ID)
 	call.admit = sync.OnceFunc(func() { close(call.admitted) })
 	if t.pending[request.ID] = call; request.Method == "tools/call" {
 		t.entering = call
@@ -125,7 +129,7 @@ func (t *transport) awaitLastReplies() {
 func (t *transport) DropResponse(id jsonrpc.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if call := t.pending[id]; call != nil {
+	if call := t.pending[id]; call != nil && !call.batched {
 		call.cancelled = true
 	}
 }
