@@ -20,15 +20,6 @@ var (
 	localLink  = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
 )
 
-func page(t *testing.T, path string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
-
 // TestTheManualsCommandsWork runs them as a reader would, on the builtin provider where they name none.
 func TestTheManualsCommandsWork(t *testing.T) {
 	if testing.Short() {
@@ -40,7 +31,7 @@ func TestTheManualsCommandsWork(t *testing.T) {
 	}
 	run := func(t *testing.T, name, folder string) []byte {
 		var script strings.Builder
-		for _, block := range shellBlock.FindAllStringSubmatch(page(t, testenv.Root(t, name)), -1) {
+		for _, block := range shellBlock.FindAllStringSubmatch(testenv.Content(t, testenv.Root(t, name)), -1) {
 			script.WriteString(strings.ReplaceAll(block[1], "go test ./...\n", "")) // that is what is running
 		}
 		shell := exec.CommandContext(t.Context(), "sh", "-ec", script.String())
@@ -75,10 +66,10 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	readme := testenv.Root(t, "README.md")
 	pages, _ := filepath.Glob(testenv.Root(t, "docs", "*.md"))
 	for _, path := range append(pages, readme) {
-		if name := filepath.Base(path); path != readme && !strings.Contains(page(t, readme), "(docs/"+name+")") {
+		if name := filepath.Base(path); path != readme && !strings.Contains(testenv.Content(t, readme), "(docs/"+name+")") {
 			t.Errorf("the README does not list %s", name)
 		}
-		for _, link := range localLink.FindAllStringSubmatch(page(t, path), -1) {
+		for _, link := range localLink.FindAllStringSubmatch(testenv.Content(t, path), -1) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
 				t.Errorf("%s: %v", filepath.Base(path), err)
 			}

@@ -48,6 +48,7 @@ func TestWrongArgumentIsNamedWithWhatItTakes(t *testing.T) {
 		{ReadBytes, `{}`, "missing_argument", "address is missing"},
 		{ReadBytes, `{"address":"0x1","size":1}`, "unknown_argument", "it takes address, length, document"},
 		{ReadBytes, `{"address":"main"}`, "invalid_format", "address takes a hex address"},
+		{ReadBytes, `{"address":"ram:1000"}`, "invalid_format", "address takes a hex address"},
 		{ReadBytes, `{"address":"0x1","length":0}`, "out_of_range", "length takes a whole number from 1"},
 		{ReadBytes, `{"address":"0x1","length":1.5}`, "invalid_type", "length takes a whole number"},
 		{SearchStrings, `{"mode":"glob","pattern":"a"}`, "invalid_value", "mode takes literal or regex"},

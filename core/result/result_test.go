@@ -2,12 +2,13 @@ package result
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func roundTrip[T any](t *testing.T, text jsontext.Value) {
@@ -41,10 +42,7 @@ func TestBulkShapesMarshalInCanonicalOrder(t *testing.T) {
 }
 
 func TestCapturedResultsRoundTrip(t *testing.T) {
-	dir := filepath.Join("..", "..", "..", "shared", "capture")
-	if _, err := os.Stat(dir); err != nil {
-		t.Skip("no captured output beside the repository")
-	}
+	dir := testenv.Shared(t, "capture")
 	for name, check := range map[string]func(*testing.T, jsontext.Value){
 		"06-function-percent-change":                   roundTrip[Wrapped[Dossier]],
 		"07-decompile-total":                           roundTrip[Wrapped[*string]],
@@ -57,25 +55,11 @@ func TestCapturedResultsRoundTrip(t *testing.T) {
 		"10-mcp-10-analyze-function-grade-O1":          roundTrip[Wrapped[Dossier]],
 	} {
 		t.Run(name, func(t *testing.T) {
-			text, err := os.ReadFile(filepath.Join(dir, name+".json"))
-			if err != nil {
-				t.Fatal(err)
+			file := testenv.ReadJSON(t, filepath.Join(dir, name+".json"))
+			if overMCP := file.Get("response", "result", "structuredContent"); overMCP != nil {
+				file = overMCP
 			}
-			type record struct {
-				Raw jsontext.Value `json:"raw_result"`
-			}
-			var file struct {
-				record
-				Response struct {
-					Result struct {
-						Record record `json:"structuredContent"`
-					} `json:"result"`
-				} `json:"response"`
-			}
-			if err := json.Unmarshal(text, &file); err != nil {
-				t.Fatal(err)
-			}
-			check(t, append(file.Raw, file.Response.Result.Record.Raw...))
+			check(t, jsontext.Value(file.Get("raw_result")))
 		})
 	}
 }

@@ -18,12 +18,7 @@ var headerFixtures = map[string]string{
 }
 
 func read(t testing.TB, name string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(testenv.Fixture(t, name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
+	return []byte(testenv.Content(t, testenv.Fixture(t, name)))
 }
 
 func write(t *testing.T, content []byte) string {

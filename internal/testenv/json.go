@@ -10,9 +10,7 @@ import (
 func ReadJSON(t testing.TB, path string) canon.Value {
 	t.Helper()
 	text, err := canon.ReadText(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	value, err := canon.Parse(text)
 	if err != nil {
 		t.Fatalf("%s: %v", path, err)

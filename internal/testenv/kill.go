@@ -29,9 +29,7 @@ func KillWriter(t *testing.T, path string, write func(path string, round int) er
 		}
 	}
 	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	kills, random := 200, rand.New(rand.NewPCG(1, 2))
 	if testing.Short() {
 		kills = 20

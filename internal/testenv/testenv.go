@@ -11,9 +11,7 @@ import (
 func Root(t testing.TB, elements ...string) string {
 	t.Helper()
 	folder, err := os.Getwd()
-	if err != nil {
-		t.Fatal(err)
-	}
+	Must(t, err)
 	for {
 		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
 			return filepath.Join(append([]string{folder}, elements...)...)
