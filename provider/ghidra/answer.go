@@ -2,9 +2,7 @@ package ghidra
 
 import (
 	"context"
-	"encoding/hex"
 	"errors"
-	"runtime"
 	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -17,29 +15,9 @@ import (
 	"github.com/rea-conform/rea/core/target"
 )
 
-func traits() ops.Traits {
-	windows := runtime.GOOS == "windows"
-	t := ops.Traits{Operations: map[string]ops.Capability{}, AdmitsSource: windows}
-	for _, op := range ops.All() {
-		if op.Composed() {
-			continue
-		}
-		capability := ops.Capability{
-			Effects:     []ops.Effect{ops.LaunchesProcess, ops.MayWriteFilesystem},
-			Limitations: operationLimitations[op.Name],
-		}
-		switch {
-		case op.Mutates:
-			capability.Effects = slices.Insert(capability.Effects, 0, ops.MutatesArtifact)
-			if windows {
-				capability.Unavailable = "edits are not available on Windows."
-			}
-		case op.Name != ops.ListDocuments:
-			capability.CachePolicy = ops.Snapshot
-		}
-		t.Operations[op.Name] = capability
-	}
-	return t
+// engine answers questions about one analysed program.
+type engine interface {
+	ask(ctx context.Context, operation string, parameters canon.Value) (canon.Value, error)
 }
 
 // answer asks the engine one question, and makes its reply an answer.
@@ -184,33 +162,4 @@ func completeDossier(dossier canon.Value) (canon.Value, error) {
 		With("native_api", api).
 		With("native_value_flow", dossier.Get("native_value_flow").With("limitations", canon.MustMarshal(valueFlowLimitations))).
 		With("limitations", canon.MustMarshal(slices.Concat(dossierLimitations, asNotes(observed)))), nil
-}
-
-func searchBytes(ctx context.Context, e engine, search lookup.ByteSearch) (session.Answer, error) {
-	pattern, err := lookup.ParseBytePattern(search.Parameters.Get("pattern").Text(), search.Parameters.Get("mask").Text())
-	if err != nil {
-		return session.Answer{}, fault.Rejected(ops.SearchBytes, fault.Unusable, "The pattern is unusable: %w.", err)
-	}
-	resume, err := search.Resume()
-	if err != nil {
-		return session.Answer{}, err
-	}
-	question := search.Parameters.
-		With("bytes", canon.Quote(hex.EncodeToString(pattern.Bytes))).
-		With("mask", canon.Quote(hex.EncodeToString(pattern.Mask)))
-	if resume != "" {
-		question = question.With("resume", canon.Quote(resume))
-	}
-	reply, err := e.ask(ctx, ops.SearchBytes, question)
-	if err != nil {
-		return session.Answer{}, err
-	}
-	page, err := complete(reply, func(page *result.ByteSearch) {
-		next := reply.Get("next").Text()
-		if page.Complete = next == ""; !page.Complete {
-			cursor := search.Cursor(next)
-			page.NextCursor = &cursor
-		}
-	})
-	return session.Answer{Result: page, Raw: page}, err
 }

@@ -2,16 +2,11 @@ package ghidra
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/rea-conform/rea/core/canon"
 )
 
 // supportedMajor is the series of Ghidra releases that the bridge is written for.
@@ -25,64 +20,6 @@ type installation struct {
 	dir         string
 	application properties // Ghidra/application.properties
 	launch      properties // support/launch.properties
-}
-
-var errNotInstalled = errors.New("no Ghidra was found through GHIDRA_INSTALL_DIR, on PATH or in the usual folders")
-
-// findInstallation takes GHIDRA_INSTALL_DIR at its word. Otherwise it takes the first supported
-// release on PATH, or the newest in the usual folders.
-func findInstallation(env environment, usual []string) (*installation, error) {
-	if dir := env("GHIDRA_INSTALL_DIR"); dir != "" {
-		return readInstallation(dir)
-	}
-	var unsupported *installation
-	supported := func(dir string) *installation {
-		in, err := readInstallation(dir)
-		if err != nil {
-			return nil
-		}
-		if !in.supported() {
-			unsupported = in
-			return nil
-		}
-		return in
-	}
-	for _, launcher := range onPath(env, "ghidraRun", "analyzeHeadless", "ghidra", "ghidraRun.bat", "analyzeHeadless.bat") {
-		// Homebrew and Nix put a wrapper in bin, beside the release.
-		for _, relative := range []string{".", "..", "../libexec", "../lib/ghidra"} {
-			if in := supported(filepath.Join(filepath.Dir(launcher), relative)); in != nil {
-				return in, nil
-			}
-		}
-	}
-	var found []*installation
-	for _, dir := range glob(usual) {
-		if in := supported(dir); in != nil {
-			found = append(found, in)
-		}
-	}
-	switch {
-	case len(found) > 0:
-		return slices.MaxFunc(found, func(a, b *installation) int {
-			return slices.Compare(versionNumbers(a.version()), versionNumbers(b.version()))
-		}), nil
-	case unsupported != nil:
-		return nil, fmt.Errorf("%w, except for version %s in %s", errNotInstalled, unsupported.version(), unsupported.dir)
-	}
-	return nil, errNotInstalled
-}
-
-func usualGhidraFolders(env environment) []string {
-	switch runtime.GOOS {
-	case "windows":
-		return slices.Concat(below(env("ProgramFiles"), "[Gg]hidra*"), below(env("SystemDrive"), `\[Gg]hidra*`),
-			below(env("ProgramData"), "chocolatey/lib/ghidra/tools/ghidra*"), below(env("USERPROFILE"), "ghidra*", "scoop/apps/ghidra/current"))
-	case "darwin":
-		return append(below(env("HOME"), "ghidra*", "Applications/ghidra*"),
-			"/opt/homebrew/opt/ghidra/libexec", "/usr/local/opt/ghidra/libexec", "/Applications/ghidra*", "/opt/ghidra*")
-	}
-	return append(below(env("HOME"), "ghidra*"), "/opt/ghidra*", "/opt/ghidra/ghidra*", "/usr/share/ghidra", "/usr/local/ghidra*",
-		"/snap/ghidra/current/ghidra*", "/home/linuxbrew/.linuxbrew/opt/ghidra/libexec")
 }
 
 func readInstallation(dir string) (*installation, error) {
@@ -173,35 +110,4 @@ func (in *installation) userSettings(env environment) string {
 	}
 	release := strings.ToUpper(strings.ReplaceAll(in.application.first("application.release.name"), " ", ""))
 	return filepath.Join(base, name, "ghidra_"+in.version()+"_"+release)
-}
-
-// properties holds the non-empty values of each key in a file of KEY=VALUE lines.
-type properties map[string][]string
-
-func readProperties(path string) (properties, error) {
-	text, err := canon.ReadText(path)
-	if err != nil {
-		return nil, err
-	}
-	p := properties{}
-	for line := range strings.Lines(string(text)) {
-		key, value, _ := strings.Cut(line, "=")
-		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
-		if value != "" && !strings.HasPrefix(key, "#") {
-			p[key] = append(p[key], value)
-		}
-	}
-	return p, nil
-}
-
-func (p properties) first(key string) string { return cmp.Or(p[key]...) }
-
-// versionNumbers returns the numbers in a version such as "12.1.4" or "21-ea", and at least one.
-func versionNumbers(version string) []int {
-	var numbers []int
-	for _, digits := range strings.FieldsFunc(version, func(r rune) bool { return r < '0' || r > '9' }) {
-		n, _ := strconv.Atoi(digits)
-		numbers = append(numbers, n)
-	}
-	return append(numbers, 0)
 }

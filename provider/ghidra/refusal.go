@@ -1,9 +1,19 @@
 package ghidra
 
 import (
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/lookup"
 )
+
+// refusal is the bridge's reply to a question that does not fit the program.
+type refusal struct {
+	Code    string      `json:"code"`
+	Message string      `json:"message"`
+	Data    canon.Value `json:"data"`
+}
+
+func (r *refusal) Error() string { return r.Message }
 
 // explain words a refusal for the user.
 func (r *refusal) explain(operation string) error {

@@ -2,17 +2,12 @@ package ghidra
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"io"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
@@ -27,21 +22,6 @@ type launcher struct {
 	key      string       // of the stored program, its lock and its worker
 
 	chores sync.WaitGroup // work beside the user's question, which closing waits for
-}
-
-// job tells the bridge which program to open. Without a file, it is the database in the scratch folder.
-type job struct {
-	File   string `json:"file,omitzero"`
-	Source struct {
-		Document       string `json:"document"`
-		ImportedSHA256 string `json:"importedSha256"`
-		SliceOffset    int64  `json:"sliceOffset"`
-	} `json:"source"`
-	Language          string   `json:"language,omitzero"`
-	Compiler          string   `json:"compiler,omitzero"`
-	EntryPoint        string   `json:"entryPoint,omitzero"`
-	DisabledAnalyzers []string `json:"disabledAnalyzers"`
-	Scripts           bool     `json:"scripts"` // some analyzer may run a script
 }
 
 // start is one effort to reach an open program, by the cheapest way that works:
@@ -191,77 +171,4 @@ func (s *start) keep(l *link, unlock func()) {
 			retireWorkers(s.store, maxWorkers)
 		}
 	})
-}
-
-// spawn fills a new scratch folder, starts java in it and sends the job.
-func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool, err error) {
-	folder, lease, err := newScratch(s.env)
-	if err != nil {
-		return nil, false, fault.File("create a temporary folder in", tempDir(s.env), err)
-	}
-	defer func() {
-		lease.Close() // from here on it is java that holds it
-		if err != nil {
-			_ = folder.remove()
-		}
-	}()
-	s.report("copying the file")
-	var j job
-	if restored = restore && s.restore(folder); !restored {
-		if j, err = s.copyTarget(folder); err != nil {
-			return nil, false, err
-		}
-	}
-	kit, err := s.tools(ctx, folder)
-	if err != nil {
-		return nil, false, err
-	}
-	var registration string
-	if s.shared {
-		registration = register(s.store, s.key, folder)
-	}
-	command := s.command(folder, kit.classPath(), kit.options(!restored), registration)
-	if l, err = startLink(command, folder, lease); err != nil {
-		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
-	}
-	l.shared = registration != ""
-	l.send("open", 0, canon.MustMarshal(j))
-	return l, restored, nil
-}
-
-func (s *start) restore(folder scratch) bool {
-	database, err := os.Create(folder.database())
-	if err != nil {
-		return false
-	}
-	whole := s.store.Get(store.Programs, s.key, database)
-	if database.Close() != nil || !whole {
-		os.Remove(folder.database())
-		return false
-	}
-	return true
-}
-
-// copyTarget writes the digest-checked copy that Ghidra imports. Its name is always
-// the document's, so no character of the user's path reaches Ghidra or an answer.
-func (s *start) copyTarget(folder scratch) (job, error) {
-	t := s.target
-	j := job{
-		File: t.Document(), Language: s.settings.language, Compiler: s.settings.compiler, DisabledAnalyzers: s.settings.disabledAnalyzers,
-		// Of Ghidra's own analyzers only the one for Windows resources runs a script.
-		Scripts: t.Format == target.PE || len(s.extensions) > 0,
-	}
-	if t.Format == target.Raw {
-		j.Language, j.Compiler, j.EntryPoint = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1], t.EntryPoint
-	}
-	sum := sha256.New()
-	file, err := os.OpenFile(filepath.Join(string(folder), j.File), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err == nil {
-		err = errors.Join(t.CopyTo(io.MultiWriter(file, sum)), file.Close())
-	}
-	if err != nil {
-		return j, fault.File("copy the target to", tempDir(s.env), err)
-	}
-	j.Source.Document, j.Source.ImportedSHA256, j.Source.SliceOffset = j.File, hex.EncodeToString(sum.Sum(nil)), t.Offset
-	return j, nil
 }

@@ -221,13 +221,3 @@ func isClosed(c <-chan struct{}) bool {
 		return false
 	}
 }
-
-// tail keeps the end of a log.
-type tail []byte
-
-const tailBytes = 16 << 10
-
-func (t *tail) add(text []byte) {
-	*t = append(*t, text...)
-	*t = (*t)[max(0, len(*t)-tailBytes):]
-}
