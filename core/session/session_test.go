@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"testing"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
 )
 
 func openFake(t *testing.T, config Config, f *fake) *Session {
@@ -114,5 +117,14 @@ func TestAutoSaysWhenItPassesOverAProvider(t *testing.T) {
 	}}, &fake{})
 	if status, _ := s.Status(t.Context()); status.ProviderID != "fake" || len(notices) != 1 {
 		t.Errorf("chose %s, and said %q", status.ProviderID, notices)
+	}
+}
+
+func TestWrongDocumentIsRefusedWithoutTheProvider(t *testing.T) {
+	f := &fake{}
+	request := question("f")
+	request.Parameters = request.Parameters.With("document", canon.Quote("other.bin"))
+	if _, err := openFake(t, Config{}, f).Execute(t.Context(), request); !fault.Is(err, fault.InvalidRequest) || f.calls.Load() > 0 {
+		t.Errorf("got %v after %d calls", err, f.calls.Load())
 	}
 }

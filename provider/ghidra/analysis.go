@@ -91,9 +91,6 @@ func (c *caller) ask(ctx context.Context, operation string, parameters canon.Val
 		a.edited = true
 		a.mu.Unlock()
 	}
-	if parameters == nil {
-		parameters = canon.Value("{}")
-	}
 	value, err := l.call(ctx, operation, parameters, c.mutates)
 	if _, refused := errors.AsType[*refusal](err); err == nil || refused || errors.Is(err, ctx.Err()) {
 		return value, err

@@ -25,12 +25,8 @@ func answer(ctx context.Context, e engine, t target.Target, p profile.Profile, r
 	if req.Parameters == nil {
 		req.Parameters = canon.Value("{}")
 	}
-	if document := req.Parameters.Get("document"); document != nil && document.Text() != t.Document() {
-		return session.Answer{}, fault.Rejected(req.Operation, fault.Unusable, "The only document is %q.", t.Document()).
-			Remedy("Leave out the argument document.")
-	}
 	a, err := observe(ctx, e, t, p, req)
-	if refused := (*refusal)(nil); errors.As(err, &refused) {
+	if refused, ok := errors.AsType[*refusal](err); ok {
 		err = refused.explain(req.Operation)
 	}
 	if err != nil {

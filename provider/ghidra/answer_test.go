@@ -79,12 +79,10 @@ func TestAnswerWordsRefusals(t *testing.T) {
 	}
 }
 
-func TestAnswerRefusesAWrongDocumentOrCursorWithoutGhidra(t *testing.T) {
-	for _, parameters := range []string{`{"document":"other.bin","pattern":"c3"}`, `{"cursor":"00@0x1","pattern":"c3"}`} {
-		e := &canned{}
-		if _, err := e.answer(ops.SearchBytes, parameters); !fault.Is(err, fault.InvalidRequest) || len(e.asked) > 0 {
-			t.Errorf("%s gave %v after %d questions", parameters, err, len(e.asked))
-		}
+func TestAnswerRefusesAWrongCursorWithoutGhidra(t *testing.T) {
+	e := &canned{}
+	if _, err := e.answer(ops.SearchBytes, `{"cursor":"00@0x1","pattern":"c3"}`); !fault.Is(err, fault.InvalidRequest) || len(e.asked) > 0 {
+		t.Errorf("got %v after %d questions", err, len(e.asked))
 	}
 }
 

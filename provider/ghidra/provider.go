@@ -9,7 +9,6 @@ import (
 	"os"
 	"sync"
 
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
@@ -84,9 +83,8 @@ func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 	if err := found.err(); err != nil {
 		return nil, err
 	}
-	if t.Format == "" {
-		return nil, fault.New(fault.TargetUnavailable, "Nothing is held about %s, and Ghidra needs the binary itself.", t.Path).
-			Remedy("Give the binary's path, or a snapshot file or transcript that holds the answer.")
+	if t.Format == "" { // only its digest is known
+		return nil, t.NeedBytes()
 	}
 	chosen, err := readSettings(p.env)
 	if err != nil {
