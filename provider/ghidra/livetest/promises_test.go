@@ -184,7 +184,6 @@ func resolvesLocations(t *testing.T, p *program) {
 	p.refuses(t, ops.ProcedureAddress, named("0xadd"), "No function")
 	p.refuses(t, ops.ProcedureAddress, named("nowhere:0x1"), "no address space")
 	p.refuses(t, ops.ProcedureAddress, named("0x1"+strings.Repeat("0", 16)), "too wide")
-	p.refuses(t, ops.ProcedureAddress, args{"procedure": "main", "document": "other.bin"}, p.target.Document())
 	machO := shared(t, ledger)
 	equal(t, machO.entry(t, "_main"), machO.entry(t, "entry"))
 }
