@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/session"
+
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/testenv"
@@ -314,8 +317,10 @@ func editsAreAtomic(t *testing.T, _ *program) {
 	contains(t, ask[string](t, p, ops.ProcedurePseudoCode, named("main")), "A::setup(")
 	equal(t, p.entry(t, "init"), p.entry(t, "B::init"))
 
-	// The name is applied first, so a bad comment has something to roll back.
-	p.refuses(t, ops.AnnotateFunction, args{"procedure": entry, "name": "lost", "comment": "a\x00b"}, "NUL")
+	// The name is applied first, so a bad comment has something to roll back. Validation would not let it reach Ghidra.
+	halfDone := canon.MustMarshal(args{"procedure": entry, "name": "lost", "comment": "a\x00b"})
+	_, err := p.analysis.Call(t.Context(), session.Request{Operation: ops.AnnotateFunction, Parameters: halfDone})
+	contains(t, fmt.Sprint(err), "cannot hold NUL")
 	p.refuses(t, ops.AnnotateFunction, args{"procedure": entry, "name": "two words", "comment": "lost"}, "two words")
 	p.refuses(t, ops.AnnotateFunction, args{"procedure": "EXTERNAL:0x1", "name": "lost"}, "import")
 	cleared := ask[result.Annotation](t, p, ops.AnnotateFunction, args{"procedure": "setup", "inline_comment": ""})
