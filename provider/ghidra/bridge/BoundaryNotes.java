@@ -1,9 +1,5 @@
 package rea.bridge;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.StringJoiner;
-
 import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Instruction;
@@ -11,6 +7,9 @@ import ghidra.program.model.mem.MemoryAccessException;
 import ghidra.program.model.symbol.FlowType;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
 
 /** Signs that a function has more code than the body that Ghidra gave it. */
 final class BoundaryNotes {

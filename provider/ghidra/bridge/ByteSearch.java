@@ -1,10 +1,7 @@
 package rea.bridge;
 
-import java.util.HexFormat;
-
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressRange;
 import ghidra.program.model.address.AddressRangeImpl;
@@ -14,6 +11,7 @@ import ghidra.program.model.listing.Program;
 import ghidra.program.model.mem.MemoryBlock;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.HexFormat;
 
 /** One page of search_bytes. Go has parsed the pattern, and turns "next" into a cursor. */
 final class ByteSearch {

@@ -23,8 +23,7 @@ import java.util.zip.CheckedInputStream;
  * of parsing them. It runs here because this is the process that outlives the user's wait.
  */
 final class ClassArchive {
-  private ClassArchive() {
-  }
+  private ClassArchive() {}
 
   static void write() {
     String folder = System.getProperty("rea.archive.folder");
@@ -42,12 +41,10 @@ final class ClassArchive {
         if (dump(staged)) {
           seal(staged);
         }
-      }
-      finally {
+      } finally {
         Files.deleteIfExists(staged);
       }
-    }
-    catch (IOException | InterruptedException e) {
+    } catch (IOException | InterruptedException e) {
       // Without an archive Ghidra only starts more slowly.
       e.printStackTrace();
     }

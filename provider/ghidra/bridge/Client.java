@@ -2,6 +2,12 @@ package rea.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import ghidra.util.exception.CancelledException;
+import ghidra.util.task.TaskMonitor;
+import ghidra.util.task.TaskMonitorAdapter;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,14 +17,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
-
-import ghidra.util.exception.CancelledException;
-import ghidra.util.task.TaskMonitor;
-import ghidra.util.task.TaskMonitorAdapter;
 
 /** One connection. The Go side's wire.go describes the messages. */
 final class Client {
@@ -46,14 +44,11 @@ final class Client {
         String[] parts = line.split(" ", 3);
         receive(parts[0], Long.parseLong(parts[1]), parts[2]);
       }
-    }
-    catch (IOException e) {
+    } catch (IOException e) {
       // A reset connection is one more way to leave.
-    }
-    catch (RuntimeException | Error e) {
+    } catch (RuntimeException | Error e) {
       server.fail(e);
-    }
-    finally {
+    } finally {
       server.detach(this);
       running.values().forEach(TaskMonitor::cancel);
     }
@@ -84,17 +79,13 @@ final class Client {
       // Many of Ghidra's calls return what they have so far when they are cancelled.
       monitor.checkCancelled();
       send("result", id, result);
-    }
-    catch (Refusal refusal) {
+    } catch (Refusal refusal) {
       send("refusal", id, Failure.of(refusal.code, refusal.getMessage(), refusal.data));
-    }
-    catch (CancelledException e) {
+    } catch (CancelledException e) {
       send("failure", id, Failure.of("cancelled", "the request was cancelled", null));
-    }
-    catch (Throwable t) {
+    } catch (Throwable t) {
       send("failure", id, Failure.of(t));
-    }
-    finally {
+    } finally {
       running.remove(id);
     }
   }
@@ -107,8 +98,7 @@ final class Client {
         out.write(line);
       }
       return true;
-    }
-    catch (IOException e) {
+    } catch (IOException e) {
       return false;
     }
   }

@@ -1,9 +1,6 @@
 package rea.bridge;
 
-import java.util.Arrays;
-
 import com.google.gson.JsonObject;
-
 import ghidra.program.model.address.Address;
 import ghidra.program.model.data.Array;
 import ghidra.program.model.data.BitFieldDataType;
@@ -17,6 +14,7 @@ import ghidra.program.model.data.TypeDef;
 import ghidra.program.model.data.Union;
 import ghidra.program.model.listing.Data;
 import ghidra.program.model.listing.Program;
+import java.util.Arrays;
 
 /** inspect_native_data_type. Go fills in the members that a kind lacks. */
 final class DataTypes {

@@ -1,10 +1,7 @@
 package rea.bridge;
 
-import java.util.Map;
-
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-
 import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.CommentType;
 import ghidra.program.model.listing.Function;
@@ -19,6 +16,7 @@ import ghidra.util.exception.CancelledException;
 import ghidra.util.exception.DuplicateNameException;
 import ghidra.util.exception.InvalidInputException;
 import ghidra.util.task.TaskMonitor;
+import java.util.Map;
 
 /** The three mutations. Each edit is one transaction, which a failure rolls back. */
 final class Edits {

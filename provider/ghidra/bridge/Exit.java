@@ -9,8 +9,7 @@ final class Exit {
   /** Named by a property, so that a bridge started by hand never deletes a working directory. */
   static final Path SCRATCH = Path.of(System.getProperty("rea.scratch"));
 
-  private Exit() {
-  }
+  private Exit() {}
 
   static synchronized void now(int status) {
     try {
@@ -20,8 +19,7 @@ final class Exit {
         delete(SCRATCH.toFile());
       }
       killChildren();
-    }
-    finally {
+    } finally {
       // Shutdown hooks would only tidy what is already gone.
       Runtime.getRuntime().halt(status);
     }

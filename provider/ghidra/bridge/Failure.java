@@ -5,8 +5,7 @@ import com.google.gson.JsonObject;
 
 /** An error as it goes over the wire. */
 final class Failure {
-  private Failure() {
-  }
+  private Failure() {}
 
   static JsonObject of(String code, String message, JsonElement data) {
     return Json.object("code", code, "message", message, "data", data);

@@ -1,11 +1,6 @@
 package rea.bridge;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-
 import com.google.gson.JsonObject;
-
 import ghidra.program.database.mem.FileBytes;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Program;
@@ -13,6 +8,9 @@ import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.mem.MemoryBlockSourceInfo;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 
 /** Maps between addresses and offsets in the target file. */
 final class FileOffsets {

@@ -1,12 +1,8 @@
 package rea.bridge;
 
-import java.io.File;
-import java.io.IOException;
-
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-
 import db.DBHandle;
 import ghidra.app.cmd.disassemble.DisassembleCommand;
 import ghidra.app.cmd.function.CreateFunctionCmd;
@@ -30,6 +26,8 @@ import ghidra.program.model.listing.Program;
 import ghidra.program.util.DefaultLanguageService;
 import ghidra.program.util.GhidraProgramUtilities;
 import ghidra.util.classfinder.ClassSearcher;
+import java.io.File;
+import java.io.IOException;
 
 /**
  * Imports and analyses a target with the steps of Ghidra's HeadlessAnalyzer. The program belongs
@@ -37,8 +35,7 @@ import ghidra.util.classfinder.ClassSearcher;
  */
 final class Importer {
   /** An open program; analyzed is false when it came from the store. */
-  record Opened(Program program, Source source, boolean analyzed, JsonElement failedAnalyzers) {
-  }
+  record Opened(Program program, Source source, boolean analyzed, JsonElement failedAnalyzers) {}
 
   /** An import that cannot succeed, with the error code that tells the Go side why. */
   static final class Rejected extends Exception {
@@ -119,11 +116,9 @@ final class Importer {
       if (job.compiler() != null) {
         language.getCompilerSpecDescriptionByID(new CompilerSpecID(job.compiler()));
       }
-    }
-    catch (LanguageNotFoundException e) {
+    } catch (LanguageNotFoundException e) {
       throw new Rejected("unknown_language", job.language());
-    }
-    catch (CompilerSpecNotFoundException e) {
+    } catch (CompilerSpecNotFoundException e) {
       throw new Rejected("unknown_compiler", job.compiler());
     }
   }
@@ -139,8 +134,7 @@ final class Importer {
     }
     try {
       return loader.load();
-    }
-    catch (LoadException e) {
+    } catch (LoadException e) {
       throw new Rejected("unsupported_target", e.getMessage());
     }
   }

@@ -1,9 +1,8 @@
 package rea.bridge;
 
+import com.google.gson.JsonObject;
 import java.util.ArrayList;
 import java.util.List;
-
-import com.google.gson.JsonObject;
 
 /**
  * Which program to open, as the Go side's type of the same name spells it. With no file, the

@@ -1,15 +1,13 @@
 package rea.bridge;
 
-import java.util.HexFormat;
-import java.util.Locale;
-
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
-
 import ghidra.program.model.address.Address;
+import java.util.HexFormat;
+import java.util.Locale;
 
 /** Builds replies and reads parameters. */
 final class Json {

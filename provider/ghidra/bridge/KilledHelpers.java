@@ -18,8 +18,7 @@ final class KilledHelpers {
   /** Ghidra watches a new decompiler for 200 ms itself. */
   private static final long POLL_MILLISECONDS = 50;
 
-  private KilledHelpers() {
-  }
+  private KilledHelpers() {}
 
   /** Reports to the log until the returned thread is interrupted. */
   static Thread watch(Log log) {
@@ -35,8 +34,7 @@ final class KilledHelpers {
             }
           }));
         }
-      }
-      catch (ReflectiveOperationException | InterruptedException e) {
+      } catch (ReflectiveOperationException | InterruptedException e) {
         // The analysis is over, or this JDK keeps the table elsewhere.
       }
     });

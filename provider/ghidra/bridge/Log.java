@@ -1,15 +1,14 @@
 package rea.bridge;
 
-import java.io.IOException;
-import java.util.SortedSet;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-
 import ghidra.app.decompiler.DecompileProcess;
 import ghidra.app.plugin.core.analysis.AutoAnalysisManager;
 import ghidra.app.plugin.core.analysis.AutoAnalysisManagerListener;
 import ghidra.framework.model.DomainObjectException;
 import ghidra.util.DefaultErrorLogger;
+import java.io.IOException;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * Ghidra's logger. It sends errors to standard error, and watches them: Ghidra reports a crashed
@@ -73,22 +72,17 @@ final class Log extends DefaultErrorLogger implements AutoAnalysisManagerListene
   }
 
   @Override
-  public void info(Object originator, Object message) {
-  }
+  public void info(Object originator, Object message) {}
 
   @Override
-  public void debug(Object originator, Object message) {
-  }
+  public void debug(Object originator, Object message) {}
 
   @Override
-  public void debug(Object originator, Object message, Throwable thrown) {
-  }
+  public void debug(Object originator, Object message, Throwable thrown) {}
 
   @Override
-  public void trace(Object originator, Object message) {
-  }
+  public void trace(Object originator, Object message) {}
 
   @Override
-  public void trace(Object originator, Object message, Throwable thrown) {
-  }
+  public void trace(Object originator, Object message, Throwable thrown) {}
 }

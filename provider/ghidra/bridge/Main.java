@@ -11,8 +11,7 @@ import java.nio.file.Path;
  * accepts more clients on a socket.
  */
 public final class Main {
-  private Main() {
-  }
+  private Main() {}
 
   public static void main(String[] args) {
     // Ghidra and its scripts print; nothing but the wire may reach standard output.
@@ -23,8 +22,7 @@ public final class Main {
       server.listen();
       Log log = Startup.run();
       server.serve(new Importer(server.awaitJob(), log, server.progress()).open());
-    }
-    catch (Throwable t) {
+    } catch (Throwable t) {
       // Returning would leave Ghidra's non-daemon threads running for ever.
       server.fail(t);
     }

@@ -1,12 +1,7 @@
 package rea.bridge;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
-
 import com.google.gson.JsonArray;
 import com.google.gson.JsonObject;
-
 import ghidra.program.model.data.DataType;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.VariableStorage;
@@ -15,6 +10,9 @@ import ghidra.program.model.pcode.HighSymbol;
 import ghidra.program.model.symbol.SourceType;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 
 /** A function's calling boundary, as the decompiler recovered it. */
 final class NativeApi {

@@ -1,14 +1,12 @@
 package rea.bridge;
 
-import java.util.List;
-
 import com.google.gson.JsonObject;
-
 import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.List;
 
 /**
  * The smaller questions about one function. A wrapped reply's limitations hold only what was

@@ -4,8 +4,7 @@ import ghidra.util.task.TaskMonitorAdapter;
 
 /** What the import is doing now. It cannot be cancelled: an unwanted analysis ends with the process. */
 final class Progress extends TaskMonitorAdapter {
-  record Status(String phase, String text) {
-  }
+  record Status(String phase, String text) {}
 
   private volatile Status status = new Status("start", "starting Ghidra");
 

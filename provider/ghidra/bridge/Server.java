@@ -1,5 +1,11 @@
 package rea.bridge;
 
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import ghidra.program.model.listing.Function;
+import ghidra.program.model.listing.Program;
+import ghidra.util.exception.CancelledException;
+import ghidra.util.task.TaskMonitor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,14 +25,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-
-import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-
-import ghidra.program.model.listing.Function;
-import ghidra.program.model.listing.Program;
-import ghidra.util.exception.CancelledException;
-import ghidra.util.task.TaskMonitor;
 
 /**
  * Shares one program among clients, and decides when the process ends: as soon as it has no client,
@@ -92,8 +90,7 @@ final class Server {
           SocketChannel channel = listener.accept();
           attach(Channels.newInputStream(channel), Channels.newOutputStream(channel));
         }
-      }
-      catch (IOException e) {
+      } catch (IOException e) {
         e.printStackTrace();
         SOCKET.toFile().delete();
       }
@@ -113,8 +110,7 @@ final class Server {
         opened.await(200, TimeUnit.MILLISECONDS);
       }
       client.send("ready", 0, ready);
-    }
-    catch (InterruptedException e) {
+    } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
@@ -151,11 +147,9 @@ final class Server {
           return;
         }
       }
-    }
-    catch (Refusal | CancelledException e) {
+    } catch (Refusal | CancelledException e) {
       // Whoever asks about that function will be told.
-    }
-    finally {
+    } finally {
       programLock.readLock().unlock();
     }
   }
@@ -171,8 +165,7 @@ final class Server {
     try {
       monitor.checkCancelled();
       return operations.handle(operation, parameters, monitor);
-    }
-    finally {
+    } finally {
       lock.unlock();
       lastUsed = System.nanoTime();
     }
@@ -185,11 +178,9 @@ final class Server {
       Thread farewell = Main.thread("farewell", () -> clients.forEach(c -> c.send("fatal", 0, failure)));
       farewell.start();
       farewell.join(Duration.ofSeconds(2));
-    }
-    catch (InterruptedException e) {
+    } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    }
-    finally {
+    } finally {
       Exit.now(1);
     }
   }
@@ -212,8 +203,7 @@ final class Server {
     try {
       return registration != null && Files.exists(SOCKET) &&
         Files.isSameFile(Path.of(Files.readString(registration)), Exit.SCRATCH);
-    }
-    catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       return false;
     }
   }

@@ -1,9 +1,5 @@
 package rea.bridge;
 
-import java.io.IOException;
-import java.lang.reflect.Field;
-import java.util.regex.Pattern;
-
 import ghidra.GhidraApplicationLayout;
 import ghidra.app.plugin.core.string.NGramUtils;
 import ghidra.app.plugin.processors.sleigh.SleighLanguageProvider;
@@ -11,6 +7,9 @@ import ghidra.framework.Application;
 import ghidra.framework.HeadlessGhidraApplicationConfiguration;
 import ghidra.util.Msg;
 import ghidra.util.classfinder.ClassSearcher;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.util.regex.Pattern;
 
 /** Initialises Ghidra as its headless analyzer does, and does some of its later work sooner. */
 final class Startup extends HeadlessGhidraApplicationConfiguration {
@@ -47,8 +46,7 @@ final class Startup extends HeadlessGhidraApplicationConfiguration {
       if (search.matches("\\.\\*\\([A-Z]\\w*(\\|[A-Z]\\w*)*\\)\\$")) {
         field.set(null, Pattern.compile("^.*(?=[A-Z])" + search.substring(".*".length())));
       }
-    }
-    catch (ReflectiveOperationException | ClassCastException e) {
+    } catch (ReflectiveOperationException | ClassCastException e) {
       // This Ghidra searches in some other way, at its own speed.
     }
   }
@@ -58,8 +56,7 @@ final class Startup extends HeadlessGhidraApplicationConfiguration {
     Thread thread = Main.thread("string model", () -> {
       try {
         NGramUtils.startNewSession("StringModel.sng", false);
-      }
-      catch (IOException e) {
+      } catch (IOException e) {
         // The analyzer will try again, and report it.
       }
     });

@@ -1,16 +1,14 @@
 package rea.bridge;
 
+import com.google.gson.JsonArray;
+import com.google.gson.JsonObject;
+import ghidra.util.exception.CancelledException;
+import ghidra.util.task.TaskMonitor;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-
-import com.google.gson.JsonArray;
-import com.google.gson.JsonObject;
-
-import ghidra.util.exception.CancelledException;
-import ghidra.util.task.TaskMonitor;
 
 /** search_strings and search_procedures. */
 final class TextSearch {
