@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A few decompiler processes, started on demand and shared between requests. */
-final class Decompilers implements AutoCloseable {
+final class Decompilers {
   private static final int MAX_PROCESSES = 4;
   private static final int MAX_PAYLOAD_MEGABYTES = 1024;
   private static final int RECENT_TEXTS = 32;
@@ -67,7 +67,7 @@ final class Decompilers implements AutoCloseable {
     DecompileResults results = run(function, monitor);
     if (!results.decompileCompleted()) {
       // A process that was killed, or that an earlier function left unsound, says nothing about this one.
-      close();
+      stopIdle();
       results = run(function, monitor);
     }
     String message = Objects.toString(results.getErrorMessage(), "").strip();
@@ -141,8 +141,7 @@ final class Decompilers implements AutoCloseable {
     decompiler.dispose();
   }
 
-  @Override
-  public void close() {
+  private void stopIdle() {
     for (DecompInterface decompiler = idle.pollFirst(); decompiler != null; decompiler = idle.pollFirst()) {
       stop(decompiler);
     }

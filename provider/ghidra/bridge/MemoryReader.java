@@ -19,7 +19,6 @@ import java.util.List;
 /** Reads loaded memory. */
 final class MemoryReader {
   static final int CHUNK = 1 << 20;
-  private static final int MAX_READ = 64 << 20;
 
   /** Fills a buffer with the bytes that start at an offset. */
   interface Chunks {
@@ -49,10 +48,7 @@ final class MemoryReader {
       return new byte[0];
     }
     long available = Math.min(length, readable.getMaxAddress().subtract(address) + 1);
-    if (available > MAX_READ) {
-      throw new Refusal("resource_constraint", "One read returns at most " + MAX_READ + " bytes.");
-    }
-    byte[] bytes = new byte[(int) available];
+    byte[] bytes = new byte[Math.toIntExact(available)];
     try {
       int count = bytes.length == 0 ? 0 : program.getMemory().getBytes(address, bytes);
       return count == bytes.length ? bytes : Arrays.copyOf(bytes, count);

@@ -16,7 +16,7 @@ import java.util.Set;
  * Answers questions about one analysed program. Reads may run side by side; a mutation must run
  * alone. Go has checked each request's parameters and filled in their defaults.
  */
-final class Operations implements AutoCloseable {
+final class Operations {
   private static final String FILE_OFFSET = "file-offset:";
 
   private final Program program;
@@ -153,10 +153,5 @@ final class Operations implements AutoCloseable {
 
   private static JsonArray rows(List<Inventory.Row> rows) {
     return Json.array(rows, Inventory.Row::json);
-  }
-
-  @Override
-  public void close() {
-    decompilers.close();
   }
 }

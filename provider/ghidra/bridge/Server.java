@@ -141,9 +141,7 @@ final class Server {
     try {
       for (Function function : program.getFunctionManager().getFunctions(true)) {
         if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
-          JsonObject parameters = new JsonObject();
-          parameters.addProperty("procedure", Addresses.format(function.getEntryPoint()));
-          operations.handle("analyze_function", parameters, TaskMonitor.DUMMY);
+          operations.handle("analyze_function", Json.object("procedure", function.getEntryPoint()), TaskMonitor.DUMMY);
           return;
         }
       }
