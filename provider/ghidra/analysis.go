@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 )
 
@@ -55,10 +53,7 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 	if err != nil {
 		return session.Answer{}, err
 	}
-	for _, name := range e.failedAnalyzers {
-		note := result.NotePrefix + "Ghidra's analysis step \"" + name + "\" crashed, so whatever it would have found may be missing."
-		reply.Limitations = append(slices.Clip(reply.Limitations), note)
-	}
+	reply.Limitations = append(reply.Limitations, e.gaps.notes()...)
 	return reply, nil
 }
 
@@ -74,9 +69,9 @@ func (a *analysis) Admit(context.Context) error {
 
 // caller is the engine as one call sees it.
 type caller struct {
-	analysis        *analysis
-	mutates         bool
-	failedAnalyzers []string
+	analysis *analysis
+	mutates  bool
+	gaps     gaps // of the program that answered
 }
 
 func (c *caller) ask(ctx context.Context, operation string, parameters canon.Value) (canon.Value, error) {
@@ -85,7 +80,7 @@ func (c *caller) ask(ctx context.Context, operation string, parameters canon.Val
 	if err != nil {
 		return nil, err
 	}
-	c.failedAnalyzers = l.readiness.FailedAnalyzers
+	c.gaps = l.readiness.Gaps
 	if c.mutates {
 		a.mu.Lock()
 		a.edited = true

@@ -46,7 +46,7 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 		"-XX:+ExitOnOutOfMemoryError",
 		"-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash",
 		"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=error:stderr",
-		"--add-opens=java.base/java.lang=ALL-UNNAMED", // for KilledHelpers.java
+		"--add-opens=java.base/java.lang=ALL-UNNAMED", // for LostWork.java
 		"-Djava.awt.headless=true",
 		"-Djava.io.tmpdir="+folder.private(),
 		"-Dapplication.tempdir="+folder.private(),

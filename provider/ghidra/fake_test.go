@@ -143,7 +143,7 @@ func (b *fakeBridge) open(file string, send func(kind, id, body string)) {
 			return
 		}
 	case "analyzer-crash":
-		b.state.FailedAnalyzers = []string{"Stack"}
+		b.state.Gaps = gaps{Crashed: []string{"Stack"}, Unfinished: []string{"Switch"}}
 	}
 	if b.state.Analyzed = file != ""; b.state.Analyzed {
 		fakeRecord("analyze")

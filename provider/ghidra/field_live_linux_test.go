@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -229,31 +229,34 @@ func TestLiveFieldCases(t *testing.T) {
 			delete(w.vars, variable)
 		}
 	})
-	run("a crashed analyzer is named, also by the stored program, and can be disabled", func(t *testing.T, w *world) {
-		w.installCrashingAnalyzer()
+	run("an analyzer that crashes or skips a function is named, also by the stored program, and can be disabled", func(t *testing.T, w *world) {
+		w.installFaultyAnalyzers()
 		tiny := w.image("tiny", "\xc3")
-		named := func() bool {
+		gap := regexp.MustCompile(`"[^"]*" (crashed|skipped)`)
+		expect := func(route, want string) {
 			a := w.bind(stored, tiny)
 			defer a.Close()
-			return slices.ContainsFunc(mustCall(t, a, ops.ListProcedures, `{}`).Limitations, func(l string) bool { return strings.Contains(l, `"Always Crashes"`) })
+			limitations := strings.Join(mustCall(t, a, ops.ListProcedures, `{}`).Limitations, "\n")
+			if got := strings.Join(gap.FindAllString(limitations, -1), ", "); got != want {
+				t.Errorf("%s: got %s, want %s", route, got, want)
+			}
 		}
-		if fresh, restored := named(), named(); !fresh || !restored {
-			t.Errorf("named when fresh: %v, when restored: %v", fresh, restored)
+		for _, route := range []string{"fresh", "restored"} {
+			expect(route, `"Always Crashes" crashed, "Crashing Decompiler" skipped, "Slow Decompiler" skipped`)
 		}
-		if w.vars[analyzersVariable] = "Always Crashes"; named() {
-			t.Error("the disabled analyzer ran")
-		}
+		w.vars[analyzersVariable] = "Always Crashes,Crashing Decompiler,Slow Decompiler"
+		expect("disabled", "")
 	})
 }
 
-func (w *world) installCrashingAnalyzer() {
+func (w *world) installFaultyAnalyzers() {
 	s := w.provider(ephemeral).survey().setup
 	dir := filepath.Join(s.userSettings(w.getenv), "Extensions", "Crash")
 	testenv.Must(w.t, os.MkdirAll(filepath.Join(dir, "lib"), 0o700))
 	testenv.Must(w.t, os.WriteFile(filepath.Join(dir, "Module.manifest"), nil, 0o600))
 	classes := w.t.TempDir()
 	for _, command := range []*exec.Cmd{
-		exec.Command(s.java.tool("javac"), "-proc:none", "-d", classes, "testdata/CrashingAnalyzer.java"),
+		exec.Command(s.java.tool("javac"), append([]string{"-proc:none", "-d", classes}, glob([]string{"testdata/*.java"})...)...),
 		exec.Command(s.java.tool("jar"), "cf", filepath.Join(dir, "lib", "Crash.jar"), "-C", classes, "."),
 	} {
 		command.Env = s.javaEnvironment(s.classPath())

@@ -143,8 +143,10 @@ func TestFailedAnalyzerIsNamedInLimitations(t *testing.T) {
 	w.mode("analyzer-crash")
 	reply, err := askAbout(t.Context(), w.bind(ephemeral, w.image("app", "code")), "x")
 	testenv.Must(t, err)
-	if last := reply.Limitations[len(reply.Limitations)-1]; !strings.HasPrefix(last, result.NotePrefix) || !strings.Contains(last, `"Stack"`) {
-		t.Errorf("the last limitation is %q", last)
+	for i, want := range []string{`"Stack" crashed`, `"Switch" skipped`} {
+		if got := reply.Limitations[len(reply.Limitations)-2+i]; !strings.HasPrefix(got, result.NotePrefix) || !strings.Contains(got, want) {
+			t.Errorf("got the limitation %q, want %s", got, want)
+		}
 	}
 }
 

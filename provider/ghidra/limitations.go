@@ -65,3 +65,21 @@ var (
 	dataTypeLimitations    = []string{"The layout is the one in Ghidra's analysis, which need not be the source's."}
 	loadImageLimitations   = []string{"Entry registers are Ghidra's assumptions. Decoder mode flags that are zero are left out."}
 )
+
+// gaps names the analyzers that fell short on a program.
+type gaps struct {
+	Crashed    []string `json:"crashed"`
+	Unfinished []string `json:"unfinished"` // each skipped some function
+}
+
+// notes go with every answer about the program.
+func (g gaps) notes() []string {
+	var sentences []string
+	for _, name := range g.Crashed {
+		sentences = append(sentences, `Ghidra's analysis step "`+name+`" crashed, so whatever it would have found may be missing.`)
+	}
+	for _, name := range g.Unfinished {
+		sentences = append(sentences, `Ghidra's analysis step "`+name+`" skipped at least one function, on which the decompiler ran out of time or crashed.`)
+	}
+	return asNotes(sentences)
+}

@@ -30,8 +30,8 @@ type status struct {
 
 // readiness describes an open program.
 type readiness struct {
-	Analyzed        bool     `json:"analyzed"` // by this process, and not restored
-	FailedAnalyzers []string `json:"failedAnalyzers"`
+	Analyzed bool `json:"analyzed"` // by this process, and not restored
+	Gaps     gaps `json:"gaps"`
 }
 
 // failure is a fault of the bridge, as opposed to a refusal of the question.

@@ -34,8 +34,8 @@ import java.io.IOException;
  * to no project, so it has no lock file and no rule about its folder's name applies.
  */
 final class Importer {
-  /** An open program; analyzed is false when it came from the store. */
-  record Opened(Program program, Source source, boolean analyzed, JsonElement failedAnalyzers) {}
+  /** An open program; analyzed is false when it came from the store. gaps says which analyzers fell short. */
+  record Opened(Program program, Source source, boolean analyzed, JsonElement gaps) {}
 
   /** An import that cannot succeed, with the error code that tells the Go side why. */
   static final class Rejected extends Exception {
@@ -74,7 +74,7 @@ final class Importer {
     JsonObject notes = JsonParser.parseString(program.getOptions(NOTES).getString(NOTES, null)).getAsJsonObject();
     Source source = new Source(notes.get("document").getAsString(), notes.get("importedSha256").getAsString(),
       notes.get("sliceOffset").getAsLong());
-    return new Opened(program, source, job.file() != null, notes.get("failedAnalyzers"));
+    return new Opened(program, source, job.file() != null, notes.get("gaps"));
   }
 
   private void analyzeAndSave(File file) throws Exception {
@@ -91,9 +91,7 @@ final class Importer {
         throw new Rejected("unsupported_target", "it has no code or data to load");
       }
       stringModel.join();
-      Thread watcher = KilledHelpers.watch(log);
       analyze(program);
-      watcher.interrupt();
       progress.enter("open", "saving the analysis");
       program.getDBHandle().saveAs(DATABASE, false, progress);
       program.release(this);
@@ -142,10 +140,12 @@ final class Importer {
   private void analyze(Program program) throws Exception {
     progress.enter("analysis", "starting the analyzers");
     AutoAnalysisManager manager = AutoAnalysisManager.getAnalysisManager(program);
+    LostWork lostWork = LostWork.watch(log, progress);
     manager.addListener(log);
     manager.initializeOptions();
     program.withTransaction("Analysis", () -> {
       Options options = program.getOptions(Program.ANALYSIS_PROPERTIES);
+      progress.expectAnalyzers(options.getOptionNames());
       job.disabledAnalyzers().stream().filter(options::contains).forEach(name -> options.setBoolean(name, false));
       if (job.entryPoint() != null) {
         seed(program);
@@ -159,7 +159,8 @@ final class Importer {
     manager.dispose();
     program.withTransaction("No-return repair", () -> {
       NoReturnRepair.run(program, progress);
-      program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "failedAnalyzers", log.failedAnalyzers()).toString());
+      JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.finish());
+      program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());
       requireComplete(program);
     });
   }

@@ -119,7 +119,7 @@ final class Server {
   void serve(Importer.Opened program) throws InterruptedException {
     operations = new Operations(program.program(), program.source());
     lastUsed = System.nanoTime();
-    ready = Json.object("analyzed", program.analyzed(), "failedAnalyzers", program.failedAnalyzers());
+    ready = Json.object("analyzed", program.analyzed(), "gaps", program.gaps());
     opened.countDown();
     boolean choresDue = true;
     while (true) {

@@ -1,0 +1,5 @@
+public class SoundAnalyzer extends DecompilingAnalyzer {
+  public SoundAnalyzer() {
+    super("Sound Decompiler", 3600, "true");
+  }
+}
