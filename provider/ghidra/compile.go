@@ -3,6 +3,7 @@ package ghidra
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -54,7 +55,7 @@ func (s *setup) compile(ctx context.Context, classPath []string, folder scratch)
 	} else if err != nil {
 		first, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
 		message := fmt.Sprintf("The bridge does not compile against Ghidra %s with JDK %s (%v): %s", s.version(), s.java.version, err, first)
-		return nil, diagnose(message, string(output), string(output), "compiling the bridge")
+		return nil, cmp.Or(shortage(string(output), "compiling the bridge"), accident(message, string(output)))
 	}
 	order := strings.Join(archivableOrder(classPath), listSeparator)
 	if err := os.WriteFile(filepath.Join(dir, "classes", classPathEntry), []byte(order), 0o600); err != nil {

@@ -1,6 +1,7 @@
 package ghidra
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,13 +18,9 @@ func (l *link) explain(err error, activity string) error {
 	if _, explained := errors.AsType[*fault.Error](err); explained || errors.Is(err, context.Canceled) {
 		return err
 	}
-	message, log := "Ghidra failed while "+activity+": "+err.Error(), ""
 	if errors.Is(err, errHungUp) {
-		message = "Ghidra stopped while " + activity + l.exitStatus()
-		log = string(l.noise)
+		return l.explainHangUp(activity)
 	}
-	log += l.logTail()
-	evidence := err.Error()
 	if failed, ok := errors.AsType[*failure](err); ok {
 		switch failed.Code {
 		case "unsupported_target":
@@ -36,16 +33,24 @@ func (l *link) explain(err error, activity string) error {
 		case "unknown_analyzer":
 			return badSetting(analyzersVariable, failed.Message, "an analyzer of this Ghidra, as its Analysis Options window spells it")
 		}
-	} else {
-		evidence = log
 	}
-	return diagnose(message, evidence, log, activity)
+	return cmp.Or(shortage(err.Error(), activity), accident("Ghidra failed while "+activity+": "+err.Error(), l.logTail()))
 }
 
-// diagnose names the resource that ran out if the evidence shows one, and otherwise blames Ghidra and quotes its log.
-func diagnose(message, evidence, log, activity string) error {
+// explainHangUp goes by the exit status and the log, since the bridge gave no reason.
+func (l *link) explainHangUp(activity string) error {
+	status := l.exitStatus()
+	message, log := "Ghidra stopped while "+activity+status, string(l.noise)+l.logTail()
+	if lines := lastLines(log); len(lines) > 0 && !strings.Contains(status, "killed") {
+		message += "; its log ends: " + lines[len(lines)-1]
+	}
+	return cmp.Or(shortage(log, activity), accident(message, log))
+}
+
+// shortage names the resource that ran out, or is nil if the text shows none.
+func shortage(text, activity string) error {
 	shows := func(signs ...string) bool {
-		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(evidence, sign) })
+		return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) })
 	}
 	switch {
 	case shows("java.lang.OutOfMemoryError", "Too small maximum heap", "GC triggered before VM initialization"):
@@ -55,18 +60,23 @@ func diagnose(message, evidence, log, activity string) error {
 		return fault.New(fault.ResourceConstraint, "Ghidra ran out of disk space while %s.", activity).
 			Remedy("Free some space in the temporary folder, or set TMPDIR to another.")
 	}
-	lines := strings.FieldsFunc(strings.ToValidUTF8(log, "\uFFFD"), func(r rune) bool { return r == '\n' || r == '\r' })
-	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\t") }) // stack frames
-	lines = lines[max(0, len(lines)-10):]
-	if strings.HasPrefix(message, "Ghidra stopped") && !strings.Contains(message, "killed") && len(lines) > 0 {
-		message += "; its log ends: " + lines[len(lines)-1]
-	}
-	// Having a cause marks it as an accident, which a recorder must not keep as an answer.
+	return nil
+}
+
+// accident blames Ghidra and quotes its log. Having a cause keeps a recorder from taking it for an answer.
+func accident(message, log string) error {
 	return fault.New(fault.ExecutionFailure, "%w.", fmt.Errorf("%.500s", strings.TrimSuffix(message, "."))).
 		Remedy("Try again. If it fails the same way, run `rea doctor`.").
 		With(struct {
 			Log []string `json:"log"`
-		}{lines})
+		}{lastLines(log)})
+}
+
+// lastLines returns the end of a log, without stack frames.
+func lastLines(log string) []string {
+	lines := strings.FieldsFunc(strings.ToValidUTF8(log, "\uFFFD"), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "\t") })
+	return lines[max(0, len(lines)-10):]
 }
 
 func (l *link) exitStatus() string {
