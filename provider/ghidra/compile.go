@@ -14,7 +14,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
@@ -28,14 +27,14 @@ func bridgeFiles() []string {
 	return names
 }
 
-var bridgeDigest = sync.OnceValue(func() string {
+func bridgeDigest() string {
 	sum := sha256.New()
 	for _, name := range bridgeFiles() {
 		source, _ := bridgeSources.ReadFile(name)
 		sum.Write(source)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
-})
+}
 
 // compile builds the bridge with the user's JDK against the user's Ghidra, and returns it as a jar.
 func (s *setup) compile(ctx context.Context, classPath []string, folder scratch) ([]byte, error) {

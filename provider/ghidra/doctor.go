@@ -70,7 +70,7 @@ func (p *Provider) inspect() survey {
 		return s
 	}
 	s.pass("ghidra-java", fmt.Sprintf("JDK %s in %s", java.version, java.home))
-	s.setup = &setup{installation: in, java: java, extensions: in.extensions(p.env), env: p.env}
+	s.setup = &setup{installation: in, java: java, bridge: bridgeDigest(), extensions: in.extensions(p.env), env: p.env}
 	return s
 }
 

@@ -212,7 +212,7 @@ func TestUniversalFileGivesGhidraOneSlice(t *testing.T) {
 	slice := openFixture(t, "ledger-universal", target.Options{Architecture: target.ARM64})
 	whole, err := os.ReadFile(slice.Path)
 	testenv.Must(t, err)
-	if got := w.command(ephemeral, slice, "program"); got != canon.Value(whole[slice.Offset:][:slice.Size]).Digest() {
+	if got := w.command(ephemeral, slice, "program"); got != canon.SHA256(whole[slice.Offset:][:slice.Size]) {
 		t.Error("Ghidra was given other bytes than the slice")
 	}
 }

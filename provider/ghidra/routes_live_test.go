@@ -76,10 +76,11 @@ func column(t *testing.T, s *session.Session, operation, member string) (values 
 
 // everyQuestion asks each read-only operation, about each function if it takes one.
 func everyQuestion(entries []string) (questions []session.Request) {
+	functionParameters := []string{"procedure", "address", "start"}
 	for _, op := range ops.All() {
 
 		example, _ := canon.Parse([]byte(op.Example))
-		at := slices.IndexFunc([]string{"procedure", "address", "start"}, func(name string) bool { return example.Get(name) != nil })
+		at := slices.IndexFunc(functionParameters, func(name string) bool { return example.Get(name) != nil })
 		switch {
 		case op.Mutates:
 		case op.Name == ops.BatchDecompile:
@@ -88,7 +89,7 @@ func everyQuestion(entries []string) (questions []session.Request) {
 			questions = append(questions, session.Request{Operation: op.Name, Parameters: example})
 		default:
 			for _, entry := range entries {
-				parameters := example.With("goal", nil).With([]string{"procedure", "address", "start"}[at], canon.Quote(entry))
+				parameters := example.With("goal", nil).With(functionParameters[at], canon.Quote(entry))
 				questions = append(questions, session.Request{Operation: op.Name, Parameters: parameters})
 			}
 		}

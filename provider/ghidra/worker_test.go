@@ -186,6 +186,7 @@ func TestStoredProgramThatGhidraCannotOpenIsAMiss(t *testing.T) {
 func TestUpgradeUnderAWarmCacheIsACleanMiss(t *testing.T) {
 	for name, upgrade := range map[string]func(*world){
 		"new Ghidra":            func(w *world) { w.installGhidra("ghidra", "12.2") },
+		"new rea":               func(w *world) { w.bridge = "newer" },
 		"same version, patched": func(w *world) { w.write("ghidra/Ghidra/Features/Base/lib/Base.jar", "patched") },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -54,10 +54,11 @@ func askAsParent(path string, workers bool) {
 
 // world is a machine of a test's own: its variables, folders and store.
 type world struct {
-	t     *testing.T
-	dir   string
-	vars  map[string]string
-	store *store.Store
+	t      *testing.T
+	dir    string
+	vars   map[string]string
+	store  *store.Store
+	bridge string // if set, it stands for the bridge of another release
 
 	mu       sync.Mutex
 	warnings []string
@@ -154,6 +155,9 @@ func (w *world) provider(u use) *Provider {
 	}
 	p := New(options)
 	p.usualGhidra, p.usualJava = below(w.dir, "usual/ghidra*"), below(w.dir, "usual/jdk*")
+	if w.bridge != "" {
+		p.survey().setup.bridge = w.bridge
+	}
 	return p
 }
 
