@@ -77,7 +77,7 @@ func (b *bench) run(pattern string) error {
 
 	fmt.Printf("%s/%s, %d cores, %s\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), filepath.Base(ghidraHome))
 	const layout = "%-14s %10s %10s %8s %8s  %-6s %s"
-	fmt.Println(strings.TrimSpace(fmt.Sprintf(layout, "row", "time", "baseline", "ratio", "target", "", "")))
+	fmt.Println(strings.TrimSpace(fmt.Sprintf(layout, "row", "time", "baseline", "ratio", "goal", "", "")))
 	b.warmUp()
 	for _, r := range rows {
 		if !selected.MatchString(r.name) {
@@ -93,12 +93,12 @@ func (b *bench) run(pattern string) error {
 		}
 		verdict := "met"
 		switch {
-		case r.target == 0:
+		case r.goal == 0:
 			verdict = ""
-		case m.missed || m.seconds/m.baseline > r.target:
+		case m.missed || m.seconds/m.baseline > r.goal:
 			verdict = "MISSED"
 		}
-		fmt.Println(strings.TrimSpace(fmt.Sprintf(layout, r.name, showTime(m.seconds), showTime(m.baseline), showRatio(m.seconds/m.baseline), showRatio(r.target), verdict, m.note)))
+		fmt.Println(strings.TrimSpace(fmt.Sprintf(layout, r.name, showTime(m.seconds), showTime(m.baseline), showRatio(m.seconds/m.baseline), showRatio(r.goal), verdict, m.note)))
 	}
 	return nil
 }

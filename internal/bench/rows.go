@@ -17,7 +17,7 @@ import (
 
 type row struct {
 	name    string
-	target  float64 // the largest ratio that meets it; 0 is none
+	goal    float64 // the largest ratio that meets it; 0 is none
 	measure func(*bench) measurement
 }
 
@@ -97,7 +97,7 @@ func (b *bench) repeat(flags ...string) measurement {
 	b.stop()
 	var megabytes float64
 	m.seconds = b.median(b.repetitions*quickRepetitions, func() float64 {
-		r := b.exec(append([]string{"decompile", b.small, b.functions[b.small]}, flags...)...)
+		r := b.decompile(b.small, flags...)
 		b.require(r.replayed(), "a repeated question was not replayed")
 		megabytes = max(megabytes, r.megabytes)
 		return r.seconds

@@ -87,9 +87,14 @@ func (b *bench) require(holds bool, complaint string) {
 	}
 }
 
-// ask has the function that the baseline decompiled, decompiled by Ghidra.
+// decompile asks for the function that the baseline decompiled.
+func (b *bench) decompile(binary string, flags ...string) run {
+	return b.exec(append([]string{"decompile", binary, b.functions[binary]}, flags...)...)
+}
+
+// ask is decompile for an answer that must come from Ghidra.
 func (b *bench) ask(binary string, flags ...string) run {
-	r := b.exec(append([]string{"decompile", binary, b.functions[binary]}, flags...)...)
+	r := b.decompile(binary, flags...)
 	b.require(!r.replayed(), "a new question was replayed")
 	return r
 }
