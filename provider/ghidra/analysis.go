@@ -37,7 +37,7 @@ type attempt struct {
 }
 
 func newAnalysis(l *launcher, terms session.Terms, shared bool) *analysis {
-	l.key = string(canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}))
+	l.key = canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}).Digest()
 	return &analysis{launcher: l, terms: terms, shared: shared}
 }
 

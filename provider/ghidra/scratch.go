@@ -22,7 +22,7 @@ func (s scratch) socket() string   { return filepath.Join(string(s), "socket") }
 func (s scratch) database() string { return filepath.Join(string(s), "program.db") }
 func (s scratch) private() string  { return filepath.Join(string(s), "ghidra") }
 
-func (s scratch) inUse() bool { return owned.Held(s.log()) }
+func (s scratch) inUse() bool { return s != "" && owned.Held(s.log()) }
 
 // remove tries more than once, since a killed decompiler or the bridge itself may still be at work in the folder.
 func (s scratch) remove() (err error) {

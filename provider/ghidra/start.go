@@ -19,7 +19,7 @@ type launcher struct {
 	settings settings
 	target   target.Target
 	store    *store.Store // nil if ephemeral
-	key      string       // of the stored program, its lock and its worker
+	key      string       // of the stored program and its lock, and the file name of its worker
 
 	chores sync.WaitGroup // work beside the user's question, which closing waits for
 }
@@ -113,9 +113,6 @@ func (s *start) joinWorker(ctx context.Context) (*link, error) {
 
 // launch starts a Ghidra, and unlocks once others can get the program without analysing it.
 func (s *start) launch(ctx context.Context, restore bool, unlock func()) (*link, error) {
-	if s.shared {
-		Workers(s.store) // clears a dead worker's registration now, so that the sweep cannot take ours for it
-	}
 	s.chores.Go(func() { sweep(s.env, s.store) })
 	l, restored, err := s.spawn(ctx, restore)
 	if err != nil {

@@ -30,28 +30,31 @@ type Worker struct {
 	scratch      scratch
 }
 
-// register returns the registration's path, or "" if the store cannot take one.
+// register returns the registration's path, or "" if the store cannot take one. The caller holds the key's lock.
 func register(st *store.Store, key string, folder scratch) string {
 	dir := st.Writable(store.Workers)
 	if dir == "" {
 		return ""
 	}
-	// Written beside and renamed, since a sweep removes a registration that names no worker.
-	path := filepath.Join(dir, store.Name(key))
-	staged := path + stagedSuffix
-	err := os.WriteFile(staged, []byte(folder), 0o600)
-	if err == nil {
-		err = os.Rename(staged, path)
-	}
-	if err != nil {
-		os.Remove(staged)
+	path := filepath.Join(dir, key)
+	if err := os.WriteFile(path, []byte(folder), 0o600); err != nil {
 		st.Failed(err)
 		return ""
 	}
 	return path
 }
 
-const stagedSuffix = ".new"
+// unregisterDead removes a registration unless a new worker has it, or is about to.
+func unregisterDead(st *store.Store, path string) {
+	unlock, ok := st.TryLock(filepath.Base(path))
+	if !ok {
+		return
+	}
+	defer unlock()
+	if !readRegistration(path).inUse() {
+		os.Remove(path)
+	}
+}
 
 // readRegistration returns the folder that a registration names, or "". Once a worker has
 // gone anyone can make a folder of that name, so it must be ours as well.
@@ -69,7 +72,7 @@ func dialWorker(st *store.Store, key string) *link {
 	if dir == "" {
 		return nil
 	}
-	registration := filepath.Join(dir, store.Name(key))
+	registration := filepath.Join(dir, key)
 	l := readRegistration(registration).dial()
 	if l != nil {
 		_ = os.Chtimes(registration, time.Now(), time.Now())
@@ -113,16 +116,12 @@ func Workers(st *store.Store) []Worker {
 	var workers []Worker
 	for _, path := range glob(below(st.Existing(store.Workers), "*")) {
 		info, err := os.Stat(path)
-		if err != nil || strings.HasSuffix(path, stagedSuffix) {
+		if err != nil {
 			continue
 		}
 		folder := readRegistration(path)
-		if folder == "" || !folder.inUse() {
-			// A new worker may take the name at any moment, so look again, and leave the slow part for after.
-			if now, err := os.Stat(path); err == nil && os.SameFile(info, now) {
-				os.Remove(path)
-			}
-			if folder != "" && folder.abandoned() {
+		if !folder.inUse() {
+			if unregisterDead(st, path); folder.abandoned() {
 				_ = folder.remove()
 			}
 			continue
@@ -155,7 +154,7 @@ func StopWorkers(ctx context.Context, st *store.Store, getenv func(string) strin
 			return 0, err
 		}
 	}
-	sweep(getenv, st)
+	sweep(getenv, st) // which also removes their registrations
 	return len(workers), nil
 }
 
@@ -182,6 +181,5 @@ func (w Worker) stop(ctx context.Context) error {
 			return err
 		}
 	}
-	os.Remove(w.registration)
 	return w.scratch.remove()
 }

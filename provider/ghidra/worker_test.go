@@ -124,6 +124,19 @@ func TestKilledWorkerIsReplaced(t *testing.T) {
 	}
 }
 
+func TestSweepLeavesTheRegistrationOfAWorkerThatIsStarting(t *testing.T) {
+	w := fakeWorld(t)
+	unlock, _ := w.store.TryLock("key")
+	registration := register(w.store, "key", "") // as it is while half written
+	if sweep(w.getenv, w.store); !isFile(registration) {
+		t.Error("it was removed while its starter held the lock")
+	}
+	unlock()
+	if sweep(w.getenv, w.store); isFile(registration) {
+		t.Error("it outlived its starter")
+	}
+}
+
 func TestStopEndsAWorkerThatDoesNotListen(t *testing.T) {
 	w := fakeWorld(t)
 	pid, _ := strconv.Atoi(w.command(withWorkers, w.image("app", "code"), "pid"))
