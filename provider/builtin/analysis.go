@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
@@ -87,18 +85,6 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 	return answer, nil
 }
 
-// marshal keeps the edges of a dossier, which are most of it and already in
-// canonical order, out of the sorting that its other members need.
-func marshal(value any) canon.Value {
-	d, ok := value.(result.Dossier)
-	if !ok {
-		return canon.MustMarshal(value)
-	}
-	incoming, outgoing := canon.MustMarshal(d.IncomingReferences), canon.MustMarshal(d.OutgoingReferences)
-	d.IncomingReferences, d.OutgoingReferences = nil, nil
-	return canon.MustMarshal(d).With("incoming_references", incoming).With("outgoing_references", outgoing)
-}
-
 // openImage reads the file once. A failure is not kept, as the file may be put right.
 func (a *analysis) openImage() (*objfile.Image, error) {
 	a.imageMutex.Lock()
@@ -134,5 +120,3 @@ func (a *analysis) explain(err error) error {
 	}
 	return err
 }
-
-func note(format string, args ...any) string { return result.NotePrefix + fmt.Sprintf(format, args...) }

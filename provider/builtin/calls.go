@@ -1,9 +1,7 @@
 package builtin
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
@@ -29,14 +27,6 @@ func procedureCallers(q *question, body *program.Body) []string {
 }
 
 func procedureCallees(q *question, body *program.Body) []string { return entriesOf(q.callees(body)) }
-
-func entriesOf(functions []*program.Function) []string {
-	entries := make([]string, len(functions))
-	for i, f := range functions {
-		entries[i] = entryOf(f)
-	}
-	return entries
-}
 
 // callers lists the functions that call into a body, and audits the list.
 func (q *question) callers(body *program.Body, incoming []program.Ref) []*program.Function {
@@ -149,13 +139,4 @@ func (q *question) audit(direction string, gaps ...gap) {
 			c.LimitedDirections = slices.Compact(append(c.LimitedDirections, direction))
 		}
 	}
-}
-
-func listAddresses(addrs []uint64) string {
-	const maxListed = 8
-	listed := strings.Join(formatAddresses(addrs[:min(len(addrs), maxListed)]), ", ")
-	if more := len(addrs) - maxListed; more > 0 {
-		listed += fmt.Sprintf(" and %d more", more)
-	}
-	return listed
 }

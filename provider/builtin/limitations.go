@@ -1,7 +1,10 @@
 package builtin
 
 import (
+	"fmt"
+
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/risc"
 )
 
@@ -56,3 +59,5 @@ var unavailable = map[string]string{
 	ops.ProcedurePseudoCode: "it has no decompiler. " + installGhidra,
 	ops.InspectDataType:     "it recovers no types. " + installGhidra,
 }
+
+func note(format string, args ...any) string { return result.NotePrefix + fmt.Sprintf(format, args...) }

@@ -1,13 +1,9 @@
 package builtin
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"math"
-	"math/bits"
 
-	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
@@ -52,107 +48,8 @@ func (q *question) fileOffset(s *objfile.Section, addr uint64) int64 {
 	return q.target.Offset + int64(s.Offset+addr-s.Addr)
 }
 
-func searchBytes(q *question) (any, error) {
-	pattern, err := lookup.ParseBytePattern(q.text("pattern"), q.text("mask"))
-	if err != nil {
-		return nil, q.reject("The pattern is unusable: %w.", err)
-	}
-	limit, err := q.number("limit")
-	if err != nil {
-		return nil, err
-	}
-	search := lookup.ByteSearch{TargetSHA256: q.target.SHA256, ProfileDigest: q.terms.Profile.Digest, Parameters: q.parameters}
-	first, last, resume, err := q.searchBounds(search)
-	if err != nil {
-		return nil, err
-	}
-	page := result.ByteSearch{Complete: true}
-	for i := range q.image.Sections {
-		s := &q.image.Sections[i]
-		start, end := max(s.Addr, first.Offset), min(s.End()-1, last.Offset)
-		if start > end || first.Space != "" {
-			continue
-		}
-		searched := result.SearchedRange{Segment: s.Name, Start: result.FormatAddress(start), End: result.FormatAddress(end), Bytes: count(end - start + 1)}
-		if s.Bytes == nil {
-			page.Searched.SkippedUninitialized = append(page.Searched.SkippedUninitialized, searched)
-			continue
-		}
-		page.Searched.Blocks = append(page.Searched.Blocks, searched)
-		page.Searched.Bytes += searched.Bytes
-		for addr := max(start, resume); page.Complete && addr <= end; addr++ {
-			skipped := q.indexPattern(s.Bytes[addr-s.Addr:end-s.Addr+1], pattern)
-			if skipped < 0 {
-				break
-			}
-			if addr += uint64(skipped); len(page.Matches) == limit {
-				page.Complete, page.NextCursor = false, new(search.Cursor(result.FormatAddress(addr)))
-			} else {
-				page.Matches = append(page.Matches, q.byteMatch(s, addr))
-			}
-		}
-	}
-	return page, q.ctx.Err()
-}
-
 // count keeps a size that a damaged header claims within what JSON can hold.
 func count(size uint64) int64 { return int64(min(size, 1<<53)) }
-
-func (q *question) searchBounds(search lookup.ByteSearch) (first, last result.Address, resume uint64, err error) {
-	cursor, err := search.Resume()
-	if err != nil {
-		return first, last, 0, err
-	}
-	bound := func(text string, absent result.Address) result.Address {
-		if text != "" && err == nil {
-			absent, err = q.parseAddress(text)
-		}
-		return absent
-	}
-	last = bound(q.text("end"), result.Address{})
-	first = bound(q.text("start"), result.Address{Space: last.Space})
-	last = bound(q.text("end"), result.Address{Space: first.Space, Offset: math.MaxUint64})
-	resume = bound(cursor, first).Offset
-	if err == nil && (first.Space != last.Space || first.Offset > last.Offset) {
-		err = q.reject("The start and the end must be in one address space, with the start first.")
-	}
-	return first, last, resume, err
-}
-
-func (q *question) byteMatch(s *objfile.Section, addr uint64) result.ByteMatch {
-	match := result.ByteMatch{Address: result.FormatAddress(addr), Segment: s.Name, FileOffset: new(q.fileOffset(s, addr))}
-	if f := q.program.FunctionContaining(addr); f != nil {
-		match.Procedure = &result.ProcedureRef{Address: entryOf(f), Name: q.program.FunctionName(f)}
-	}
-	return match
-}
-
-// indexPattern returns where the pattern first matches in b, or -1. It skips
-// ahead to the longest run of exact bytes.
-func (q *question) indexPattern(b []byte, pattern lookup.BytePattern) int {
-	var anchorAt, anchorSize, run int
-	for i, mask := range pattern.Mask {
-		if run++; bits.OnesCount8(mask) < 8 {
-			run = 0
-		} else if run > anchorSize {
-			anchorAt, anchorSize = i+1-run, run
-		}
-	}
-	for at := 0; at+len(pattern.Bytes) <= len(b) && q.ctx.Err() == nil; at++ {
-		skipped := bytes.Index(b[at+anchorAt:], pattern.Bytes[anchorAt:anchorAt+anchorSize])
-		if at += skipped; skipped < 0 || at+len(pattern.Bytes) > len(b) {
-			break
-		}
-		matched := 0
-		for matched < len(pattern.Bytes) && b[at+matched]&pattern.Mask[matched] == pattern.Bytes[matched] {
-			matched++
-		}
-		if matched == len(pattern.Bytes) {
-			return at
-		}
-	}
-	return -1
-}
 
 func digest(b []byte) string {
 	sum := sha256.Sum256(b)

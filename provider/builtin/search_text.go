@@ -1,0 +1,65 @@
+package builtin
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/rea-conform/rea/core/result"
+)
+
+func searchProcedures(q *question) (any, error) {
+	matches, err := q.matcher()
+	if err != nil {
+		return nil, err
+	}
+	var rows []result.Row
+	for _, row := range q.procedureRows() {
+		if matches(row.Value) {
+			rows = append(rows, result.Row{Address: row.Address, Value: row.Value})
+		}
+	}
+	return rows, nil
+}
+
+func searchStrings(q *question) (any, error) {
+	matches, err := q.matcher()
+	if err != nil {
+		return nil, err
+	}
+	var rows []result.Row
+	for _, s := range q.program.Strings() {
+		if value := s.Value(); matches(value) {
+			rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: value})
+		}
+		if err := q.ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+func (q *question) matcher() (func(string) bool, error) {
+	pattern, exactCase := q.text("pattern"), q.parameters.Get("case_sensitive").String() == "true"
+	switch literal := q.text("mode") != "regex"; {
+	case literal && exactCase:
+		return func(value string) bool { return strings.Contains(value, pattern) }, nil
+	case literal:
+		folded := fold(pattern)
+		return func(value string) bool { return strings.Contains(fold(value), folded) }, nil
+	case !exactCase:
+		pattern = "(?i)" + pattern
+	}
+	expression, err := regexp.Compile(pattern)
+	if err != nil {
+		return nil, q.reject("The built-in provider takes regular expressions in RE2 syntax: %.200v.", err)
+	}
+	return expression.MatchString, nil
+}
+
+// fold goes through upper case so that letters with two lower forms, such as sigma, meet.
+func fold(text string) string {
+	if !isASCII(text) {
+		text = strings.ToUpper(text)
+	}
+	return strings.ToLower(text)
+}
