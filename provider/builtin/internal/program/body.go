@@ -92,11 +92,6 @@ func (p *Program) isPadding(gap Range) bool {
 // Holds reports whether addr is in the body.
 func (b *Body) Holds(addr uint64) bool { return holds(b.Ranges, addr) }
 
-func holds(ranges []Range, addr uint64) bool {
-	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > addr })
-	return i < len(ranges) && ranges[i].Holds(addr)
-}
-
 // InstAround returns the instruction that addr is a byte of, or nil.
 func (b *Body) InstAround(addr uint64) *disasm.Inst {
 	i := sort.Search(len(b.Insts), func(i int) bool { return b.Insts[i].End() > addr })

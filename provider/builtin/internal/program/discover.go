@@ -115,18 +115,6 @@ func (d *discovery) consider(ref Ref) {
 	}
 }
 
-// span marks the bytes under a forward branch. A longer one than maxSpan leads
-// to a part that was split off, past other functions.
-func (r *region) span(under Range) {
-	const maxSpan = 4 << 10
-	if under.End-under.Start > maxSpan {
-		return
-	}
-	for addr := under.End; addr > under.Start && *r.mark(addr)&(spanned|entry) == 0; addr-- {
-		*r.mark(addr) |= spanned
-	}
-}
-
 func (d *discovery) followCertain() {
 	for len(d.certain) > 0 {
 		last := len(d.certain) - 1

@@ -30,12 +30,6 @@ type Program struct {
 	strings func() []String
 }
 
-// Range is a run of addresses. End is exclusive.
-type Range struct{ Start, End uint64 }
-
-// Holds reports whether addr is in the range.
-func (r Range) Holds(addr uint64) bool { return addr >= r.Start && addr < r.End }
-
 // Function is a function of the image, or an imported one.
 type Function struct {
 	Entry  uint64
