@@ -103,18 +103,3 @@ func (d *Decoder) Step(in *Inst, code []byte, pc uint64, state *State) {
 		d.stepX86(in, code, state)
 	}
 }
-
-// Text is an instruction in assembly language.
-type Text struct {
-	Mnemonic string
-	Operands []string
-}
-
-// Text spells in, whose bytes start code. An instruction that has no known name
-// is spelled as its bytes, after the mnemonic .byte or .inst.
-func (d *Decoder) Text(in *Inst, code []byte) Text {
-	if d.Arch == ARM64 {
-		return textARM64(in, code)
-	}
-	return d.textX86(in, code[:in.Len])
-}
