@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/risc"
 )
 
 // Where Ghidra loads an ELF file that asks for address 0.
@@ -180,4 +182,27 @@ func (f *elfFile) addSegments(r *reader) {
 		}
 		r.addSegment(segment, p.Filesz, sections)
 	}
+}
+
+// scannable returns the instruction set that all the file's code is in, if package risc knows it.
+func (f *elfFile) scannable() risc.Arch {
+	const (
+		mipsCompressed = 0x06000000 // EF_MIPS_ARCH_ASE_M16 and EF_MIPS_MICROMIPS
+		mipsRelease6   = 9          // in the top four bits of the flags
+		powerVLE       = 0x10000000 // SHF_PPC_VLE and PF_PPC_VLE
+	)
+	switch elf.Machine(f.header.Machine) {
+	case elf.EM_MIPS:
+		if f.header.Flags&mipsCompressed == 0 && f.header.Flags>>28 < mipsRelease6 {
+			return risc.MIPS
+		}
+	case elf.EM_PPC, elf.EM_PPC64:
+		if !slices.ContainsFunc(f.sections, func(s elf.Section64) bool { return s.Flags&powerVLE != 0 }) &&
+			!slices.ContainsFunc(f.segments, func(p elf.Prog64) bool { return p.Flags&powerVLE != 0 }) {
+			return risc.PowerPC
+		}
+	case elf.EM_RISCV:
+		return risc.RISCV
+	}
+	return 0
 }

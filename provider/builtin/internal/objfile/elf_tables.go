@@ -3,29 +3,8 @@ package objfile
 
 import (
 	"debug/elf"
-	"encoding/binary"
-	"math/bits"
-	"slices"
 	"strings"
-
-	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 )
-
-// Packed relative relocations, which debug/elf does not name.
-const (
-	sectionRELR elf.SectionType = 19
-	tagRELRSize elf.DynTag      = 35
-	tagRELR     elf.DynTag      = 36
-)
-
-// relocationTypes are the relocations that put an address in a word.
-type relocationTypes struct{ relative, absolute, data, jump, resolved uint32 }
-
-var elfRelocationTypes = map[disasm.Arch]relocationTypes{
-	disasm.X86:   {uint32(elf.R_386_RELATIVE), uint32(elf.R_386_32), uint32(elf.R_386_GLOB_DAT), uint32(elf.R_386_JMP_SLOT), uint32(elf.R_386_IRELATIVE)},
-	disasm.AMD64: {uint32(elf.R_X86_64_RELATIVE), uint32(elf.R_X86_64_64), uint32(elf.R_X86_64_GLOB_DAT), uint32(elf.R_X86_64_JMP_SLOT), uint32(elf.R_X86_64_IRELATIVE)},
-	disasm.ARM64: {uint32(elf.R_AARCH64_RELATIVE), uint32(elf.R_AARCH64_ABS64), uint32(elf.R_AARCH64_GLOB_DAT), uint32(elf.R_AARCH64_JUMP_SLOT), uint32(elf.R_AARCH64_IRELATIVE)},
-}
 
 type elfTables struct {
 	*tableReader
@@ -220,76 +199,6 @@ func (t *elfTables) define(name string, s elf.Sym64) uint64 {
 		return 0
 	}
 	return symbol.Addr
-}
-
-func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
-	t.spend(uint64(len(table)))
-	c := t.cursor("a relocation table", table, 0)
-	if kind == sectionRELR {
-		t.readPackedRelocations(c)
-		return
-	}
-	types, known := t.relocationTypes()
-	mips := elf.Machine(t.header.Machine) == elf.EM_MIPS
-	t.Pointers = slices.Grow(t.Pointers, len(table)/(3*t.PointerSize))
-	for known && c.more() {
-		addr, info := c.word()+t.slide, c.word()
-		symbol, relocation := uint64(elf.R_SYM64(info)), elf.R_TYPE64(info)
-		if t.PointerSize == 4 {
-			symbol, relocation = uint64(elf.R_SYM32(uint32(info))), elf.R_TYPE32(uint32(info))
-		} else if mips && t.Order == binary.LittleEndian { // the symbol comes first, then a byte for each type
-			symbol, relocation = uint64(uint32(info)), bits.ReverseBytes32(uint32(info>>32))
-		}
-		if mips && symbol == 0 && relocation == types.absolute {
-			relocation = types.relative
-		}
-		var addend uint64
-		if kind == elf.SHT_RELA {
-			addend = c.word()
-		} else if b := t.At(addr); len(b) >= t.PointerSize && relocation != types.jump && relocation != types.data {
-			addend = t.Word(b)
-		}
-		switch relocation {
-		case types.relative:
-			t.addPointer(Pointer{Addr: addr, Target: addend + t.slide})
-		case types.resolved:
-			t.addFunction(addend+t.slide, 0)
-		case types.absolute, types.data, types.jump:
-			t.bind(addr, symbol, addend, relocation == types.jump)
-		}
-	}
-}
-
-func (t *elfTables) bind(addr, symbol, addend uint64, called bool) {
-	if symbol >= uint64(len(t.bindings)) {
-		return
-	}
-	switch binding := t.bindings[symbol]; {
-	case binding.Import != 0:
-		t.addPointer(Pointer{Addr: addr, Import: binding.Import})
-		if called {
-			t.Imports[binding.Import-1].Function = true
-		}
-	case binding.Target != 0:
-		t.addPointer(Pointer{Addr: addr, Target: binding.Target + addend})
-	}
-}
-
-// readPackedRelocations reads addresses, each followed by bitmaps of the words after it.
-func (t *elfTables) readPackedRelocations(c cursor) {
-	size := uint64(t.PointerSize)
-	for next := uint64(0); c.more(); {
-		entry := c.word()
-		if entry&1 == 0 {
-			t.addRebased(entry+t.slide, t.slide)
-			next = entry + t.slide + size
-			continue
-		}
-		for bitmap := entry >> 1; bitmap != 0; bitmap &= bitmap - 1 {
-			t.addRebased(next+uint64(bits.TrailingZeros64(bitmap))*size, t.slide)
-		}
-		next += (8*size - 1) * size
-	}
 }
 
 func (t *elfTables) readUnwindTable() {
