@@ -63,7 +63,7 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 func (a *analysis) answer(ctx context.Context, request session.Request) (session.Answer, error) {
 	handler, ok := handlers[request.Operation]
 	if !ok {
-		return session.Answer{}, fault.Unsupported(ID, request.Operation, a.terms.Traits.Refusal(request.Operation)).Remedy(getGhidra)
+		return session.Answer{}, fault.Unsupported(ID, request.Operation, a.terms.Traits.Refusal(request.Operation)).Remedy(ghidraRemedy)
 	}
 	q := &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
 	if err := q.prepare(handler.needs); err != nil {
@@ -74,7 +74,7 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 		return session.Answer{}, err
 	}
 	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
-	if answer.Raw = answer.Result; q.wrapped {
+	if answer.Raw = answer.Result; q.wrapsResult {
 		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
 		if q.coverage != nil {
 			answer.Coverage = canon.MustMarshal(q.coverage)

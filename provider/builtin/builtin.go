@@ -14,7 +14,7 @@ import (
 // ID is the provider's id.
 const ID = "builtin"
 
-var identity = profile.Provider{ID: ID, Name: "rea built-in", Version: "1"}
+var nameAndVersion = profile.Provider{ID: ID, Name: "rea built-in", Version: "1"}
 
 // Provider is the built-in provider.
 type Provider struct{}
@@ -25,7 +25,7 @@ func New() *Provider { return &Provider{} }
 // Describe reports a healthy installation: the provider is part of the program.
 func (*Provider) Describe() session.Description {
 	return session.Description{
-		Provider: identity, Traits: traits(), Installed: true,
+		Provider: nameAndVersion, Traits: traits(), Installed: true,
 		Checks: []session.Check{{Name: ID, OK: true, Classification: "healthy", Detail: "The built-in provider needs nothing installed."}},
 	}
 }
@@ -38,7 +38,7 @@ func (*Provider) Bind(t target.Target) (session.Analysis, error) {
 // newProfile names the target's facts and one version for each contract that
 // the provider keeps. A release that changes what it observes must move one.
 func newProfile(t target.Target) profile.Profile {
-	return profile.New(identity, struct {
+	return profile.New(nameAndVersion, struct {
 		TargetKind    string   `json:"target_kind"`
 		TargetFormat  string   `json:"target_format"`
 		Architecture  string   `json:"architecture"`
@@ -66,7 +66,7 @@ func traits() ops.Traits {
 		case op.Mutates:
 			t.Operations[op.Name] = ops.Capability{Effects: []ops.Effect{ops.MutatesArtifact}, Unavailable: noEdits}
 		case !answered:
-			t.Operations[op.Name] = ops.Capability{Unavailable: unavailable[op.Name]}
+			t.Operations[op.Name] = ops.Capability{Unavailable: whyUnavailable[op.Name]}
 		case op.Name == ops.ListDocuments:
 			t.Operations[op.Name] = ops.Capability{}
 		default:

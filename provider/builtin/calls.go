@@ -8,8 +8,8 @@ import (
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-// calls reports whether a reference is a call, or a jump to the entry of another function.
-func (q *question) calls(ref program.Ref) bool {
+// isCall reports whether a reference is a call, or a jump to the entry of another function.
+func (q *question) isCall(ref program.Ref) bool {
 	switch {
 	case ref.Kind.IsCall():
 		return true
@@ -34,7 +34,7 @@ func (q *question) callers(body *program.Body, incoming []program.Ref) []*progra
 	var jumps, taken []uint64
 	for _, ref := range incoming {
 		switch {
-		case q.calls(ref):
+		case q.isCall(ref):
 			callers = append(callers, q.program.FunctionContaining(ref.From))
 		case body.Holds(ref.From) && (ref.Kind.IsFlow() || ref.To != body.Function.Entry):
 		case ref.Kind.IsFlow():
@@ -66,7 +66,7 @@ func (q *question) callees(body *program.Body) []*program.Function {
 		unresolved = append(unresolved, call.Addr)
 	}
 	for _, ref := range body.Refs {
-		if q.calls(ref) {
+		if q.isCall(ref) {
 			callees = append(callees, q.program.Target(ref))
 		} else if ref.Kind.IsFlow() && !body.Holds(ref.To) {
 			leaving = append(leaving, ref.From)

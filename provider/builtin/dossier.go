@@ -65,19 +65,19 @@ func (q *question) identitiesOf(functions []*program.Function) []result.Identity
 func (q *question) referenced(body *program.Body) (texts, names []result.Referenced) {
 	for _, ref := range body.Refs {
 		source, to := result.FormatAddress(ref.From), addressOf(ref.Import, ref.To)
-		if q.repeated > maxRepeatedBytes {
+		if q.repeatedBytes > maxRepeatedBytes {
 			return nil, nil
 		}
 		if name := q.nameAt(to); name != nil {
 			names = append(names, result.Referenced{Address: to.String(), Value: *name, SourceAddress: source})
-			q.repeated += len(*name)
+			q.repeatedBytes += len(*name)
 		}
 		if ref.Kind.IsFlow() {
 			continue
 		}
 		if s, ok := q.program.StringAround(ref.To); ok {
 			texts = append(texts, result.Referenced{Address: result.FormatAddress(s.Addr), Value: s.Value(), SourceAddress: source})
-			q.repeated += s.Size()
+			q.repeatedBytes += s.Size()
 		}
 	}
 	return inTextOrder(texts), inTextOrder(names)

@@ -30,7 +30,7 @@ func (q *question) identity(f *program.Function) *result.Identity {
 		id.Body.Ranges = append(id.Body.Ranges, result.Range{Start: result.FormatAddress(r.Start), End: result.FormatAddress(r.End - 1)})
 		id.Body.TotalBytes += int64(r.End - r.Start)
 		id.Body.ContainsEntry = id.Body.ContainsEntry || r.Holds(f.Entry)
-		*id.Body.SpanBytes = count(r.End - ranges[0].Start)
+		*id.Body.SpanBytes = jsonSize(r.End - ranges[0].Start)
 	}
 	id.Body.NonContiguous = len(ranges) > 1
 	if q.identities == nil {
@@ -75,7 +75,7 @@ func (q *question) body() (*program.Body, error) {
 	if err != nil {
 		return nil, err
 	}
-	q.wrapped = true
+	q.wrapsResult = true
 	if len(body.Undecodable) > 0 {
 		q.notes = append(q.notes, note("execution reaches bytes that are no instruction of this function at %s.", listAddresses(body.Undecodable)))
 	}
@@ -106,7 +106,7 @@ func aboutBody[T any](view func(*question, *program.Body) T) func(*question) (an
 			return nil, err
 		}
 		answer := view(q, body)
-		if q.repeated > maxRepeatedBytes {
+		if q.repeatedBytes > maxRepeatedBytes {
 			return nil, fault.New(fault.ResourceConstraint, "The references of the function at %s would take over %d MiB to list.", entryOf(body.Function), maxRepeatedBytes>>20).
 				Remedy("Ask for its instructions, callers, callees or xrefs.")
 		}

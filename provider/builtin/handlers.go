@@ -8,10 +8,10 @@ import (
 type depth uint8
 
 const (
-	headers depth = iota
-	tables
-	references
-	code
+	toHeaders depth = iota
+	toTables
+	toReferences
+	toCode
 )
 
 type handler struct {
@@ -21,29 +21,29 @@ type handler struct {
 }
 
 var handlers = map[string]handler{
-	ops.ListDocuments:              {headers, listDocuments, nil},
-	ops.ListSegments:               {headers, listSegments, nil},
-	ops.ReadBytes:                  {headers, readBytes, []string{noFixups}},
-	ops.AddressToFileOffset:        {headers, addressToFileOffset, nil},
-	ops.SearchBytes:                {tables, searchBytes, []string{noFixups}},
-	ops.InspectLoadImage:           {tables, inspectLoadImage, []string{noFixups}},
-	ops.ReadInventorySummary:       {tables, readInventorySummary, []string{functionSources, stringScan}},
-	ops.ListProcedures:             {tables, listProcedures, []string{functionSources}},
-	ops.SearchProcedures:           {tables, searchProcedures, []string{functionSources, regexSyntax}},
-	ops.ListStrings:                {tables, listStrings, []string{stringScan}},
-	ops.SearchStrings:              {tables, searchStrings, []string{stringScan, regexSyntax}},
-	ops.ListNames:                  {tables, listNames, []string{nameSources}},
-	ops.AddressName:                {tables, addressName, []string{nameSources}},
-	ops.ProcedureAddress:           {tables, procedureAddress, nil},
-	ops.ResolveContainingProcedure: {tables, resolveContainingProcedure, []string{functionSources}},
-	ops.Xrefs:                      {references, xrefs, []string{referenceSources}},
-	ops.ProcedureAssembly:          {code, aboutBody(procedureAssembly), []string{assemblyText}},
-	ops.ReadFunctionInstructions:   {code, aboutBody(readFunctionInstructions), []string{assemblyText}},
-	ops.ProcedureInfo:              {code, aboutBody(procedureInfo), []string{noTypes}},
-	ops.ProcedureCallers:           {code, aboutBody(procedureCallers), []string{knownCallsOnly}},
-	ops.ProcedureCallees:           {code, aboutBody(procedureCallees), []string{knownCallsOnly}},
-	ops.ProcedureReferences:        {code, aboutBody(procedureReferences), []string{referenceSources}},
-	ops.AnalyzeFunction:            {tables, aboutBody(analyzeFunction), dossierLimitations},
-	ops.InspectInstruction:         {code, inspectInstruction, []string{assemblyText, referenceSources}},
-	ops.ResolveCallTargets:         {code, resolveCallTargets, []string{knownCallsOnly}},
+	ops.ListDocuments:              {toHeaders, listDocuments, nil},
+	ops.ListSegments:               {toHeaders, listSegments, nil},
+	ops.ReadBytes:                  {toHeaders, readBytes, []string{noFixups}},
+	ops.AddressToFileOffset:        {toHeaders, addressToFileOffset, nil},
+	ops.SearchBytes:                {toTables, searchBytes, []string{noFixups}},
+	ops.InspectLoadImage:           {toTables, inspectLoadImage, []string{noFixups}},
+	ops.ReadInventorySummary:       {toTables, readInventorySummary, []string{functionSources, stringScan}},
+	ops.ListProcedures:             {toTables, listProcedures, []string{functionSources}},
+	ops.SearchProcedures:           {toTables, searchProcedures, []string{functionSources, regexSyntax}},
+	ops.ListStrings:                {toTables, listStrings, []string{stringScan}},
+	ops.SearchStrings:              {toTables, searchStrings, []string{stringScan, regexSyntax}},
+	ops.ListNames:                  {toTables, listNames, []string{nameSources}},
+	ops.AddressName:                {toTables, addressName, []string{nameSources}},
+	ops.ProcedureAddress:           {toTables, procedureAddress, nil},
+	ops.ResolveContainingProcedure: {toTables, resolveContainingProcedure, []string{functionSources}},
+	ops.Xrefs:                      {toReferences, xrefs, []string{referenceSources}},
+	ops.ProcedureAssembly:          {toCode, aboutBody(procedureAssembly), []string{assemblyText}},
+	ops.ReadFunctionInstructions:   {toCode, aboutBody(readFunctionInstructions), []string{assemblyText}},
+	ops.ProcedureInfo:              {toCode, aboutBody(procedureInfo), []string{noTypes}},
+	ops.ProcedureCallers:           {toCode, aboutBody(procedureCallers), []string{knownCallsOnly}},
+	ops.ProcedureCallees:           {toCode, aboutBody(procedureCallees), []string{knownCallsOnly}},
+	ops.ProcedureReferences:        {toCode, aboutBody(procedureReferences), []string{referenceSources}},
+	ops.AnalyzeFunction:            {toTables, aboutBody(analyzeFunction), dossierLimitations},
+	ops.InspectInstruction:         {toCode, inspectInstruction, []string{assemblyText, referenceSources}},
+	ops.ResolveCallTargets:         {toCode, resolveCallTargets, []string{knownCallsOnly}},
 }

@@ -74,7 +74,7 @@ func inspectInstruction(q *question) (any, error) {
 		Kind: flowKinds[in.Flow], Conditional: in.Flow == disasm.Branch, Computed: in.Via != disasm.Direct,
 		ClassificationEvidence: []result.FlowGround{{Source: fromDisassembly, Value: text.Mnemonic}},
 	}
-	if slices.ContainsFunc(s.refs, q.calls) {
+	if slices.ContainsFunc(s.refs, q.isCall) {
 		answer.Flow.Kind = flowKinds[disasm.Call]
 	}
 	if in.Via == disasm.Direct && slices.ContainsFunc(s.refs, func(ref program.Ref) bool { return ref.Kind.IsFlow() }) {
@@ -119,7 +119,7 @@ func resolveCallTargets(q *question) (any, error) {
 		return nil, err
 	}
 	answer := result.CallTargets{CallSite: s.addr.String(), Procedure: entryOrNull(s.function), Status: "unavailable", Mechanism: "unavailable", Limitations: []string{knownCallsOnly}}
-	call := slices.IndexFunc(s.refs, q.calls)
+	call := slices.IndexFunc(s.refs, q.isCall)
 	switch {
 	case s.inst == nil:
 	case call < 0 && s.inst.Flow != disasm.Call:

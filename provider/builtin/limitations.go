@@ -50,12 +50,13 @@ var dossierLimitations = []string{functionSources, referenceSources, knownCallsO
 
 const (
 	installGhidra = "Install Ghidra 12 (https://github.com/NationalSecurityAgency/ghidra/releases) and a JDK, and set GHIDRA_INSTALL_DIR."
-	getGhidra     = installGhidra + " `rea doctor` checks the installation."
+	ghidraRemedy  = installGhidra + " `rea doctor` checks the installation."
 	noDecompiler  = "The built-in provider has no decompiler. " + installGhidra
 	noEdits       = "it makes no edits. " + installGhidra
 )
 
-var unavailable = map[string]string{
+// whyUnavailable gives the reason for each read that has no handler.
+var whyUnavailable = map[string]string{
 	ops.ProcedurePseudoCode: "it has no decompiler. " + installGhidra,
 	ops.InspectDataType:     "it recovers no types. " + installGhidra,
 }

@@ -48,8 +48,8 @@ func (q *question) fileOffset(s *objfile.Section, addr uint64) int64 {
 	return q.target.Offset + int64(s.Offset+addr-s.Addr)
 }
 
-// count keeps a size that a damaged header claims within what JSON can hold.
-func count(size uint64) int64 { return int64(min(size, 1<<53)) }
+// jsonSize keeps a size that a damaged header claims within what JSON can hold.
+func jsonSize(size uint64) int64 { return int64(min(size, 1<<53)) }
 
 func digest(b []byte) string {
 	sum := sha256.Sum256(b)
@@ -57,20 +57,20 @@ func digest(b []byte) string {
 }
 
 func inspectLoadImage(q *question) (any, error) {
-	whole := q.target.SHA256
-	if q.target.Offset != 0 {
-		whole = digest(q.image.File)
+	imageDigest := q.target.SHA256
+	if q.target.Offset != 0 { // a slice of a universal file
+		imageDigest = digest(q.image.File)
 	}
 	seen := result.LoadObservations{
 		ExecutableFormat: q.image.Format, LanguageID: q.target.Architecture, CompilerSpecID: "unknown",
 		ImageBase: result.FormatAddress(q.image.Base), DefaultAddressSpace: defaultSpace,
-		SourceFiles: []result.SourceFile{{Name: q.target.Document(), Size: q.target.Size, OriginalSHA256: whole, ModifiedSHA256: whole}},
+		SourceFiles: []result.SourceFile{{Name: q.target.Document(), Size: q.target.Size, OriginalSHA256: imageDigest, ModifiedSHA256: imageDigest}},
 	}
 	for i := range q.image.Sections {
 		s := &q.image.Sections[i]
 		mapping := result.Mapping{
 			Block: s.Name, Start: result.FormatAddress(s.Addr), End: result.FormatAddress(s.End() - 1),
-			AddressSpace: defaultSpace, Initialized: s.Bytes != nil, Loaded: true, Length: count(s.Size),
+			AddressSpace: defaultSpace, Initialized: s.Bytes != nil, Loaded: true, Length: jsonSize(s.Size),
 		}
 		if mapping.Initialized {
 			mapping.SourceFileIndex, mapping.FileOffset, mapping.SHA256 = new(0), new(q.fileOffset(s, s.Addr)), new(digest(s.Bytes))

@@ -22,21 +22,21 @@ type question struct {
 
 	identities map[*program.Function]*result.Identity
 
-	// repeated counts the bytes that the answer will repeat: an edge spells out both its functions.
-	repeated int
+	// repeatedBytes counts what the answer will repeat: an edge spells out both its functions.
+	repeatedBytes int
 
-	// wrapped is set by the operations whose raw result holds the notes and the coverage.
-	wrapped  bool
-	notes    []string
-	coverage *result.Coverage
+	// wrapsResult is set by the operations whose raw result holds the notes and the coverage.
+	wrapsResult bool
+	notes       []string
+	coverage    *result.Coverage
 }
 
 func (q *question) prepare(needs depth) (err error) {
-	if q.image, err = q.openImage(); err != nil || needs == headers {
+	if q.image, err = q.openImage(); err != nil || needs == toHeaders {
 		return err
 	}
-	if q.image.NoCode != "" && (needs == code || needs == references && q.image.Scannable == 0) {
-		return fault.Unsupported(ID, q.operation, q.image.NoCode).Remedy(getGhidra)
+	if q.image.NoCode != "" && (needs == toCode || needs == toReferences && q.image.Scannable == 0) {
+		return fault.Unsupported(ID, q.operation, q.image.NoCode).Remedy(ghidraRemedy)
 	}
 	q.program, err = q.openProgram(q.image)
 	return err

@@ -26,9 +26,9 @@ var referenceKinds = [...]result.ReferenceKind{
 func (q *question) kindOf(ref program.Ref) result.ReferenceKind {
 	kind := referenceKinds[ref.Kind]
 	switch {
-	case ref.Kind == program.Jump && q.calls(ref):
+	case ref.Kind == program.Jump && q.isCall(ref):
 		kind = referenceKinds[program.Call]
-	case ref.Kind == program.ComputedJump && q.calls(ref):
+	case ref.Kind == program.ComputedJump && q.isCall(ref):
 		kind = referenceKinds[program.ComputedCall]
 		kind.Type, kind.Terminal = "COMPUTED_CALL_TERMINATOR", true
 	}
@@ -60,7 +60,7 @@ func (q *question) edges(refs []program.Ref) []result.Edge {
 			SourceProcedure: q.identity(q.program.FunctionContaining(ref.From)), TargetProcedure: q.identity(q.program.Target(ref)),
 			Kind: q.kindOf(ref),
 		}
-		q.repeated += printedSize(edges[i].SourceProcedure) + printedSize(edges[i].TargetProcedure)
+		q.repeatedBytes += printedSize(edges[i].SourceProcedure) + printedSize(edges[i].TargetProcedure)
 	}
 	return edges
 }

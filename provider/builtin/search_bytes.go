@@ -31,7 +31,7 @@ func searchBytes(q *question) (any, error) {
 		if start > end || first.Space != "" {
 			continue
 		}
-		searched := result.SearchedRange{Segment: s.Name, Start: result.FormatAddress(start), End: result.FormatAddress(end), Bytes: count(end - start + 1)}
+		searched := result.SearchedRange{Segment: s.Name, Start: result.FormatAddress(start), End: result.FormatAddress(end), Bytes: jsonSize(end - start + 1)}
 		if s.Bytes == nil {
 			page.Searched.SkippedUninitialized = append(page.Searched.SkippedUninitialized, searched)
 			continue

@@ -41,9 +41,9 @@ func textARM64(in *Inst, code []byte) Text {
 		case !strings.HasPrefix(operand, ".+"):
 			text.Operands[i] = strings.ReplaceAll(strings.ReplaceAll(operand, ", ", ","), ",", ", ")
 		case in.Flow == Next:
-			text.Operands[i] = hex(w.pcRelative(in.Addr))
+			text.Operands[i] = formatHex(w.pcRelative(in.Addr))
 		default:
-			text.Operands[i] = hex(in.Target)
+			text.Operands[i] = formatHex(in.Target)
 		}
 	}
 	return text

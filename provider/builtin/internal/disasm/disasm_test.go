@@ -1,7 +1,7 @@
 package disasm
 
 import (
-	hexadecimal "encoding/hex"
+	"encoding/hex"
 	"strings"
 	"testing"
 
@@ -17,7 +17,7 @@ func decoder(arch Arch) *Decoder {
 // run decodes code straight through, and returns the last instruction and its text.
 func run(t *testing.T, arch Arch, spelled string) (in Inst, text string) {
 	t.Helper()
-	code, err := hexadecimal.DecodeString(strings.ReplaceAll(spelled, " ", ""))
+	code, err := hex.DecodeString(strings.ReplaceAll(spelled, " ", ""))
 	if err != nil {
 		t.Fatal(err)
 	}

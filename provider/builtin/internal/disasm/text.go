@@ -51,4 +51,4 @@ func splitOperands(text string) []string {
 	return append(operands, strings.TrimSpace(text[start:]))
 }
 
-func hex(value uint64) string { return "0x" + strconv.FormatUint(value, 16) }
+func formatHex(value uint64) string { return "0x" + strconv.FormatUint(value, 16) }

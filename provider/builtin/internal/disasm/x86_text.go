@@ -82,7 +82,7 @@ func (d *Decoder) textX86(in *Inst, code []byte) Text {
 	}
 	text := Text{Mnemonic: ".byte"}
 	for _, b := range code {
-		text.Operands = append(text.Operands, hex(uint64(b)))
+		text.Operands = append(text.Operands, formatHex(uint64(b)))
 	}
 	return text
 }
@@ -157,12 +157,12 @@ func (d *Decoder) intelText(in *Inst, e *x86Encoding, code []byte) (Text, bool) 
 		operand = strings.TrimPrefix(operand, "ptr ")
 		// x86asm drops rip from the operands of vector instructions, so the address is ours.
 		if open, end := strings.IndexByte(operand, '['), strings.IndexByte(operand, ']'); e.ripRelative && open >= 0 {
-			operand = operand[:open+1] + hex(in.End()+uint64(e.disp)) + operand[end:]
+			operand = operand[:open+1] + formatHex(in.End()+uint64(e.disp)) + operand[end:]
 		}
 		if _, relative := inst.Args[0].(x86asm.Rel); relative {
-			operand = hex(in.End() + uint64(e.imm))
+			operand = formatHex(in.End() + uint64(e.imm))
 			if mode == 32 {
-				operand = hex(uint64(uint32(in.End() + uint64(e.imm))))
+				operand = formatHex(uint64(uint32(in.End() + uint64(e.imm))))
 			}
 		}
 		text.Operands[i] = operand

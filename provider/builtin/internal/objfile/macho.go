@@ -97,7 +97,7 @@ func (f *machoFile) readSegment(c cursor) {
 		}
 		c.take(uint64(c.PointerSize - 4))
 		f.sections = append(f.sections, s)
-		if !loaded(segment) {
+		if !isLoaded(segment) {
 			continue
 		}
 		section, stored := protectedAs(segment), s.Size
@@ -111,8 +111,8 @@ func (f *machoFile) readSegment(c cursor) {
 	}
 }
 
-// loaded is false for __PAGEZERO and for Go's debug information.
-func loaded(segment macho.Segment64) bool { return segment.Prot != 0 && segment.Memsz != 0 }
+// isLoaded is false for __PAGEZERO and for Go's debug information.
+func isLoaded(segment macho.Segment64) bool { return segment.Prot != 0 && segment.Memsz != 0 }
 
 func protectedAs(segment macho.Segment64) Section {
 	return Section{Readable: segment.Prot&1 != 0, Writable: segment.Prot&2 != 0, Executable: segment.Prot&4 != 0}
@@ -140,7 +140,7 @@ func (f *machoFile) addSegments(r *reader) {
 	r.settleSections()
 	sections := slices.Clip(r.Sections)
 	for _, s := range f.segments {
-		if !loaded(s) {
+		if !isLoaded(s) {
 			continue
 		}
 		if s.Offset == 0 && s.Filesz > 0 {

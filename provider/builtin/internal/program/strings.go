@@ -11,15 +11,15 @@ import (
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
-// MinStringLength is the length, in bytes or UTF-16 units, from which a run of text counts as a string.
-const MinStringLength = 4
+// minStringLength is the length, in bytes or UTF-16 units, from which a run of text counts as a string.
+const minStringLength = 4
 
 // String is text in the image.
 type String struct {
 	Addr       uint64
 	stored     []byte // without the terminator
 	Wide       bool   // UTF-16; otherwise UTF-8
-	Terminated bool
+	terminated bool
 }
 
 // Value returns the text.
@@ -37,7 +37,7 @@ func (s String) Value() string {
 // Size returns the number of bytes, with the terminator.
 func (s String) Size() int {
 	switch {
-	case !s.Terminated:
+	case !s.terminated:
 		return len(s.stored)
 	case s.Wide:
 		return len(s.stored) + 2
@@ -133,20 +133,20 @@ func appendNarrow(found []String, s *objfile.Section, starts []uint64) []String 
 		}
 		run := String{Addr: s.Addr + uint64(at), stored: s.Bytes[at : at+size]}
 		at += size
-		run.Terminated = at < len(s.Bytes) && s.Bytes[at] == 0
-		if (size < MinStringLength || slices.Max(run.stored) < ' ') && (s.Role != objfile.Literals || !run.Terminated) {
+		run.terminated = at < len(s.Bytes) && s.Bytes[at] == 0
+		if (size < minStringLength || slices.Max(run.stored) < ' ') && (s.Role != objfile.Literals || !run.terminated) {
 			continue
 		}
 		skipped, referenced := slices.BinarySearch(starts, run.Addr)
 		for starts = starts[skipped:]; len(starts) > 0 && starts[0] < s.Addr+uint64(at); starts = starts[1:] {
 			if cut := starts[0] - run.Addr; cut > 0 && utf8.RuneStart(run.stored[cut]) {
-				if cut >= MinStringLength || referenced && size >= minPackedRun {
+				if cut >= minStringLength || referenced && size >= minPackedRun {
 					found = append(found, String{Addr: run.Addr, stored: run.stored[:cut]})
 				}
 				run.Addr, run.stored, referenced = starts[0], run.stored[cut:], true
 			}
 		}
-		if whole := len(run.stored) == size; (run.Terminated || referenced) && (whole || len(run.stored) >= MinStringLength || size >= minPackedRun) {
+		if whole := len(run.stored) == size; (run.terminated || referenced) && (whole || len(run.stored) >= minStringLength || size >= minPackedRun) {
 			found = append(found, run)
 		}
 	}
@@ -164,8 +164,8 @@ func appendWide(found []String, s *objfile.Section) []String {
 		for at+1 < len(b) && isTextByte(b[at]) && b[at+1] == 0 {
 			at += 2
 		}
-		if at-start >= 2*MinStringLength && at+1 < len(b) && b[at] == 0 && b[at+1] == 0 {
-			found = append(found, String{Addr: s.Addr + uint64(start), stored: b[start:at], Wide: true, Terminated: true})
+		if at-start >= 2*minStringLength && at+1 < len(b) && b[at] == 0 && b[at+1] == 0 {
+			found = append(found, String{Addr: s.Addr + uint64(start), stored: b[start:at], Wide: true, terminated: true})
 		}
 	}
 	return found
