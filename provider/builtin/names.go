@@ -72,7 +72,7 @@ func (q *question) nameAt(addr result.Address) *string {
 		return new(q.program.ImportName(number))
 	}
 	if name, ok := q.program.NameAt(addr.Offset); ok && addr.Space == "" {
-		return &name.Value
+		return &name
 	}
 	return nil
 }

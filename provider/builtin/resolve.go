@@ -62,11 +62,10 @@ func (q *question) candidateKind(f *program.Function) string {
 
 func (q *question) functionsNamed(name string) []*program.Function {
 	var named []*program.Function
-	for _, number := range q.program.ImportsNamed(name, true) {
+	for _, number := range q.program.ImportsNamed(name, program.OrShort) {
 		named = append(named, q.program.Imported(uint64(number)))
 	}
-	matches := func(known string) bool { return known == name || program.ShortName(known) == name }
-	for _, addr := range q.program.AddressesNamed(name, matches) {
+	for _, addr := range q.program.AddressesNamed(name, program.OrShort) {
 		named = append(named, q.program.FunctionAt(addr))
 	}
 	return inAddressOrder(named)
@@ -74,10 +73,10 @@ func (q *question) functionsNamed(name string) []*program.Function {
 
 // addressesNamed returns the addresses at which list_names has exactly this value.
 func (q *question) addressesNamed(text string) (named []result.Address) {
-	for _, number := range q.program.ImportsNamed(text, false) {
+	for _, number := range q.program.ImportsNamed(text, program.Qualified) {
 		named = append(named, importAddress(number))
 	}
-	for _, addr := range q.program.AddressesNamed(text, func(known string) bool { return known == text }) {
+	for _, addr := range q.program.AddressesNamed(text, program.Qualified) {
 		named = append(named, result.Address{Offset: addr})
 	}
 	return named

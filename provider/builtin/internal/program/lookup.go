@@ -5,6 +5,19 @@ import (
 	"strings"
 )
 
+// Match says which spellings of a name a lookup takes.
+type Match uint8
+
+// The matches.
+const (
+	Qualified Match = iota // only the whole name
+	OrShort                // also the name without its namespaces or library
+)
+
+func (m Match) accepts(known, wanted string) bool {
+	return known == wanted || m == OrShort && ShortName(known) == wanted
+}
+
 // NamedAddresses lists every address that has a name, ascending.
 func (p *Program) NamedAddresses() []uint64 {
 	var addrs []uint64
@@ -25,13 +38,12 @@ func (p *Program) NamedAddresses() []uint64 {
 	return slices.Compact(addrs)
 }
 
-// AddressesNamed lists the addresses with a name that matches, ascending. A
-// matching name must be the given one or end in it.
-func (p *Program) AddressesNamed(name string, matches func(string) bool) []uint64 {
+// AddressesNamed lists the addresses that have a name, mangled or not, ascending.
+func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 	var addrs []uint64
 	literal := mangledPart(name)
 	for _, s := range p.Symbols {
-		if s.Name == name || strings.Contains(s.Name, literal) && matches(readable(s.Name)) {
+		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(readable(s.Name), name) {
 			addrs = append(addrs, s.Addr)
 		}
 	}
@@ -39,7 +51,7 @@ func (p *Program) AddressesNamed(name string, matches func(string) bool) []uint6
 		if len(p.symbolsAt(addr)) > 0 {
 			continue
 		}
-		if made, ok := p.NameAt(addr); ok && matches(made.Value) {
+		if made, ok := p.madeUpName(addr); ok && match.accepts(made.Value, name) {
 			addrs = append(addrs, addr)
 		}
 	}
@@ -53,19 +65,19 @@ func (p *Program) unstatedCandidates(name string) []uint64 {
 	if addr, ok := generatedAddress(name); ok {
 		return []uint64{addr}
 	}
-	if strings.HasPrefix(name, thunkPrefix) || strings.HasPrefix(name, "PTR_") || len(p.ImportsNamed(name, true)) > 0 {
+	if strings.HasPrefix(name, thunkPrefix) || strings.HasPrefix(name, slotPrefix) || len(p.ImportsNamed(name, OrShort)) > 0 {
 		return p.NamedAddresses()
 	}
 	return nil
 }
 
-// ImportsNamed lists the imports with a qualified name, or if loosely, also with a short or mangled one.
-func (p *Program) ImportsNamed(name string, loosely bool) []int32 {
+// ImportsNamed lists the imports with a qualified name, and for OrShort also those with a short or mangled one.
+func (p *Program) ImportsNamed(name string, match Match) []int32 {
 	var numbers []int32
 	for i, imported := range p.Imports {
 		number := int32(i + 1)
 		qualified := p.ImportName(number)
-		if qualified == name || loosely && (imported.Name == name || qualified[len(imported.Library)+2:] == name || ShortName(qualified) == name) {
+		if match.accepts(qualified, name) || match == OrShort && (imported.Name == name || qualified[len(imported.Library)+len("::"):] == name) {
 			numbers = append(numbers, number)
 		}
 	}

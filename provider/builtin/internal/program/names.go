@@ -30,6 +30,7 @@ type Name struct {
 const (
 	functionPrefix = "FUN_"
 	thunkPrefix    = "thunk_"
+	slotPrefix     = "PTR_"
 	// maxBorrowed bounds a name that is made from another, since any number of stubs may share that.
 	maxBorrowed = 512
 )
@@ -97,22 +98,28 @@ func (p *Program) NamesAt(addr uint64) []Name {
 	if names != nil {
 		return names
 	}
-	if name, ok := p.NameAt(addr); ok {
+	if name, ok := p.madeUpName(addr); ok {
 		return []Name{name}
 	}
 	return nil
 }
 
 // NameAt returns the primary name of an address.
-func (p *Program) NameAt(addr uint64) (Name, bool) {
+func (p *Program) NameAt(addr uint64) (string, bool) {
 	if symbols := p.symbolsAt(addr); len(symbols) > 0 {
-		return Name{Value: readable(symbols[0].Name)}, true
+		return readable(symbols[0].Name), true
 	}
+	name, ok := p.madeUpName(addr)
+	return name.Value, ok
+}
+
+// madeUpName names a function or an import's slot that has no symbol.
+func (p *Program) madeUpName(addr uint64) (Name, bool) {
 	if f := p.FunctionAt(addr); f != nil {
 		return p.unnamedFunction(f), true
 	}
 	if slot, ok := p.PointerAt(addr); ok && slot.Import != 0 && p.SectionAt(addr) != nil {
-		return Name{fmt.Sprintf("PTR_%.*s_%08x", maxBorrowed, p.Imports[slot.Import-1].Name, addr), Derived}, true
+		return Name{fmt.Sprintf("%s%.*s_%08x", slotPrefix, maxBorrowed, p.Imports[slot.Import-1].Name, addr), Derived}, true
 	}
 	return Name{}, false
 }
