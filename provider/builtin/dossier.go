@@ -11,30 +11,26 @@ import (
 
 func analyzeFunction(q *question, body *program.Body) result.Dossier {
 	id := q.identity(body.Function)
-	var incoming []program.Ref
-	if q.image.NoCode == "" {
-		incoming = q.program.RefsInto(body)
-	}
-	present, absent := result.Availability{Available: true}, result.Availability{Reason: noDecompiler}
 	d := result.Dossier{
-		Procedure:          result.DossierProcedure{Identity: *id, Signature: signature(id)},
-		Assembly:           q.assembly(body),
-		Callers:            q.identitiesOf(q.callers(body, incoming)),
-		Callees:            q.identitiesOf(q.callees(body)),
-		IncomingReferences: q.edges(slices.DeleteFunc(incoming, func(ref program.Ref) bool { return body.Holds(ref.From) })),
-		OutgoingReferences: q.edges(body.Refs),
-		UnresolvedCalls:    q.unresolvedCalls(body),
-		NativeAPI:          result.NativeAPI{Reason: noDecompiler, ResidualUnknowns: []string{noTypes}},
-		NativeValueFlow:    result.ValueFlow{Reason: noDecompiler},
-		FacetAvailability: result.FacetAvailability{
-			Pseudocode: absent, Assembly: present, Comments: present, Callers: present, Callees: present,
-			References: present, StringsNames: present, CFG: present,
-		},
-		Limitations: slices.Concat(dossierLimitations, q.notes),
+		Procedure:       result.DossierProcedure{Identity: *id, Signature: signature(id)},
+		NativeAPI:       result.NativeAPI{Reason: noDecompiler, ResidualUnknowns: []string{noTypes}},
+		NativeValueFlow: result.ValueFlow{Reason: noDecompiler},
+		Limitations:     slices.Concat(dossierLimitations, q.notes),
 	}
 	if q.image.NoCode != "" {
-		return q.withoutCode(d)
+		reason := "The built-in provider has not read the function's code: " + q.image.NoCode
+		d.FacetAvailability = facets(result.Availability{Reason: reason})
+		q.coverage = &result.Coverage{Status: result.CoverageUnknown, Reason: reason, LimitedDirections: []string{result.DirectionCallers, result.DirectionCallees}}
+		return d
 	}
+	incoming := q.program.RefsInto(body)
+	d.FacetAvailability = facets(result.Availability{Available: true})
+	d.Assembly = q.assembly(body)
+	d.Callers = q.identitiesOf(q.callers(body, incoming))
+	d.Callees = q.identitiesOf(q.callees(body))
+	d.IncomingReferences = q.edges(slices.DeleteFunc(incoming, func(ref program.Ref) bool { return body.Holds(ref.From) }))
+	d.OutgoingReferences = q.edges(body.Refs)
+	d.UnresolvedCalls = q.unresolvedCalls(body)
 	d.ReferencedStrings, d.ReferencedNames = q.referenced(body)
 	for _, block := range body.Blocks() {
 		d.BasicBlocks = append(d.BasicBlocks, result.BasicBlock{
@@ -44,14 +40,12 @@ func analyzeFunction(q *question, body *program.Body) result.Dossier {
 	return d
 }
 
-// withoutCode cuts a dossier down to what the tables say, for code that cannot be disassembled.
-func (q *question) withoutCode(d result.Dossier) result.Dossier {
-	reason := "The built-in provider has not read the function's code: " + q.image.NoCode
-	absent := result.Availability{Reason: reason}
-	f := &d.FacetAvailability
-	f.Assembly, f.Callers, f.Callees, f.References, f.StringsNames, f.CFG = absent, absent, absent, absent, absent, absent
-	q.coverage = &result.Coverage{Status: result.CoverageUnknown, Reason: reason, LimitedDirections: []string{result.DirectionCallers, result.DirectionCallees}}
-	return d
+// facets says what a dossier holds, given whether its code was read.
+func facets(code result.Availability) result.FacetAvailability {
+	return result.FacetAvailability{
+		Pseudocode: result.Availability{Reason: noDecompiler}, Comments: result.Availability{Available: true},
+		Assembly: code, Callers: code, Callees: code, References: code, StringsNames: code, CFG: code,
+	}
 }
 
 func (q *question) identitiesOf(functions []*program.Function) []result.Identity {
