@@ -2,8 +2,8 @@ package builtin
 
 import (
 	"bytes"
+	"context"
 	"math"
-	"math/bits"
 
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/result"
@@ -20,7 +20,15 @@ func searchBytes(q *question) (any, error) {
 		return nil, err
 	}
 	search := lookup.ByteSearch{TargetSHA256: q.target.SHA256, ProfileDigest: q.terms.Profile.Digest, Parameters: q.parameters}
-	first, last, resume, err := q.searchBounds(search)
+	cursor, err := search.Resume()
+	if err != nil {
+		return nil, err
+	}
+	first, last, err := q.searchBounds()
+	if err != nil {
+		return nil, err
+	}
+	resume, err := q.addressOr(cursor, first)
 	if err != nil {
 		return nil, err
 	}
@@ -38,8 +46,8 @@ func searchBytes(q *question) (any, error) {
 		}
 		page.Searched.Blocks = append(page.Searched.Blocks, searched)
 		page.Searched.Bytes += searched.Bytes
-		for addr := max(start, resume); page.Complete && addr <= end; addr++ {
-			skipped := q.indexPattern(s.Bytes[addr-s.Addr:end-s.Addr+1], pattern)
+		for addr := max(start, resume.Offset); page.Complete && addr <= end; addr++ {
+			skipped := indexPattern(q.ctx, s.Bytes[addr-s.Addr:end-s.Addr+1], pattern)
 			if skipped < 0 {
 				break
 			}
@@ -53,25 +61,29 @@ func searchBytes(q *question) (any, error) {
 	return page, q.ctx.Err()
 }
 
-func (q *question) searchBounds(search lookup.ByteSearch) (first, last result.Address, resume uint64, err error) {
-	cursor, err := search.Resume()
-	if err != nil {
-		return first, last, 0, err
+// searchBounds gives the first and the last address to search. One that is left
+// out is the edge of the other's address space.
+func (q *question) searchBounds() (first, last result.Address, err error) {
+	if last, err = q.addressOr(q.text("end"), result.Address{Offset: math.MaxUint64}); err != nil {
+		return first, last, err
 	}
-	bound := func(text string, absent result.Address) result.Address {
-		if text != "" && err == nil {
-			absent, err = q.parseAddress(text)
-		}
-		return absent
+	if first, err = q.addressOr(q.text("start"), result.Address{Space: last.Space}); err != nil {
+		return first, last, err
 	}
-	last = bound(q.text("end"), result.Address{})
-	first = bound(q.text("start"), result.Address{Space: last.Space})
-	last = bound(q.text("end"), result.Address{Space: first.Space, Offset: math.MaxUint64})
-	resume = bound(cursor, first).Offset
-	if err == nil && (first.Space != last.Space || first.Offset > last.Offset) {
+	if q.text("end") == "" {
+		last.Space = first.Space
+	}
+	if first.Space != last.Space || first.Offset > last.Offset {
 		err = q.reject("The start and the end must be in one address space, with the start first.")
 	}
-	return first, last, resume, err
+	return first, last, err
+}
+
+func (q *question) addressOr(text string, absent result.Address) (result.Address, error) {
+	if text == "" {
+		return absent, nil
+	}
+	return q.parseAddress(text)
 }
 
 func (q *question) byteMatch(s *objfile.Section, addr uint64) result.ByteMatch {
@@ -84,16 +96,17 @@ func (q *question) byteMatch(s *objfile.Section, addr uint64) result.ByteMatch {
 
 // indexPattern returns where the pattern first matches in b, or -1. It skips
 // ahead to the longest run of exact bytes.
-func (q *question) indexPattern(b []byte, pattern lookup.BytePattern) int {
+func indexPattern(ctx context.Context, b []byte, pattern lookup.BytePattern) int {
 	var anchorAt, anchorSize, run int
 	for i, mask := range pattern.Mask {
-		if run++; bits.OnesCount8(mask) < 8 {
+		run++
+		if mask != 0xff {
 			run = 0
 		} else if run > anchorSize {
 			anchorAt, anchorSize = i+1-run, run
 		}
 	}
-	for at := 0; at+len(pattern.Bytes) <= len(b) && q.ctx.Err() == nil; at++ {
+	for at := 0; at+len(pattern.Bytes) <= len(b) && ctx.Err() == nil; at++ {
 		skipped := bytes.Index(b[at+anchorAt:], pattern.Bytes[anchorAt:anchorAt+anchorSize])
 		if at += skipped; skipped < 0 || at+len(pattern.Bytes) > len(b) {
 			break

@@ -34,10 +34,13 @@ func TestByteSearchPagesJoin(t *testing.T) {
 	bounded := args{"pattern": "aaaa", "start": result.FormatAddress(magic), "end": result.FormatAddress(magic + 6)}
 	equal(t, "overlapping matches", addresses(ask[result.ByteSearch](s, ops.SearchBytes, bounded)), result.FormatAddress(magic+4), result.FormatAddress(magic+5))
 	s.refusal(ops.SearchBytes, args{"pattern": "aa", "start": "0x2", "end": "0x1"}, fault.InvalidRequest)
+	s.refusal(ops.SearchBytes, args{"pattern": "aa", "start": "EXTERNAL:0x1", "end": "0x2"}, fault.InvalidRequest)
+	for _, bound := range []string{"start", "end"} {
+		equal(t, "matches among the imports", addresses(ask[result.ByteSearch](s, ops.SearchBytes, args{"pattern": "aa", bound: "EXTERNAL:0x1"})))
+	}
 }
 
 func TestIndexPatternFindsTheFirstMatch(t *testing.T) {
-	q := &question{ctx: t.Context()}
 	rapid.Check(t, func(t *rapid.T) {
 		few := rapid.SampledFrom([]byte{0, 1, 0x10})
 		haystack := rapid.SliceOfN(few, 0, 30).Draw(t, "haystack")
@@ -55,7 +58,7 @@ func TestIndexPatternFindsTheFirstMatch(t *testing.T) {
 				want = at
 			}
 		}
-		if got := q.indexPattern(haystack, pattern); got != want {
+		if got := indexPattern(t.Context(), haystack, pattern); got != want {
 			t.Fatalf("got %d, want %d", got, want)
 		}
 	})
