@@ -7,7 +7,6 @@ import (
 
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
-	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
@@ -31,7 +30,7 @@ func (q *question) site() (site, error) {
 	switch {
 	case section == nil || addr.Space != "":
 		s.status = result.OutsideMemory
-	case section.Role < objfile.Code:
+	case !section.Role.IsCode():
 		s.status = result.Data
 	case s.function != nil:
 		body, err := q.disassemble(s.function)

@@ -30,6 +30,9 @@ const (
 	Invalid
 )
 
+// HasDestination reports whether the flow is a call, a branch or a jump.
+func (f Flow) HasDestination() bool { return f >= Call && f <= Jump }
+
 // Via says how a call or jump finds its destination.
 type Via uint8
 

@@ -49,6 +49,9 @@ const (
 	Mixed // code and data, with no section table to tell them apart
 )
 
+// IsCode reports whether a section with the role is meant for instructions.
+func (r Role) IsCode() bool { return r >= Code }
+
 // Section is a named range of memory.
 type Section struct {
 	Name                           string
@@ -63,7 +66,7 @@ type Section struct {
 func (s *Section) End() uint64 { return s.Addr + s.Size }
 
 // HoldsCode reports whether the section has instructions in it.
-func (s *Section) HoldsCode() bool { return s != nil && s.Role >= Code && s.Bytes != nil }
+func (s *Section) HoldsCode() bool { return s != nil && s.Role.IsCode() && s.Bytes != nil }
 
 var decodable = map[string]disasm.Arch{target.X86: disasm.X86, target.AMD64: disasm.AMD64, target.ARM64: disasm.ARM64}
 

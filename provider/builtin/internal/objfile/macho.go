@@ -103,7 +103,7 @@ func (f *machoFile) readSegment(c cursor) {
 		section, stored := protectedAs(segment), s.Size
 		section.Name, section.Addr, section.Size, section.Offset = c.name(s.Name[:], 0), s.Addr, s.Size, uint64(s.Offset)
 		section.Role = machoRole(section.Name, s.Flags)
-		section.Executable = section.Role >= Code
+		section.Executable = section.Role.IsCode()
 		if kind := uint8(s.Flags); kind == machoZeroFill || kind == machoLargeZeroFill || kind == machoThreadZeroFill || s.Offset == 0 {
 			stored = 0
 		}

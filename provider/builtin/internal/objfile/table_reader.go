@@ -39,18 +39,20 @@ func compareSymbols(a, b Symbol) int {
 
 // order prefers functions, then names for people: puts over _IO_puts.
 func (s Symbol) order() int {
+	// Each outweighs all those before it, and the ranks below Local.
+	const underscored, local, notFunction, derived = 4, 8, 16, 32
 	order := int(s.Rank)
 	switch s.Rank {
 	case Derived:
-		return 64
+		return derived
 	case Local:
-		order = 8
+		order = local
 	}
 	if s.Name[0] == '_' && s.Rank != LineTable {
-		order += 4
+		order += underscored
 	}
 	if !s.Function {
-		order += 16
+		order += notFunction
 	}
 	return order
 }

@@ -115,10 +115,10 @@ func (b *Body) startsInst(addr uint64) bool {
 // Blocks splits the body at each jump and each jump target. A call that returns does not end a block,
 // and padding is in none.
 func (b *Body) Blocks() []Block {
-	isJump := func(ref Ref) bool { return ref.Kind >= Branch && ref.Import == 0 && b.startsInst(ref.To) }
+	staysInside := func(ref Ref) bool { return ref.Kind.isJump() && ref.Import == 0 && b.startsInst(ref.To) }
 	targets := map[uint64]bool{b.Function.Entry: true}
 	for _, ref := range b.Refs {
-		if isJump(ref) {
+		if staysInside(ref) {
 			targets[ref.To] = true
 		}
 	}
@@ -139,7 +139,7 @@ func (b *Body) Blocks() []Block {
 			block.Successors = append(block.Successors, in.End())
 		}
 		for _, ref := range b.RefsFrom(in.Addr) {
-			if isJump(ref) {
+			if staysInside(ref) {
 				block.Successors = append(block.Successors, ref.To)
 			}
 		}

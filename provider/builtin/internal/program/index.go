@@ -62,7 +62,7 @@ func (p *Program) collectRefs(functions []*Function) [][]Ref {
 		for _, f := range batches[i] {
 			w.walkFunction(f)
 			for _, ref := range w.refs {
-				if ref.Kind < Branch || !w.Holds(ref.To) {
+				if !ref.Kind.isJump() || !w.Holds(ref.To) {
 					w.kept = append(w.kept, ref)
 				}
 			}

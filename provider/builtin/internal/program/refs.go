@@ -35,6 +35,9 @@ func (k Kind) IsFlow() bool { return k >= Call }
 // IsCall reports whether the reference is from a call instruction.
 func (k Kind) IsCall() bool { return k == Call || k == ComputedCall }
 
+// isJump reports whether the reference is from a jump or a branch.
+func (k Kind) isJump() bool { return k >= Branch }
+
 func compareTargets(a, b Ref) int {
 	if a.Import != b.Import {
 		return cmp.Compare(uint32(a.Import-1), uint32(b.Import-1)) // imports come first

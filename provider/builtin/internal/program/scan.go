@@ -1,6 +1,7 @@
 package program
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
@@ -22,7 +23,7 @@ func (p *Program) scanRefs() (refs []Ref) {
 			if !p.leadsToAddress(found) {
 				continue
 			}
-			ref := Ref{From: found.From, To: found.To, Kind: max(flowKinds[found.Flow], Kind(found.Access))}
+			ref := Ref{From: found.From, To: found.To, Kind: cmp.Or(flowKinds[found.Flow], Kind(found.Access))}
 			refs = append(refs, ref)
 			if f := p.sized.at(ref.To); f != nil && (f != part.function || ref.Kind == Call) && scanner.IsLocalEntry(ref.To, f.Entry, p.At(f.Entry)) {
 				refs = append(refs, Ref{From: ref.From, To: f.Entry, Kind: ref.Kind})

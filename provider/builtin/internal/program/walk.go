@@ -176,6 +176,6 @@ func (w *walker) readsAsCode(addr uint64) bool {
 
 // plausible reports whether a compiler could have emitted in.
 func (p *Program) plausible(in *disasm.Inst) bool {
-	transfers := in.Flow >= disasm.Call && in.Flow <= disasm.Jump && in.Via == disasm.Direct
-	return in.Flow != disasm.Invalid && !in.Odd && (!transfers || p.SectionAt(in.Target).HoldsCode())
+	direct := in.Flow.HasDestination() && in.Via == disasm.Direct
+	return in.Flow != disasm.Invalid && !in.Odd && (!direct || p.SectionAt(in.Target).HoldsCode())
 }

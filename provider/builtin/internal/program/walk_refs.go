@@ -52,7 +52,7 @@ func (p *Program) isAddress(in *disasm.Inst) bool {
 
 // addFlow records where a call or jump leads, and queues what it reaches in the region.
 func (w *walker) addFlow(in *disasm.Inst, state *disasm.State) {
-	if in.Flow > disasm.Jump {
+	if !in.Flow.HasDestination() {
 		return
 	}
 	ref := Ref{From: in.Addr, To: in.Target}
