@@ -16,11 +16,10 @@ const twoByte = map0F << 8
 
 func (d *Decoder) stepX86(in *Inst, code []byte, state *State) {
 	x := x86Step{decoder: d, in: in, state: state, long: d.Arch == AMD64}
-	if !x.parse(code, x.long) {
-		in.Flow, in.Len = Invalid, 1
-		return
+	effect := byte('x')
+	if x.parse(code, x.long) {
+		effect = x.effect()
 	}
-	effect := x.effect()
 	if effect == 'x' {
 		in.Flow, in.Len = Invalid, 1
 		return

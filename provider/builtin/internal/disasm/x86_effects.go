@@ -20,7 +20,8 @@ const (
 //	a  rax     d  rax and rdx     c  rcx      o  the register in the opcode, and rax if it is exchanged
 //	s  the string registers                   *  any register
 //	!  any register, and compilers do not emit it
-//	?  it depends on the digit or the prefix
+//	?  it depends on the digit or the prefix, and may then also be
+//	C  the r/m operand and rax, as cmpxchg   x  invalid
 const (
 	oneByteEffects = "" +
 		"MMrraa!!MMrraa!." + "MMrraa!!MMrraa!!" + "MMrraa.!MMrraa.!" + "MMrraa.!.......!" +
@@ -60,7 +61,7 @@ func (e *x86Encoding) effect() byte {
 	return '.'
 }
 
-// groupEffects holds a letter for each digit; x is invalid.
+// groupEffects holds a letter for each digit.
 var groupEffects = [256]string{
 	0x80: "MMMMMMM.", 0x81: "MMMMMMM.", 0x83: "MMMMMMM.",
 	0xd9: "..SS..SS", 0xdb: ".SSS...S", 0xdd: ".SSS..SS", 0xdf: ".SSSa.SS",
@@ -82,7 +83,7 @@ func (e *x86Encoding) twoByteEffect() byte {
 	case e.opcode == 0xae:
 		return "WW......"[e.digit]
 	}
-	return 'C' // cmpxchg changes r/m and rax
+	return 'C'
 }
 
 // changes gives the registers that an effect changes and its access to memory.

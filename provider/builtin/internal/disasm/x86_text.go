@@ -1,6 +1,7 @@
 package disasm
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -160,10 +161,7 @@ func (d *Decoder) intelText(in *Inst, e *x86Encoding, code []byte) (Text, bool) 
 			operand = operand[:open+1] + formatHex(in.End()+uint64(e.disp)) + operand[end:]
 		}
 		if _, relative := inst.Args[0].(x86asm.Rel); relative {
-			operand = formatHex(in.End() + uint64(e.imm))
-			if mode == 32 {
-				operand = formatHex(uint64(uint32(in.End() + uint64(e.imm))))
-			}
+			operand = formatHex((in.End() + uint64(e.imm)) & (math.MaxUint64 >> (64 - mode)))
 		}
 		text.Operands[i] = operand
 	}

@@ -64,11 +64,12 @@ func (t *machoTables) readFunctionStarts() (listed bool) {
 			break
 		}
 		t.spend(16)
-		if addr += step; t.Arch == 0 {
-			t.addFunction(addr&^1, ToNextFunction) // the low bit marks Thumb code
-		} else {
-			t.addFunction(addr, ToNextFunction)
+		addr += step
+		start := addr
+		if t.Arch == 0 {
+			start &^= 1 // the low bit marks Thumb code
 		}
+		t.addFunction(start, ToNextFunction)
 	}
 	return listed
 }

@@ -56,9 +56,10 @@ func (t *peTables) readGuardedFunctions() {
 	if t.PointerSize == 8 {
 		tableField = 128
 	}
-	c := t.at(what, t.directories[pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG].VirtualAddress)
+	rva := t.directories[pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG].VirtualAddress
+	c := t.at(what, rva)
 	needed := tableField + 2*uint64(t.PointerSize) + 4
-	if t.directories[pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG].VirtualAddress == 0 || uint64(len(c.rest)) < needed || uint64(c.u32()) < needed {
+	if rva == 0 || uint64(len(c.rest)) < needed || uint64(c.u32()) < needed {
 		return
 	}
 	c.take(tableField - 4)

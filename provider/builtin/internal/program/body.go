@@ -48,7 +48,7 @@ func (p *Program) walk(f *Function, visit func(*disasm.Inst)) *walker {
 	if p.NoCode == "" {
 		w.walkFunction(f)
 	}
-	slices.SortFunc(w.runs, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+	sortRanges(w.runs)
 	return w
 }
 

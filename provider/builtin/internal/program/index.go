@@ -83,9 +83,11 @@ func (x *index) between(refs []Ref, first, limit Ref) []Ref {
 	return refs
 }
 
+func (x *index) refsTo(addr uint64) []Ref { return x.between(nil, Ref{To: addr}, Ref{To: addr + 1}) }
+
 // RefsTo lists the references to exactly one address, by source.
 func (p *Program) RefsTo(addr uint64) []Ref {
-	refs := p.index().between(nil, Ref{To: addr}, Ref{To: addr + 1})
+	refs := p.index().refsTo(addr)
 	if f := p.around(addr); f != nil {
 		for _, ref := range p.walk(f, nil).refs {
 			if ref.To == addr && ref.Import == 0 {

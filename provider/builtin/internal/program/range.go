@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"slices"
 	"sort"
 )
 
@@ -10,6 +12,7 @@ type Range struct{ Start, End uint64 }
 // Holds reports whether addr is in the range.
 func (r Range) Holds(addr uint64) bool { return addr >= r.Start && addr < r.End }
 
+// holds reports whether addr is in one of some ascending, disjoint ranges.
 func holds(ranges []Range, addr uint64) bool {
 	i := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > addr })
 	return i < len(ranges) && ranges[i].Holds(addr)
@@ -22,4 +25,8 @@ func extend(ranges []Range, r Range) []Range {
 		return ranges
 	}
 	return append(ranges, r)
+}
+
+func sortRanges(ranges []Range) {
+	slices.SortFunc(ranges, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
 }

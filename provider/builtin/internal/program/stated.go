@@ -54,7 +54,7 @@ func (p *Program) joinParts(parents []uint64) {
 		}
 	}
 	for f := range joined {
-		slices.SortFunc(f.parts, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+		sortRanges(f.parts)
 		parts := f.parts
 		f.parts = nil
 		for _, r := range parts {

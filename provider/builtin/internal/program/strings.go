@@ -78,7 +78,7 @@ func (p *Program) findStrings() []String {
 		if s.HoldsCode() {
 			// Machine code often spells a few letters.
 			found = found[:first+len(slices.DeleteFunc(found[first:], func(text String) bool {
-				return p.FunctionContaining(text.Addr) != nil || s.Role == objfile.Code && len(p.index().between(nil, Ref{To: text.Addr}, Ref{To: text.Addr + 1})) == 0
+				return p.FunctionContaining(text.Addr) != nil || s.Role == objfile.Code && len(p.index().refsTo(text.Addr)) == 0
 			}))]
 		}
 	}

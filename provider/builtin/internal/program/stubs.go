@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ func (p *Program) withStubs(extents []objfile.Extent) []objfile.Extent {
 			tables = append(tables, Range{s.Addr, s.End()})
 		}
 	}
-	slices.SortFunc(tables, func(a, b Range) int { return cmp.Compare(a.Start, b.Start) })
+	sortRanges(tables)
 	var addr uint64
 	for _, table := range tables {
 		addr = max(addr, table.Start)
