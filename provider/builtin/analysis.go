@@ -74,7 +74,8 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 		return session.Answer{}, err
 	}
 	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
-	if answer.Raw = answer.Result; q.wrapsResult {
+	answer.Raw = answer.Result
+	if q.wrapsResult {
 		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
 		if q.coverage != nil {
 			answer.Coverage = canon.MustMarshal(q.coverage)

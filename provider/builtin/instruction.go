@@ -104,7 +104,8 @@ func (q *question) operand(index int, raw string, refs []program.Ref) result.Ope
 		if term.Bits != 0 {
 			component.BitWidth = new(term.Bits)
 		}
-		operand.Components, operand.ProviderType = append(operand.Components, component), operand.ProviderType|bit
+		operand.Components = append(operand.Components, component)
+		operand.ProviderType |= bit
 	}
 	if strings.Contains(raw, "[") && operand.ProviderType&operandRegister != 0 {
 		operand.ProviderType = operandDynamic

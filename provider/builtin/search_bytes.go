@@ -51,7 +51,8 @@ func searchBytes(q *question) (any, error) {
 			if skipped < 0 {
 				break
 			}
-			if addr += uint64(skipped); len(page.Matches) == limit {
+			addr += uint64(skipped)
+			if len(page.Matches) == limit {
 				page.Complete, page.NextCursor = false, new(search.Cursor(result.FormatAddress(addr)))
 			} else {
 				page.Matches = append(page.Matches, q.byteMatch(s, addr))

@@ -22,12 +22,14 @@ func TestByteSearchPagesJoin(t *testing.T) {
 	var joined []string
 	for query := (args{"pattern": "48 ?? ec", "limit": 2}); ; {
 		page := ask[result.ByteSearch](s, ops.SearchBytes, query)
-		if joined = append(joined, addresses(page)...); page.Complete {
+		joined = append(joined, addresses(page)...)
+		if page.Complete {
 			break
 		}
 		query["cursor"] = *page.NextCursor
 	}
-	if equal(t, "pages", joined, whole...); len(whole) < 5 {
+	equal(t, "pages", joined, whole...)
+	if len(whole) < 5 {
 		t.Errorf("too few matches to page: %v", whole)
 	}
 	magic := offset(t, addressOfName(s, "magic"))

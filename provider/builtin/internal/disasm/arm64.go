@@ -83,7 +83,7 @@ func immediateARM64(in *Inst, w word, state *State) {
 	case w.is(0x7f80001f, 0x7100001f): // cmp
 		state.compared = comparison{active: true, register: w.rn(), limit: amount}
 		return
-	case w.is(0xffff1c00, 0x53001c00) && from.kind == index, w.is(0xbfbf1c00, 0x12001c00) && from.kind == index, w.is(0xfffffc00, 0x92401c00) && from.kind == index:
+	case from.kind == index && (w.is(0xffff1c00, 0x53001c00) || w.is(0xbfbf1c00, 0x12001c00) || w.is(0xfffffc00, 0x92401c00)):
 		result = from // a zero extension
 	case w.is(0x3f000000, 0x31000000), w.is(0x7f800000, 0x72000000): // adds, subs, ands
 		state.compared.active = false
@@ -133,7 +133,8 @@ func branchARM64(in *Inst, w word, state *State) {
 	case w.is(0x7e000000, 0x36000000): // tbz, tbnz
 		in.Flow, in.Target = Branch, in.Addr+w.offset(5, 14)<<2
 	case w.is(0xfedf0000, 0xd61f0000): // br, blr, with or without authentication
-		if in.Flow = Jump; w.bit(21) {
+		in.Flow = Jump
+		if w.bit(21) {
 			in.Flow = Call
 		}
 		state.transfer(in, state.get(w.rn()), 8)
@@ -167,25 +168,26 @@ func memoryARM64(in *Inst, w word, state *State) {
 	}
 	var changed uint32
 	var result value
-	switch addr := &base.n; {
+	addr := base.n
+	switch {
 	case w.is(0x3b000000, 0x18000000): // literal
-		*addr, located, load = w.pcRelative(in.Addr), true, true
+		addr, located, load = w.pcRelative(in.Addr), true, true
 		if size == 1 {
-			result = value{loaded, *addr}
+			result = value{loaded, addr}
 		}
 	case w.is(0x3b000000, 0x39000000): // unsigned offset
-		*addr += w.imm12() << size
+		addr += w.imm12() << size
 		if located = located || base.kind == page; located && size == 3 && operation == 1 {
-			result = value{loaded, *addr}
+			result = value{loaded, addr}
 		}
 	case w.is(0x3b200000, 0x38000000): // unscaled offset, or writeback
 		if w.bits(10, 2) != 1 {
-			*addr += w.offset(12, 9)
+			addr += w.offset(12, 9)
 		}
 		changed = uint32(w.bits(10, 1)) << w.rn()
 	case w.is(0x3b200c00, 0x38200800): // register offset
 		if located && load && !vector && (size == 0 || w.bit(12)) {
-			result = state.loadEntry(*addr, state.get(w.rm()), 1<<size, operation >= 2)
+			result = state.loadEntry(addr, state.get(w.rm()), 1<<size, operation >= 2)
 		}
 	case w.is(0x3a000000, 0x28000000): // pair
 		scale := 2 + w.bits(31, 1)
@@ -193,7 +195,7 @@ func memoryARM64(in *Inst, w word, state *State) {
 			scale = 2 + w.bits(30, 2)
 		}
 		if w.bits(23, 2) != 1 {
-			*addr += w.offset(15, 7) << scale
+			addr += w.offset(15, 7) << scale
 		}
 		changed = uint32(w.bits(23, 1)) << w.rn()
 		if load = w.bit(22); load && !vector {
@@ -203,7 +205,7 @@ func memoryARM64(in *Inst, w word, state *State) {
 		load = w.bit(22)
 	case w.is(0x3f200c00, 0x38200000), w.is(0x3fa07c00, 0x08a07c00): // atomic operations, cas
 		if located {
-			in.Data, in.Access = *addr, ReadWrite
+			in.Data, in.Access = addr, ReadWrite
 		}
 		state.clobber(1<<w.rd() | 1<<w.rm())
 		return
@@ -212,7 +214,8 @@ func memoryARM64(in *Inst, w word, state *State) {
 		return
 	}
 	if located {
-		if in.Data, in.Access = base.n, Write; load {
+		in.Data, in.Access = addr, Write
+		if load {
 			in.Access = Read
 		}
 	}

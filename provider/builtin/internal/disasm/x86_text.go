@@ -148,7 +148,8 @@ func (d *Decoder) intelText(in *Inst, e *x86Encoding, code []byte) (Text, bool) 
 			text.Mnemonic = family + plainConditions[condition]
 		}
 	}
-	if text.Operands = splitOperands(rest); e.inMemory {
+	text.Operands = splitOperands(rest)
+	if e.inMemory {
 		text.Operands = slices.DeleteFunc(text.Operands, func(operand string) bool { return operand == "st0" }) // it is implied
 	}
 	if inst.Op == x86asm.NOP && len(text.Operands) == 2 {

@@ -68,7 +68,8 @@ func (x *x86Step) move(op int, changed uint32) {
 			result = timesFour(state.get(x.index))
 		}
 	case 0xc1:
-		if destination, keepsFlags = x.rm, false; !x.inMemory && x.digit == 4 && x.imm == 2 { // shl
+		destination, keepsFlags = x.rm, false
+		if !x.inMemory && x.digit == 4 && x.imm == 2 { // shl
 			result = timesFour(state.get(x.rm))
 		}
 	case 0x98: // cdqe
@@ -94,14 +95,16 @@ func (x *x86Step) move(op int, changed uint32) {
 			result = x.source(size, false)
 		}
 	case 0x01, 0x03:
-		if keepsFlags = false; op == 0x01 && x.inMemory {
+		keepsFlags = false
+		if op == 0x01 && x.inMemory {
 			break
 		}
 		left, right := state.get(x.reg), x.source(size, !x.long)
 		if right.kind == address {
 			left, right = right, left
 		}
-		if result = state.addEntry(left, right, 0); op == 0x01 {
+		result = state.addEntry(left, right, 0)
+		if op == 0x01 {
 			destination = x.rm
 		}
 	case 0x58, 0x59, 0x5a, 0x5b, 0x5d, 0x5e, 0x5f:

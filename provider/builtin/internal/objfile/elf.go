@@ -93,7 +93,8 @@ func (f *elfFile) readHeaders(r *reader) {
 }
 
 func readELFSegment(c cursor) (p elf.Prog64) {
-	if p.Type = c.u32(); c.PointerSize == 8 {
+	p.Type = c.u32()
+	if c.PointerSize == 8 {
 		p.Flags = c.u32()
 	}
 	p.Off, p.Vaddr, p.Paddr, p.Filesz, p.Memsz = c.word(), c.word(), c.word(), c.word(), c.word()

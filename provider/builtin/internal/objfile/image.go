@@ -132,7 +132,8 @@ func (m *Image) settleSections() {
 		}
 		if s.Addr < end {
 			overlap := end - s.Addr
-			if s.Addr, s.Size = end, s.Size-overlap; s.Bytes != nil {
+			s.Addr, s.Size = end, s.Size-overlap
+			if s.Bytes != nil {
 				s.Bytes, s.Offset = s.Bytes[overlap:], s.Offset+overlap
 			}
 		}

@@ -112,7 +112,8 @@ func (t *machoTables) readChain(addr uint64, format uint16, imports []int32) {
 			to, ordinal = raw&(1<<36-1), raw&0xffffff
 		case chainARM64E, chainARM64EUserland, chainARM64EUserland24:
 			step, bound, relative = raw>>51&0x7ff*8, raw>>62&1 != 0, format != chainARM64E
-			if to, ordinal = raw&(1<<43-1), raw&0xffff; format == chainARM64EUserland24 {
+			to, ordinal = raw&(1<<43-1), raw&0xffff
+			if format == chainARM64EUserland24 {
 				ordinal = raw & 0xffffff
 			}
 			if signed := raw>>63 != 0; signed {

@@ -65,7 +65,8 @@ func (p *Program) gaps() []region {
 			if len(parts) > 0 && parts[0].Start < s.End() {
 				gap.End, next, parts = parts[0].Start, parts[0].End, parts[1:]
 			}
-			if start = next; gap.End > gap.Start && (p.startsUnsized(gap) || !p.isPadding(gap)) {
+			start = next
+			if gap.End > gap.Start && (p.startsUnsized(gap) || !p.isPadding(gap)) {
 				gaps = append(gaps, region{Range: gap})
 			}
 		}
@@ -151,7 +152,8 @@ func (d *discovery) try(addr uint64) {
 		ordinary = ordinary && d.p.plausible(in) && (in.Addr != addr || in.Flow != disasm.Halt)
 	}
 	d.follow(addr)
-	if d.visit = nil; ordinary && len(d.stuck) == 0 {
+	d.visit = nil
+	if ordinary && len(d.stuck) == 0 {
 		d.accept(addr)
 		return
 	}

@@ -56,7 +56,8 @@ func (p *Program) collectRefs(functions []*Function) [][]Ref {
 		kept []Ref
 	}
 	_ = parallel.Each(len(batches), func(w *scratch, i int) error { // no step fails
-		if w.kept = w.kept[:0]; w.p == nil {
+		w.kept = w.kept[:0]
+		if w.p == nil {
 			w.walker = walker{p: p, region: new(region)}
 		}
 		for _, f := range batches[i] {

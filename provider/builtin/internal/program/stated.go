@@ -31,11 +31,13 @@ func (p *Program) layOutStatedFunctions() {
 			p.unsized = append(p.unsized, e.Start)
 			continue
 		}
-		if outerEnd = end; i+1 < len(extents) {
+		outerEnd = end
+		if i+1 < len(extents) {
 			end = min(end, extents[i+1].Start)
 		}
 		r := Range{e.Start, end}
-		p.sized, parents = append(p.sized, part{r, &Function{Entry: e.Start, parts: []Range{r}, sized: true}}), append(parents, e.Parent)
+		p.sized = append(p.sized, part{r, &Function{Entry: e.Start, parts: []Range{r}, sized: true}})
+		parents = append(parents, e.Parent)
 	}
 	p.joinParts(parents)
 }

@@ -60,7 +60,8 @@ func (p *Program) stubAt(addr uint64) (to objfile.Pointer, end uint64, ok bool) 
 	var in disasm.Inst
 	for range maxStubInstructions {
 		p.Decoder.Step(&in, p.At(addr), addr, &state)
-		switch addr = in.End(); {
+		addr = in.End()
+		switch {
 		case in.Glue:
 			continue
 		case in.Flow == disasm.Jump && in.Via == disasm.Direct:

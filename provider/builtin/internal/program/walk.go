@@ -37,7 +37,8 @@ func (w *walker) walkFunction(f *Function) {
 	w.reset()
 	for _, part := range f.parts {
 		w.p.open(w.region, part)
-		if w.sized = f.sized; part.Holds(f.Entry) {
+		w.sized = f.sized
+		if part.Holds(f.Entry) {
 			w.follow(f.Entry)
 		}
 		if f.sized {
@@ -113,7 +114,8 @@ func (w *walker) queue(addr uint64, state *disasm.State) *disasm.State {
 	}
 	m := w.mark(addr)
 	seen := *m&(covered|queued) != 0
-	if *m |= queued; seen {
+	*m |= queued
+	if seen {
 		return nil
 	}
 	if len(w.pending) == maxPendingStates {

@@ -66,7 +66,8 @@ func (w *walker) addFlow(in *disasm.Inst, state *disasm.State) {
 			in.Via = disasm.Unknown
 			return
 		}
-		if ref.To, ref.Import, ref.Kind = slot.Target, slot.Import, ComputedJump; in.Flow == disasm.Call {
+		ref.To, ref.Import, ref.Kind = slot.Target, slot.Import, ComputedJump
+		if in.Flow == disasm.Call {
 			ref.Kind, in.NoReturn = ComputedCall, slot.Import != 0 && !in.Carried && neverReturns(w.p.Imports[slot.Import-1].Name)
 		}
 	case in.Via == disasm.Register && in.Flow == disasm.Call && w.p.SectionAt(in.Target).HoldsCode():
