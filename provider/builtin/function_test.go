@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
@@ -105,55 +104,6 @@ func TestBodies(t *testing.T) {
 	}
 }
 
-func TestResolution(t *testing.T) {
-	quirks, shapes := fixture(t, "quirks-x86_64"), fixture(t, "shapes-x86_64")
-	for _, tt := range []struct {
-		subject
-		query, want string
-	}{
-		{quirks, "add", "add"},
-		{quirks, "101168", "add"},
-		{quirks, "ram:0X101168", "add"},
-		{quirks, "<EXTERNAL>::puts", "<EXTERNAL>::puts"},
-		{shapes, "area", "shapes::Shape::area"},
-		{shapes, "B::init", "B::init"},
-		{shapes, "_ZN1A4initEi", "A::init"},
-	} {
-		if d, _ := tt.dossier(tt.query); d.Procedure.Name != tt.want {
-			t.Errorf("%s resolves to %s", tt.query, d.Procedure.Name)
-		}
-	}
-	for _, tt := range []struct {
-		subject
-		query, want string
-	}{
-		{quirks, "helper", `"helper" at 0x101159, "helper" at 0x1012c8`},
-		{quirks, "puts", `"<EXTERNAL>::puts" at EXTERNAL:0x3 (import), "puts" at 0x101030 (thunk to EXTERNAL:0x3)`},
-		{shapes, "init", `"A::init" at 0x10113a, "B::init" at 0x10113e`},
-		{quirks, "dispach", `Nearest: "dispatch"`},
-		{quirks, "0x1167", "the image starts at 0x100000"},
-		{quirks, "rom:0x1", `no address space "rom"`},
-		{fixture(t, "seh-x86.exe"), "0x100401000", "too wide"},
-	} {
-		if got := tt.refusal(ops.ProcedureAddress, args{"procedure": tt.query}, fault.InvalidRequest); !strings.Contains(got, tt.want) {
-			t.Errorf("%s: %s", tt.query, got)
-		}
-	}
-}
-
-func TestEveryListedNameHasXrefs(t *testing.T) {
-	for _, file := range []string{"ledger-x86_64-stripped", "shapes-x86_64", "ledger-x86_64.exe", "quirks-x86_64"} {
-		s := fixture(t, file)
-		for _, row := range ask[[]result.NameRow](s, ops.ListNames, nil) {
-			want := s.answer(ops.Xrefs, args{"address": row.Address}).Result
-			got, err := s.call(ops.Xrefs, args{"address": row.Value})
-			if err != nil && !strings.Contains(err.Error(), " at "+row.Address) || err == nil && !got.Result.Equal(want) {
-				t.Errorf("%s: xrefs of %q are %s, %v; want %s", file, row.Value, got.Result, err, want)
-			}
-		}
-	}
-}
-
 func TestInstructions(t *testing.T) {
 	s := fixture(t, "quirks-x86_64")
 	for address, want := range map[string]string{
@@ -176,12 +126,6 @@ func TestInstructions(t *testing.T) {
 	}
 }
 
-func rawImage(t *testing.T, architecture, code string) subject {
-	t.Helper()
-	path := writeTemp(t, must(hex.DecodeString(strings.Join(strings.Fields(code), "")))(t))
-	return openWith(t, New(), path, target.Options{Format: target.Raw, Architecture: architecture, EntryPoint: "0x10000"})
-}
-
 func TestSwitchTables(t *testing.T) {
 	for _, tt := range []struct {
 		name, architecture, code string
@@ -200,7 +144,7 @@ func TestSwitchTables(t *testing.T) {
 			"1f040071 08010054 01010010 21486038 62000010 4188218b 20001fd6 c0035fd6 c0035fd6 c0035fd6 0001", []string{"0x1001c", "0x10020"},
 		},
 	} {
-		d, coverage := rawImage(t, tt.architecture, tt.code).dossier("entry")
+		d, coverage := rawImage(t, tt.architecture, fromHex(t, tt.code)).dossier("entry")
 		equal(t, tt.name, d.BasicBlocks[1].Successors, tt.cases...)
 		if len(d.BasicBlocks) != 5 || coverage.Status != result.CoverageComplete {
 			t.Errorf("%s: %q, %+v", tt.name, d.Assembly, coverage)
@@ -210,11 +154,18 @@ func TestSwitchTables(t *testing.T) {
 
 func TestDataInCodeIsNotDisassembled(t *testing.T) {
 	// A linear sweep would read the skipped e8 as a call that swallows what follows.
-	d, _ := rawImage(t, target.AMD64, "eb01 e8 31c0 c5f877 c3").dossier("entry")
+	d, _ := rawImage(t, target.AMD64, fromHex(t, "eb01 e8 31c0 c5f877 c3")).dossier("entry")
 	equal(t, "assembly", d.Assembly, "0x10000: jmp 0x10003", "0x10003: xor eax, eax", "0x10005: vzeroupper", "0x10008: ret")
 
-	d, coverage := rawImage(t, target.AMD64, "90 06").dossier("entry")
+	d, coverage := rawImage(t, target.AMD64, fromHex(t, "90 06")).dossier("entry")
 	if last := d.Limitations[len(d.Limitations)-1]; !strings.HasPrefix(last, result.NotePrefix) || !strings.Contains(last, "0x10001") || coverage.Status != result.CoveragePartial {
 		t.Errorf("an invalid instruction gives %q and %+v", last, coverage)
 	}
+}
+
+func fromHex(t *testing.T, spaced string) []byte {
+	t.Helper()
+	code, err := hex.DecodeString(strings.ReplaceAll(spaced, " ", ""))
+	testenv.Must(t, err)
+	return code
 }

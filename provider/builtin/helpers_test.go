@@ -1,6 +1,11 @@
 package builtin
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -9,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/fixtures"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -118,4 +124,39 @@ func names(ids []result.Identity) []string {
 
 func values(rows []result.Referenced) []string {
 	return testenv.Column(rows, func(row result.Referenced) string { return row.Value })
+}
+
+func equal[T comparable](t testing.TB, what string, got []T, want ...T) {
+	t.Helper()
+	if !slices.Equal(got, want) {
+		t.Errorf("%s = %v, want %v", what, got, want)
+	}
+}
+
+func fixtureBytes(t testing.TB, name string) []byte {
+	t.Helper()
+	return must(fixtures.FS.ReadFile(name))(t)
+}
+
+func writeTemp(t testing.TB, contents []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "binary")
+	if err := os.WriteFile(path, contents, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func fixturesWithHeaders(t testing.TB) []string {
+	return slices.DeleteFunc(must(fs.Glob(fixtures.FS, "*"))(t), func(name string) bool { return strings.HasSuffix(name, ".raw") })
+}
+
+func rawImage(t *testing.T, architecture string, code []byte) subject {
+	t.Helper()
+	return openWith(t, New(), writeTemp(t, code), target.Options{Format: target.Raw, Architecture: architecture, EntryPoint: "0x10000"})
+}
+
+func addressOfName(s subject, name string) string {
+	rows := ask[[]result.NameRow](s, ops.ListNames, nil)
+	return rows[slices.IndexFunc(rows, func(row result.NameRow) bool { return row.Value == name })].Address
 }

@@ -144,21 +144,18 @@ func TestSymbolsSharingOneLongName(t *testing.T) {
 }
 
 func TestHostileCodeIsRefusedOrCheap(t *testing.T) {
-	raw := func(code []byte) subject {
-		return openWith(t, New(), writeTemp(t, code), target.Options{Format: target.Raw, Architecture: target.AMD64, EntryPoint: "0x10000"})
-	}
-	endless := raw(bytes.Repeat([]byte{0x50}, maxFunctionBytes+1))
+	endless := rawImage(t, target.AMD64, bytes.Repeat([]byte{0x50}, maxFunctionBytes+1))
 	if used := allocated(func() { endless.refusal(ops.AnalyzeFunction, args{"procedure": "entry"}, fault.ResourceConstraint) }); used > 8*maxFunctionBytes {
 		t.Errorf("refusing a function that is too long took %d bytes", used)
 	}
 	// Each jump over a byte makes a range, and each edge repeats every range.
-	scattered := raw(bytes.Repeat([]byte{0xeb, 0x01, 0x06}, 5000))
+	scattered := rawImage(t, target.AMD64, bytes.Repeat([]byte{0xeb, 0x01, 0x06}, 5000))
 	scattered.refusal(ops.AnalyzeFunction, args{"procedure": "entry"}, fault.ResourceConstraint)
 	scattered.answer(ops.ProcedureAssembly, args{"procedure": "entry"})
 
 	// Each branch leaves a state waiting.
 	const branches = 200_000
-	branching := raw(bytes.Repeat([]byte{0x74, 0x00}, branches))
+	branching := rawImage(t, target.AMD64, bytes.Repeat([]byte{0x74, 0x00}, branches))
 	if used := allocated(func() { branching.answer(ops.ListProcedures, nil) }); used > 1000*branches {
 		t.Errorf("%d branches took %d bytes", branches, used)
 	}

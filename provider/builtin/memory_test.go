@@ -1,18 +1,12 @@
 package builtin
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 )
-
-func addressOfName(s subject, name string) string {
-	rows := ask[[]result.NameRow](s, ops.ListNames, nil)
-	return rows[slices.IndexFunc(rows, func(row result.NameRow) bool { return row.Value == name })].Address
-}
 
 func TestReadBytes(t *testing.T) {
 	s := fixture(t, "quirks-x86_64")
