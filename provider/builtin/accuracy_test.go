@@ -1,19 +1,17 @@
 package builtin
 
 import (
-	"bufio"
-	"bytes"
 	"debug/elf"
 	"debug/macho"
 	"debug/pe"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
@@ -22,13 +20,9 @@ func load(t testing.TB, path string) *program.Program {
 	t.Helper()
 	a := open(t, path).Analysis.(*analysis)
 	image, err := a.openImage()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	p, err := a.openProgram(image)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return p
 }
 
@@ -49,16 +43,20 @@ func readTwin(t testing.TB, path string, image *objfile.Image) twin {
 	}
 	switch image.Format {
 	case target.ELF:
-		file := must(elf.Open(path))(t)
+		file, err := elf.Open(path)
+		testenv.Must(t, err)
 		defer file.Close()
 		w.slide = image.SectionAt(image.Base).Addr - firstLoad(file).Vaddr
-		for _, s := range must(file.Symbols())(t) {
+		symbols, err := file.Symbols()
+		testenv.Must(t, err)
+		for _, s := range symbols {
 			if kind := elf.ST_TYPE(s.Info); s.Section != elf.SHN_UNDEF && kind != elf.STT_SECTION && !strings.HasPrefix(s.Name, "$") {
 				add(s.Value, kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC)
 			}
 		}
 	case target.MachO:
-		file := must(macho.Open(path))(t)
+		file, err := macho.Open(path)
+		testenv.Must(t, err)
 		defer file.Close()
 		for _, s := range file.Symtab.Syms {
 			if s.Type&0xee == 0x0e {
@@ -66,7 +64,8 @@ func readTwin(t testing.TB, path string, image *objfile.Image) twin {
 			}
 		}
 	case target.PE:
-		file := must(pe.Open(path))(t)
+		file, err := pe.Open(path)
+		testenv.Must(t, err)
 		defer file.Close()
 		for _, s := range file.Symbols {
 			if s.SectionNumber > 0 && !strings.HasPrefix(s.Name, ".") {
@@ -84,16 +83,6 @@ func firstLoad(file *elf.File) *elf.Prog {
 		}
 	}
 	return nil
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
 }
 
 // compareStarts leaves out import stubs, which have no symbols.
@@ -139,10 +128,12 @@ func objdump(t *testing.T, path string, image *objfile.Image) map[uint64]string 
 	if _, err := exec.LookPath(tool); err != nil {
 		t.Skip(err)
 	}
+	output, err := exec.Command(tool, "-d", "--no-show-raw-insn", path).Output()
+	testenv.Must(t, err)
 	listing := map[uint64]string{}
-	for lines := bufio.NewScanner(bytes.NewReader(must(exec.Command(tool, "-d", "--no-show-raw-insn", path).Output())(t))); lines.Scan(); {
-		if match := objdumpLine.FindStringSubmatch(lines.Text()); match != nil {
-			listing[must(strconv.ParseUint(match[1], 16, 64))(t)] = match[2]
+	for line := range strings.Lines(string(output)) {
+		if match := objdumpLine.FindStringSubmatch(line); match != nil {
+			listing[offset(t, match[1])] = match[2]
 		}
 	}
 	return listing

@@ -56,7 +56,7 @@ func dossierAgainst(b *testing.B, path string, yardstick func()) {
 	b.ReportMetric(cpu, "cpu-s")
 	b.ReportMetric(theirs.wall.Seconds()/wall, "x-faster")
 	b.ReportMetric(theirs.cpu.Seconds()/cpu, "x-less-cpu")
-	b.ReportMetric(float64(peak)/float64(must(os.Stat(path))(b).Size()), "peak/file")
+	b.ReportMetric(float64(peak)/float64(fileSize(b, path)), "peak/file")
 }
 
 func setting(b *testing.B, name string) string {
@@ -69,19 +69,20 @@ func setting(b *testing.B, name string) string {
 
 func BenchmarkDossierAgainstGhidra(b *testing.B) {
 	headless := stock.Headless{Ghidra: setting(b, "GHIDRA_INSTALL_DIR"), Java: setting(b, "JAVA_HOME"), Dir: b.TempDir()}
-	ls := must(exec.LookPath("ls"))(b)
+	ls, err := exec.LookPath("ls")
+	testenv.Must(b, err)
+	analyse := func(path string) {
+		_, err := headless.Run(b.Context(), false, path)
+		testenv.Must(b, err)
+	}
 	// The first run compiles the script, which a regular user does not wait for.
-	must(headless.Run(b.Context(), false, testenv.Fixture(b, "seh-x86.exe")))(b)
-	dossierAgainst(b, ls, func() { must(headless.Run(b.Context(), false, ls))(b) })
+	analyse(testenv.Fixture(b, "seh-x86.exe"))
+	dossierAgainst(b, ls, func() { analyse(ls) })
 }
 
 func BenchmarkDossierAgainstObjdump(b *testing.B) {
 	path := setting(b, "REA_TEST_LARGE_BINARY")
-	dossierAgainst(b, path, func() {
-		if err := exec.Command("objdump", "-d", path).Run(); err != nil {
-			b.Fatal(err)
-		}
-	})
+	dossierAgainst(b, path, func() { testenv.Must(b, exec.Command("objdump", "-d", path).Run()) })
 }
 
 // BenchmarkFirstQuestion times the Go API from an unopened file to one answer.

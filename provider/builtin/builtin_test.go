@@ -32,13 +32,9 @@ func TestChangedFileIsRefused(t *testing.T) {
 	original := fixtureBytes(t, "ledger-x86_64")
 	path := writeTemp(t, original)
 	s := open(t, path)
-	if err := os.WriteFile(path, fixtureBytes(t, "quirks-x86_64"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, fixtureBytes(t, "quirks-x86_64"), 0o600))
 	s.refusal(ops.ListProcedures, nil, fault.ArtifactChanged)
-	if err := os.WriteFile(path, original, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, original, 0o600))
 	s.answer(ops.ProcedureAddress, args{"procedure": "grade"})
 }
 
@@ -70,7 +66,9 @@ func TestOtherProcessorsHaveNoDisassembly(t *testing.T) {
 
 // The test binary is a Go program for the host, and go test strips its symbols.
 func TestGoProgram(t *testing.T) {
-	s := open(t, must(os.Executable())(t))
+	self, err := os.Executable()
+	testenv.Must(t, err)
+	s := open(t, self)
 	const name = "github.com/rea-conform/rea/provider/builtin.goSample"
 	if goSample() == nil {
 		t.Fatal("no sample")

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -44,7 +43,7 @@ func TestCorpusCallsAgreeWithGhidra(t *testing.T) {
 	}
 	var allAgreed, allFound share
 	for _, path := range paths {
-		if must(os.Stat(path))(t).Size() > maxSize {
+		if fileSize(t, path) > maxSize {
 			continue
 		}
 		t.Run(filepath.Base(path), func(t *testing.T) {

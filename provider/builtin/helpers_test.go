@@ -29,13 +29,9 @@ type subject struct {
 func openWith(t testing.TB, provider session.Provider, path string, options target.Options) subject {
 	t.Helper()
 	opened, err := target.Open(path, options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	analysis, err := provider.Bind(opened)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	if provider.Describe().Provider.ID != ID { // the built-in one holds only memory, which a benchmark must let go
 		t.Cleanup(func() { analysis.Close() })
 	}
@@ -56,9 +52,7 @@ func (s subject) call(operation string, arguments args) (session.Answer, error) 
 	s.Helper()
 	op, _ := ops.Find(operation)
 	parameters, err := op.Normalize(canon.MustMarshal(arguments))
-	if err != nil {
-		s.Fatal(err)
-	}
+	testenv.Must(s, err)
 	return s.Call(s.Context(), session.Request{Operation: operation, Parameters: parameters})
 }
 
@@ -82,9 +76,7 @@ func (s subject) refusal(operation string, arguments args, want fault.Code) (mes
 
 func decode[T any](t testing.TB, value canon.Value) (decoded T) {
 	t.Helper()
-	if err := value.Decode(&decoded); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, value.Decode(&decoded))
 	return decoded
 }
 
@@ -112,9 +104,7 @@ func (s subject) ownFunctions() (own []result.ProcedureRow) {
 func offset(t testing.TB, address string) uint64 {
 	t.Helper()
 	parsed, err := result.ParseAddress(address)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	return parsed.Offset
 }
 
@@ -135,20 +125,22 @@ func equal[T comparable](t testing.TB, what string, got []T, want ...T) {
 
 func fixtureBytes(t testing.TB, name string) []byte {
 	t.Helper()
-	return must(fixtures.FS.ReadFile(name))(t)
+	file, err := fixtures.FS.ReadFile(name)
+	testenv.Must(t, err)
+	return file
 }
 
 func writeTemp(t testing.TB, contents []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "binary")
-	if err := os.WriteFile(path, contents, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, os.WriteFile(path, contents, 0o600))
 	return path
 }
 
 func fixturesWithHeaders(t testing.TB) []string {
-	return slices.DeleteFunc(must(fs.Glob(fixtures.FS, "*"))(t), func(name string) bool { return strings.HasSuffix(name, ".raw") })
+	all, err := fs.Glob(fixtures.FS, "*")
+	testenv.Must(t, err)
+	return slices.DeleteFunc(all, func(name string) bool { return strings.HasSuffix(name, ".raw") })
 }
 
 func rawImage(t *testing.T, architecture string, code []byte) subject {
@@ -159,4 +151,11 @@ func rawImage(t *testing.T, architecture string, code []byte) subject {
 func addressOfName(s subject, name string) string {
 	rows := ask[[]result.NameRow](s, ops.ListNames, nil)
 	return rows[slices.IndexFunc(rows, func(row result.NameRow) bool { return row.Value == name })].Address
+}
+
+func fileSize(t testing.TB, path string) int64 {
+	t.Helper()
+	info, err := os.Stat(path)
+	testenv.Must(t, err)
+	return info.Size()
 }

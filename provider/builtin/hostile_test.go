@@ -58,10 +58,13 @@ type seed struct {
 func seeds(t testing.TB) []seed {
 	var all []seed
 	for _, name := range fixturesWithHeaders(t) {
-		opened := must(target.Open(testenv.Fixture(t, name), target.Options{}))(t)
+		opened, err := target.Open(testenv.Fixture(t, name), target.Options{})
+		testenv.Must(t, err)
 		file := fixtureBytes(t, name)[opened.Offset:][:opened.Size]
 		all = append(all, seed{file, opened.Format, opened.Architecture})
-		if image := must(objfile.Open(file, opened.Identity))(t); image.NoCode == "" {
+		image, err := objfile.Open(file, opened.Identity)
+		testenv.Must(t, err)
+		if image.NoCode == "" {
 			code := slices.IndexFunc(image.Sections, func(s objfile.Section) bool { return strings.HasSuffix(s.Name, "text") })
 			all = append(all, seed{image.Sections[code].Bytes, target.Raw, opened.Architecture})
 		}
@@ -119,7 +122,8 @@ func mutate(random *rand.Rand, original []byte) []byte {
 func TestSymbolsSharingOneLongName(t *testing.T) {
 	const symbols, nameLength = 20_000, 500_000 // 10 GB, if each name were copied
 	file := fixtureBytes(t, "ledger-x86_64")
-	parsed := must(elf.NewFile(bytes.NewReader(file)))(t)
+	parsed, err := elf.NewFile(bytes.NewReader(file))
+	testenv.Must(t, err)
 	replace := func(section string, contents []byte) {
 		index := slices.Index(parsed.Sections, parsed.Section(section))
 		header := file[binary.LittleEndian.Uint64(file[0x28:])+uint64(index)*64:]
@@ -127,7 +131,8 @@ func TestSymbolsSharingOneLongName(t *testing.T) {
 		binary.LittleEndian.PutUint64(header[32:], uint64(len(contents)))
 		file = append(file, contents...)
 	}
-	symbol := must(binary.Append(nil, binary.LittleEndian, elf.Sym64{Name: 1, Info: byte(elf.STT_FUNC), Shndx: 1, Value: parsed.Entry}))(t)
+	symbol, err := binary.Append(nil, binary.LittleEndian, elf.Sym64{Name: 1, Info: byte(elf.STT_FUNC), Shndx: 1, Value: parsed.Entry})
+	testenv.Must(t, err)
 	replace(".symtab", bytes.Repeat(symbol, symbols))
 	replace(".strtab", bytes.Repeat([]byte("a"), nameLength))
 	s := open(t, writeTemp(t, file))

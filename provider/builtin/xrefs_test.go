@@ -12,13 +12,16 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
 
 // recordedRefs maps each address to the instructions that refer to it in Ghidra's dossiers.
 func recordedRefs(t *testing.T, name string) map[string][]string {
+	recording, err := transcripts.Files.ReadFile(name + ".jsonl")
+	testenv.Must(t, err)
 	sources := map[string][]string{}
-	for line := range bytes.Lines(must(transcripts.Files.ReadFile(name + ".jsonl"))(t)) {
+	for line := range bytes.Lines(recording) {
 		exchange := canon.Value(bytes.TrimSpace(line))
 		if exchange.Get("ask").Get("operation").Text() != ops.AnalyzeFunction || len(exchange.Get("result")) == 0 {
 			continue

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"golang.org/x/arch/x86/x86asm"
+
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 const pc = 0x1000
@@ -18,9 +20,7 @@ func decoder(arch Arch) *Decoder {
 func run(t *testing.T, arch Arch, spelled string) (in Inst, text string) {
 	t.Helper()
 	code, err := hex.DecodeString(strings.ReplaceAll(spelled, " ", ""))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
 	var state State
 	for d, at := decoder(arch), 0; at < len(code); at += int(in.Len) {
 		if d.Step(&in, code[at:], pc+uint64(at), &state); in.Flow == Invalid {

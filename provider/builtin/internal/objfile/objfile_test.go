@@ -15,24 +15,18 @@ import (
 
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/fixtures"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func readELF(t *testing.T, file []byte) (*Image, *Tables, *elf.File) {
 	t.Helper()
 	image, err := Open(file, target.Identity{Format: target.ELF, Architecture: map[string]string{"amd64": target.AMD64, "arm64": target.ARM64}[runtime.GOARCH]})
-	check(t, err)
+	testenv.Must(t, err)
 	tables, err := image.ReadTables()
-	check(t, err)
+	testenv.Must(t, err)
 	reference, err := elf.NewFile(bytes.NewReader(file))
-	check(t, err)
+	testenv.Must(t, err)
 	return image, tables, reference
 }
 
@@ -43,7 +37,7 @@ func hasSymbol(tables *Tables, name string, addr uint64) bool {
 func TestAgreesWithDebugELF(t *testing.T) {
 	for name, slide := range map[string]uint64{"shapes-x86_64": defaultBase64, "ledger-mips": 0, "ledger-powerpc": 0, "ledger-riscv64": 0} {
 		file, err := fixtures.FS.ReadFile(name)
-		check(t, err)
+		testenv.Must(t, err)
 		image, tables, reference := readELF(t, file)
 		for _, want := range reference.Sections {
 			if got := image.SectionAt(want.Addr + slide); want.Flags&elf.SHF_ALLOC != 0 && want.Size > 0 && (got == nil || got.Name != want.Name || got.Size != want.Size) {
@@ -51,7 +45,7 @@ func TestAgreesWithDebugELF(t *testing.T) {
 			}
 		}
 		symbols, err := reference.Symbols()
-		check(t, err)
+		testenv.Must(t, err)
 		for _, want := range symbols {
 			if elf.ST_TYPE(want.Info) == elf.STT_FUNC && want.Value != 0 && !hasSymbol(tables, want.Name, want.Value+slide) {
 				t.Errorf("%s: symbol %s is missing", name, want.Name)
@@ -62,19 +56,19 @@ func TestAgreesWithDebugELF(t *testing.T) {
 
 func TestAgreesWithDebugGosym(t *testing.T) {
 	path, err := os.Executable()
-	check(t, err)
+	testenv.Must(t, err)
 	file, err := os.ReadFile(path)
-	check(t, err)
+	testenv.Must(t, err)
 	if !bytes.HasPrefix(file, []byte(elf.ELFMAG)) {
 		t.Skip("the test binary is not an ELF file")
 	}
 	_, tables, reference := readELF(t, file)
 	lines, err := reference.Section(".gopclntab").Data()
-	check(t, err)
+	testenv.Must(t, err)
 	// gosym needs the start of Go's code, which the first function has.
 	ours := slices.DeleteFunc(tables.Symbols, func(s Symbol) bool { return s.Rank != LineTable })
 	theirs, err := gosym.NewTable(nil, gosym.NewLineTable(lines, ours[0].Addr))
-	check(t, err)
+	testenv.Must(t, err)
 	functions := slices.DeleteFunc(theirs.Funcs, func(f gosym.Func) bool { return f.End == f.Entry })
 	if !slices.EqualFunc(ours, functions, func(s Symbol, f gosym.Func) bool { return s.Name == f.Name && s.Addr == f.Entry }) {
 		t.Errorf("%d functions differ from gosym's %d", len(ours), len(functions))
@@ -145,7 +139,7 @@ func TestEndlessRebaseIsRefused(t *testing.T) {
 func TestTruncatedFileNamesTheCause(t *testing.T) {
 	for name, format := range map[string]string{"ledger-x86_64": target.ELF, "ledger-arm64-O1": target.MachO, "ledger-x86_64.exe": target.PE} {
 		file, err := fixtures.FS.ReadFile(name)
-		check(t, err)
+		testenv.Must(t, err)
 		for _, size := range []int{0, 20, 100, len(file) / 2} {
 			if _, err := Open(file[:size], target.Identity{Format: format}); err == nil || !strings.Contains(err.Error(), "is cut short") {
 				t.Errorf("%d bytes of %s: %v", size, name, err)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // The bytes are what llvm-mc makes of the assembly.
@@ -36,9 +38,7 @@ func TestRefs(t *testing.T) {
 		{rv32, "c.jal 64; lui a0,0x80000; addi a0,a0,-1000", "812037050080130585c1", "1000>1040 1006>7ffffc18"},
 	} {
 		code, err := hex.DecodeString(c.code)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testenv.Must(t, err)
 		// Code that is cut short gives the references before the cut.
 		for size := range len(code) + 1 {
 			var found []string
