@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -21,7 +20,7 @@ import (
 
 func readELF(t *testing.T, file []byte) (*Image, *Tables, *elf.File) {
 	t.Helper()
-	image, err := Open(file, target.Identity{Format: target.ELF, Architecture: map[string]string{"amd64": target.AMD64, "arm64": target.ARM64}[runtime.GOARCH]})
+	image, err := Open(file, target.Identity{Format: target.ELF})
 	testenv.Must(t, err)
 	tables, err := image.ReadTables()
 	testenv.Must(t, err)
