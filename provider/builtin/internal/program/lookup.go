@@ -91,7 +91,7 @@ func mangledPart(name string) string {
 			return ""
 		}
 	}
-	return name[strings.LastIndexFunc(name, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && r < 0x80
-	})+1:]
+	// Rust encodes the other letters of an identifier.
+	const keptAsIs = "_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	return name[len(strings.TrimRight(name, keptAsIs)):]
 }
