@@ -53,7 +53,7 @@ func newProfile(t target.Target) profile.Profile {
 	}{
 		t.Kind, t.Format, t.Architecture, t.Architectures, t.EntryPoint,
 		"sections-without-fixups-v1", "stated-called-and-pointed-at-v1", "flow-then-gaps-v1",
-		"operands-slots-and-pointers-v1", "printable-runs-v1", "address-then-exact-name-v2",
+		"operands-slots-and-pointers-v2", "printable-runs-v1", "address-then-exact-name-v2",
 	})
 }
 

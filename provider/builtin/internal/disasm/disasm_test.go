@@ -107,6 +107,20 @@ func TestDataReferences(t *testing.T) {
 	}
 }
 
+func TestConstantHasTheWidthOfItsDestination(t *testing.T) {
+	for code, want := range map[string]uint64{
+		"bf00100080":           0x80001000,         // mov edi
+		"c70700100080":         0x80001000,         // mov dword ptr [rdi]
+		"48c7c700100080":       0xffffffff80001000, // mov rdi
+		"6800100080":           0xffffffff80001000, // push
+		"48bf0010008001000000": 0x180001000,        // mov rdi, with all eight bytes
+	} {
+		if in, text := run(t, AMD64, code); in.Literal != want {
+			t.Errorf("%s holds %#x, want %#x", text, in.Literal, want)
+		}
+	}
+}
+
 // x86asm is right about the length of what has no prefix, apart from ud1 and
 // the moves of control registers.
 func TestLengthsAgreeWithX86asm(t *testing.T) {

@@ -1,6 +1,9 @@
 package disasm
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // source is the value of the r/m operand, read as size bytes.
 func (x *x86Step) source(size uint8, signed bool) value {
@@ -114,6 +117,9 @@ func (x *x86Step) move(op int, changed uint32) {
 	case 0x68, 0xc7, 0xb8, 0xb9, 0xba, 0xbb, 0xbc, 0xbd, 0xbe, 0xbf:
 		if !x.operand16 {
 			in.Literal, in.LiteralAccess = x.wrap(uint64(x.imm)), Address
+			if size == 4 && op != 0x68 { // only push widens a constant without REX.W
+				in.Literal &= math.MaxUint32
+			}
 		}
 	case 0x05, 0x25, 0x3c, 0x3d, 0x80, 0x81, 0x83:
 		if op < 0x80 {
