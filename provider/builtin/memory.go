@@ -1,9 +1,9 @@
 package builtin
 
 import (
-	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
@@ -51,15 +51,10 @@ func (q *question) fileOffset(s *objfile.Section, addr uint64) int64 {
 // jsonSize keeps a size that a damaged header claims within what JSON can hold.
 func jsonSize(size uint64) int64 { return int64(min(size, 1<<53)) }
 
-func digest(b []byte) string {
-	sum := sha256.Sum256(b)
-	return hex.EncodeToString(sum[:])
-}
-
 func inspectLoadImage(q *question) (any, error) {
 	imageDigest := q.target.SHA256
 	if q.target.Offset != 0 { // a slice of a universal file
-		imageDigest = digest(q.image.File)
+		imageDigest = canon.SHA256(q.image.File)
 	}
 	seen := result.LoadObservations{
 		ExecutableFormat: q.image.Format, LanguageID: q.target.Architecture, CompilerSpecID: "unknown",
@@ -73,7 +68,7 @@ func inspectLoadImage(q *question) (any, error) {
 			AddressSpace: defaultSpace, Initialized: s.Bytes != nil, Loaded: true, Length: jsonSize(s.Size),
 		}
 		if mapping.Initialized {
-			mapping.SourceFileIndex, mapping.FileOffset, mapping.SHA256 = new(0), new(q.fileOffset(s, s.Addr)), new(digest(s.Bytes))
+			mapping.SourceFileIndex, mapping.FileOffset, mapping.SHA256 = new(0), new(q.fileOffset(s, s.Addr)), new(canon.SHA256(s.Bytes))
 		}
 		seen.Mappings = append(seen.Mappings, mapping)
 	}
