@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -45,7 +47,8 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 		var o outcome
 		defer func() {
 			if cause := recover(); cause != nil {
-				o.err = fault.New(fault.ExecutionFailure, "The built-in provider failed on %s: %v.", a.target.Name(), cause).
+				summary, _, _ := strings.Cut(fmt.Sprint(cause), "\n") // a parallel loop adds its stack
+				o.err = fault.New(fault.ExecutionFailure, "The built-in provider failed on %s: %s.", a.target.Name(), summary).
 					Remedy("Report this as a bug, and use --provider ghidra for this file.")
 			}
 			done <- o

@@ -13,6 +13,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/parallel"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -43,6 +44,35 @@ func TestCancelledCall(t *testing.T) {
 	cancel()
 	if _, err := fixture(t, "ledger-x86_64").Call(ctx, session.Request{Operation: ops.ListProcedures}); !fault.Is(err, fault.Cancelled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+// answerWith makes list_segments run another function, until the test ends.
+func answerWith(t *testing.T, answer func(*question) (any, error)) {
+	original := handlers[ops.ListSegments]
+	handlers[ops.ListSegments] = handler{answer: answer}
+	t.Cleanup(func() { handlers[ops.ListSegments] = original })
+}
+
+func TestCancelledCallDoesNotWaitForItsWork(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	answerWith(t, func(*question) (any, error) {
+		cancel()
+		<-t.Context().Done()
+		return nil, nil
+	})
+	if _, err := fixture(t, "ledger-x86_64").Call(ctx, session.Request{Operation: ops.ListSegments}); !fault.Is(err, fault.Cancelled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestPanicBecomesAShortError(t *testing.T) {
+	answerWith(t, func(*question) (any, error) {
+		return nil, parallel.Each(1, func(*struct{}, int) error { panic("a bug") })
+	})
+	const want = "The built-in provider failed on ledger-x86_64: a bug."
+	if got := fixture(t, "ledger-x86_64").refusal(ops.ListSegments, nil, fault.ExecutionFailure); got != want {
+		t.Errorf("got %q", got)
 	}
 }
 
