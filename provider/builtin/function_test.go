@@ -169,3 +169,12 @@ func fromHex(t *testing.T, spaced string) []byte {
 	testenv.Must(t, err)
 	return code
 }
+
+// The assembly spells this constant as a negative number, so its text does not show the operand.
+func TestReferenceFromAConstantAbove2GiB(t *testing.T) {
+	path := writeTemp(t, fromHex(t, "bf06000080 c3 00")) // mov edi, 0x80000006; ret
+	d, _ := openWith(t, New(), path, target.Options{Format: target.Raw, Architecture: target.AMD64, EntryPoint: "0x80000000"}).dossier("entry")
+	if refs := d.OutgoingReferences; len(refs) != 1 || refs[0].TargetAddress != "0x80000006" || refs[0].Kind.OperandIndex != 1 {
+		t.Errorf("%q refers to %+v", d.Assembly, refs)
+	}
+}

@@ -43,8 +43,12 @@ func (q *question) operandIndex(ref program.Ref) int {
 	if onlyOperand || !q.image.SectionAt(ref.From).HoldsCode() {
 		return 0
 	}
-	operands, target := q.program.Text(q.program.InstAt(ref.From)).Operands, result.FormatAddress(ref.To)
-	for _, sign := range []string{target, "["} {
+	in := q.program.InstAt(ref.From)
+	operands := q.program.Text(in).Operands
+	if ref.Kind == program.Data && in.LiteralAccess == disasm.Address && in.Literal == ref.To {
+		return len(operands) - 1 // a constant comes last, and may be spelled as a negative number
+	}
+	for _, sign := range []string{result.FormatAddress(ref.To), "["} {
 		if i := slices.IndexFunc(operands, func(operand string) bool { return strings.Contains(operand, sign) }); i >= 0 {
 			return i
 		}
