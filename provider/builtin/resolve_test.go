@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,5 +56,21 @@ func TestEveryListedNameHasXrefs(t *testing.T) {
 				t.Errorf("%s: xrefs of %q are %s, %v; want %s", file, row.Value, got.Result, err, want)
 			}
 		}
+	}
+}
+
+func TestNamesAreFilteredByNameAndByAddress(t *testing.T) {
+	s := fixture(t, "shapes-x86_64")
+	all := ask[[]result.NameRow](s, ops.ListNames, nil)
+	only := func(keep func(result.NameRow) bool) []result.NameRow {
+		return slices.DeleteFunc(slices.Clone(all), func(row result.NameRow) bool { return !keep(row) })
+	}
+	for _, row := range all {
+		equal(t, row.Value, ask[[]result.NameRow](s, ops.ListNames, args{"name": row.Value}), only(func(r result.NameRow) bool { return r.Value == row.Value })...)
+		equal(t, row.Address, ask[[]result.NameRow](s, ops.ListNames, args{"address": row.Address}), only(func(r result.NameRow) bool { return r.Address == row.Address })...)
+	}
+	equal(t, "a short name", ask[[]result.NameRow](s, ops.ListNames, args{"name": "area"}))
+	if len(all) == 0 {
+		t.Error("there are no names")
 	}
 }

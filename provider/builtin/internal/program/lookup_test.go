@@ -7,7 +7,6 @@ import (
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
-// The manglings are g++'s and rustc's.
 func TestDemangledNameLeadsToItsSymbol(t *testing.T) {
 	for mangled, name := range map[string]string{
 		"_ZN1A4initEi":                    "A::init",
