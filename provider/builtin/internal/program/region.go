@@ -8,8 +8,6 @@ import (
 // mark records what a walk has learnt about one byte.
 type mark uint8
 
-func (r *region) mark(addr uint64) *mark { return &r.marks[addr-r.Start] }
-
 const (
 	instruction mark = 1 << iota // an instruction starts here
 	covered                      // the byte is part of one
@@ -49,6 +47,8 @@ func (p *Program) open(r *region, bounds Range) {
 		done = max(done, end)
 	}
 }
+
+func (r *region) mark(addr uint64) *mark { return &r.marks[addr-r.Start] }
 
 func (r *region) markRange(span Range, m mark) {
 	for addr := max(span.Start, r.Start); addr < min(span.End, r.End); addr++ {
