@@ -119,16 +119,36 @@ func mutate(random *rand.Rand, original []byte) []byte {
 	return file
 }
 
+const sectionOffsetField, sectionSizeField = 24, 32
+
+// sectionHeader returns a 64-bit ELF file from the start of one section's header.
+func sectionHeader(file []byte, parsed *elf.File, name string) []byte {
+	index := slices.Index(parsed.Sections, parsed.Section(name))
+	return file[binary.LittleEndian.Uint64(file[0x28:])+uint64(index)*64:]
+}
+
+func TestDamagedHeadersAreRefusedEveryTime(t *testing.T) {
+	file := fixtureBytes(t, "ledger-x86_64")
+	parsed, err := elf.NewFile(bytes.NewReader(file))
+	testenv.Must(t, err)
+	binary.LittleEndian.PutUint64(sectionHeader(file, parsed, ".rodata")[sectionOffsetField:], uint64(len(file)))
+	s := open(t, writeTemp(t, file))
+	for _, operation := range []string{ops.ListSegments, ops.ListSegments, ops.ListProcedures} {
+		if message := s.refusal(operation, nil, fault.UnsupportedTarget); !strings.Contains(message, "a section is cut short") {
+			t.Error(message)
+		}
+	}
+}
+
 func TestSymbolsSharingOneLongName(t *testing.T) {
 	const symbols, nameLength = 20_000, 500_000 // 10 GB, if each name were copied
 	file := fixtureBytes(t, "ledger-x86_64")
 	parsed, err := elf.NewFile(bytes.NewReader(file))
 	testenv.Must(t, err)
 	replace := func(section string, contents []byte) {
-		index := slices.Index(parsed.Sections, parsed.Section(section))
-		header := file[binary.LittleEndian.Uint64(file[0x28:])+uint64(index)*64:]
-		binary.LittleEndian.PutUint64(header[24:], uint64(len(file)))
-		binary.LittleEndian.PutUint64(header[32:], uint64(len(contents)))
+		header := sectionHeader(file, parsed, section)
+		binary.LittleEndian.PutUint64(header[sectionOffsetField:], uint64(len(file)))
+		binary.LittleEndian.PutUint64(header[sectionSizeField:], uint64(len(contents)))
 		file = append(file, contents...)
 	}
 	symbol, err := binary.Append(nil, binary.LittleEndian, elf.Sym64{Name: 1, Info: byte(elf.STT_FUNC), Shndx: 1, Value: parsed.Entry})
