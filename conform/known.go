@@ -6,14 +6,14 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // markKnown applies a list of known failures. Each line is a pattern for SCRIPT
 // or PROVIDER/SCRIPT, perhaps followed by "#" and a reason.
 func markKnown(cases []scriptCase, file string) error {
-	text, err := canon.ReadText(file)
+	text, err := userfile.ReadText(file)
 	if err != nil {
 		return fault.File("read the known failures", file, err)
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/script"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/testdata/golden"
 	"github.com/rea-conform/rea/testdata/scripts"
 )
@@ -88,7 +88,7 @@ var commandLine = regexp.MustCompile(`(?m)^\s*[^#\s]`)
 
 // stage copies the script as UTF-8 with plain line ends, however it was saved.
 func (c scriptCase) stage() error {
-	text, err := canon.ReadText(c.source)
+	text, err := userfile.ReadText(c.source)
 	if err != nil {
 		return fault.File("read the script", c.source, err)
 	}

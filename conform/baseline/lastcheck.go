@@ -12,6 +12,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -114,7 +115,7 @@ func (f folder) saveVerdicts(last lastCheck) error {
 }
 
 func (f folder) readVerdicts() (last lastCheck, err error) {
-	text, err := canon.ReadText(f.checkedVerdicts())
+	text, err := userfile.ReadText(f.checkedVerdicts())
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return last, checkAgain("No check of %s has finished, so there is nothing to accept.", f.path())

@@ -10,9 +10,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -56,8 +56,8 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 // flush gives the remedy for a transcript that has grown too large.
 func flush(writer *transcript.Writer) error {
 	err := writer.Flush()
-	if errors.Is(err, canon.ErrTooLarge) {
-		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", canon.ErrTooLarge).Remedy("Split them with --shard.")
+	if errors.Is(err, userfile.ErrTooLarge) {
+		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", userfile.ErrTooLarge).Remedy("Split them with --shard.")
 	}
 	return err
 }

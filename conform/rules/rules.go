@@ -14,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // FileName is the name of the file beside a baseline's transcripts.
@@ -50,7 +51,7 @@ type Subject struct {
 
 // Read returns the rules in a file. For a missing one the error is fs.ErrNotExist.
 func Read(path string) (Rules, error) {
-	text, err := canon.ReadText(path)
+	text, err := userfile.ReadText(path)
 	if err != nil {
 		return Rules{}, fault.File("read the rules file", path, err)
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // File explains why a file could not be used. The action is a phrase such as "read the snapshot".
@@ -28,11 +28,11 @@ func File(action, path string, err error) *Error {
 		code, remedy = InvalidRequest, "Check the path, and that its folder exists."
 	case errors.Is(err, fs.ErrExist):
 		code, remedy = InvalidRequest, "Choose another path, or ask to overwrite the file."
-	case errors.Is(err, canon.ErrNotRegular):
+	case errors.Is(err, userfile.ErrNotRegular):
 		code, remedy = InvalidRequest, "Give the path of a regular file."
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		code, remedy = AccessDenied, "Change the permissions, or choose another path."
-	case errors.Is(err, canon.ErrTooLarge):
+	case errors.Is(err, userfile.ErrTooLarge):
 		code, remedy = ResourceConstraint, "Use a smaller file."
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
 		code, remedy = ResourceConstraint, "Free some disk space, or choose another path."

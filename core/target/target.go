@@ -12,10 +12,11 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // MaxBytes is the size of the largest target.
-const MaxBytes = canon.MaxFileBytes
+const MaxBytes = userfile.MaxBytes
 
 // DigestPrefix starts the name of a target whose bytes are not at hand.
 const DigestPrefix = "sha256:"
@@ -100,7 +101,7 @@ func Open(path string, options Options) (Target, error) {
 	if t.Path, err = filepath.Abs(path); err != nil {
 		return Target{}, unreadable(path, err)
 	}
-	file, size, err := canon.Open(t.Path)
+	file, size, err := userfile.Open(t.Path)
 	if err != nil {
 		return Target{}, unreadable(t.Path, err)
 	}
@@ -150,7 +151,7 @@ func (t Target) CopyTo(w io.Writer) error {
 	if err := t.NeedBytes(); err != nil {
 		return err
 	}
-	file, _, err := canon.Open(t.Path)
+	file, _, err := userfile.Open(t.Path)
 	if err != nil {
 		return unreadable(t.Path, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 const mode = 0o600
@@ -28,7 +29,7 @@ func Write(path string, overwrite bool, fill func(io.Writer) error) (int64, erro
 	}
 	switch info, err := os.Stat(path); {
 	case err == nil && !info.Mode().IsRegular():
-		return 0, canon.ErrNotRegular
+		return 0, userfile.ErrNotRegular
 	case err == nil && !overwrite:
 		return 0, fs.ErrExist
 	}

@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // expectOnly checks that a folder holds one file, with the given content.
@@ -77,7 +77,7 @@ func TestSymbolicLinkIsWrittenThrough(t *testing.T) {
 }
 
 func TestFolderIsNeverReplaced(t *testing.T) {
-	if err := WriteBytes(t.TempDir(), true, nil); !errors.Is(err, canon.ErrNotRegular) {
+	if err := WriteBytes(t.TempDir(), true, nil); !errors.Is(err, userfile.ErrNotRegular) {
 		t.Error(err)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // Kind describes one kind of file.
@@ -18,7 +19,7 @@ type Kind[T canon.Node] struct {
 
 // Read returns the checked content of a file. For a missing one the error is fs.ErrNotExist.
 func (k Kind[T]) Read(path string) (content T, err error) {
-	text, err := canon.ReadText(path)
+	text, err := userfile.ReadText(path)
 	if err != nil {
 		return content, fault.File("read the "+k.Noun, path, err)
 	}
@@ -53,8 +54,8 @@ func (k Kind[T]) Write(path string, overwrite bool, content func() (T, error)) (
 		counted := &counter{Writer: w}
 		node.Emit(counted)
 		_, err := io.WriteString(counted, k.Ending)
-		if counted.bytes > canon.MaxFileBytes { // it could never be read again
-			return canon.ErrTooLarge
+		if counted.bytes > userfile.MaxBytes { // it could never be read again
+			return userfile.ErrTooLarge
 		}
 		return err
 	})

@@ -7,9 +7,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/sebdah/goldie/v2"
-
-	"github.com/rea-conform/rea/core/canon"
 )
 
 // evidenceID is masked, so that rewording a limitation does not change every golden file.
@@ -27,7 +26,7 @@ func (s *state) golden(args []string) {
 	}
 	// goldie uses its testing.TB only to name folders after tests, and to report.
 	files := goldie.New(nil, goldie.WithFixtureDir(s.script.Golden))
-	want, err := canon.ReadText(files.GoldenFileName(nil, name))
+	want, err := userfile.ReadText(files.GoldenFileName(nil, name))
 	switch {
 	case err == nil && strings.ReplaceAll(string(want), "\r\n", "\n") == got:
 	case s.world.update:

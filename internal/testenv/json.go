@@ -4,12 +4,13 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // ReadJSON returns the content of a JSON file.
 func ReadJSON(t testing.TB, path string) canon.Value {
 	t.Helper()
-	text, err := canon.ReadText(path)
+	text, err := userfile.ReadText(path)
 	Must(t, err)
 	value, err := canon.Parse(text)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // jdk is a Java development kit that the installation accepts.
@@ -64,7 +64,7 @@ func javaHomes(env environment, in *installation, usual []string) iter.Seq[strin
 		},
 		func() []string { // what the user once told Ghidra's own launcher
 			if settings := in.userSettings(env); settings != "" {
-				saved, _ := canon.ReadText(filepath.Join(settings, "java_home.save"))
+				saved, _ := userfile.ReadText(filepath.Join(settings, "java_home.save"))
 				return []string{strings.TrimSpace(string(saved))}
 			}
 			return nil

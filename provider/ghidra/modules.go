@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // extension is an installed Ghidra extension, as a profile names it.
@@ -74,7 +74,7 @@ func (s *setup) classPath() []string {
 		modules = append(modules, e.dir)
 	}
 	for _, module := range modules {
-		manifest, _ := canon.ReadText(filepath.Join(module, "Module.manifest"))
+		manifest, _ := userfile.ReadText(filepath.Join(module, "Module.manifest"))
 		for _, jar := range glob(below(module, "lib/*.jar", "libs/*.jar")) {
 			switch {
 			case jar == utility:

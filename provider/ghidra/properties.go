@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // properties holds the non-empty values of each key in a file of KEY=VALUE lines.
 type properties map[string][]string
 
 func readProperties(path string) (properties, error) {
-	text, err := canon.ReadText(path)
+	text, err := userfile.ReadText(path)
 	if err != nil {
 		return nil, err
 	}

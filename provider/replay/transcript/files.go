@@ -16,6 +16,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
 
@@ -118,7 +119,7 @@ func compareCounting(a, b string) int {
 }
 
 func withFile(path string, use func(*valueReader) error) error {
-	file, _, err := canon.Open(path)
+	file, _, err := userfile.Open(path)
 	if err != nil {
 		return unreadable(path, err)
 	}
@@ -131,7 +132,7 @@ func withFile(path string, use func(*valueReader) error) error {
 		return unreadable(path, err)
 	}
 	defer text.Close()
-	return use(newValueReader(io.TeeReader(text, &bounded{io.Discard, canon.MaxFileBytes}), path))
+	return use(newValueReader(io.TeeReader(text, &bounded{io.Discard, userfile.MaxBytes}), path))
 }
 
 func unreadable(path string, err error) error { return fault.File("read the transcript", path, err) }

@@ -18,6 +18,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 	"github.com/rea-conform/rea/testdata/transcripts"
 )
@@ -168,7 +169,7 @@ func TestUnusableFilesNameTheirCause(t *testing.T) {
 	wantRefusal(t, filepath.Join(t.TempDir(), "absent"), fault.InvalidRequest, "absent")
 	if runtime.GOOS != "windows" { // where a sparse file takes no room
 		huge := file(t, "")
-		testenv.Must(t, os.Truncate(huge, canon.MaxFileBytes+1))
+		testenv.Must(t, os.Truncate(huge, userfile.MaxBytes+1))
 		wantRefusal(t, huge, fault.ResourceConstraint, "4 GiB")
 	}
 }

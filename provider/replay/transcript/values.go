@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // valueReader splits text into JSON values. Each starts on a new line, and may span lines.
@@ -23,7 +24,7 @@ type valueReader struct {
 
 func newValueReader(r io.Reader, path string) *valueReader {
 	const size = 32 << 10
-	text := transform.NewReader(bufio.NewReaderSize(r, size), canon.ToUTF8())
+	text := transform.NewReader(bufio.NewReaderSize(r, size), userfile.ToUTF8())
 	return &valueReader{in: bufio.NewReaderSize(text, size), path: path}
 }
 

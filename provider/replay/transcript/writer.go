@@ -9,10 +9,11 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // Writer writes a transcript line by line, in the order that it is given.
-// Write errors are reported by Flush. More text than a reader takes is canon.ErrTooLarge.
+// Write errors are reported by Flush. More text than a reader takes is userfile.ErrTooLarge.
 type Writer struct {
 	out *bufio.Writer
 	// usual holds the limitations that each operation's lines share. It is nil before the first header.
@@ -33,7 +34,7 @@ func firstLine(format string, version int) canon.Value {
 }
 
 func newWriter(w io.Writer, first canon.Value) *Writer {
-	writer := &Writer{out: bufio.NewWriterSize(&bounded{w, canon.MaxFileBytes}, 64<<10)}
+	writer := &Writer{out: bufio.NewWriterSize(&bounded{w, userfile.MaxBytes}, 64<<10)}
 	writer.line(first)
 	return writer
 }
@@ -111,7 +112,7 @@ type bounded struct {
 func (b *bounded) Write(p []byte) (int, error) {
 	b.room -= int64(len(p))
 	if b.room < 0 {
-		return 0, canon.ErrTooLarge
+		return 0, userfile.ErrTooLarge
 	}
 	return b.w.Write(p)
 }

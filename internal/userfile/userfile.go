@@ -1,10 +1,12 @@
-package canon
+// Package userfile opens the files that users name: never a pipe, never past the limit, and text however it was saved.
+package userfile
 
 import (
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -12,11 +14,11 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MaxFileBytes is the size of the largest file that rea reads.
-const MaxFileBytes int64 = 4 << 30
+// MaxBytes is the size of the largest file that rea reads.
+const MaxBytes int64 = 4 << 30
 
-// ErrTooLarge means that a file is larger than MaxFileBytes.
-var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", MaxFileBytes>>30)
+// ErrTooLarge means that a file is larger than MaxBytes.
+var ErrTooLarge = fmt.Errorf("it is larger than the limit of %d GiB", MaxBytes>>30)
 
 // ErrNotRegular means that a path names a folder, a pipe or a device.
 var ErrNotRegular = errors.New("it is a folder, pipe or device, not a regular file")
@@ -36,7 +38,7 @@ func Open(path string) (*os.File, int64, error) {
 	}
 	// A writer may have replaced the file meanwhile, so the size is that of the one we have.
 	info, err := file.Stat()
-	if err == nil && info.Size() > MaxFileBytes {
+	if err == nil && info.Size() > MaxBytes {
 		err = ErrTooLarge
 	}
 	if err != nil {
@@ -62,4 +64,12 @@ func ReadText(path string) ([]byte, error) {
 	}
 	text, _, err = transform.Bytes(ToUTF8(), text)
 	return text, err
+}
+
+// Absolute returns a path in absolute form, or as it is if it is empty or the working folder is gone.
+func Absolute(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil && path != "" {
+		return absolute
+	}
+	return path
 }
