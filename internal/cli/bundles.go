@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +9,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 func (a *app) bundleCommands() []*cobra.Command {
@@ -18,14 +18,6 @@ func (a *app) bundleCommands() []*cobra.Command {
 		cmd.GroupID = fileGroup
 	}
 	return commands
-}
-
-// absolute returns the path that a receipt shows.
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -38,7 +30,7 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			receipt, err := bundle.Write(absolute(args[1]), overwrite)
+			receipt, err := bundle.Write(userfile.Absolute(args[1]), overwrite)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // snapshotReport is what `rea snapshot` prints about a file.
@@ -70,5 +71,5 @@ func readSnapshot(path string) (*snapshot.Snapshot, snapshotReport, error) {
 	if err != nil {
 		return nil, snapshotReport{}, err
 	}
-	return s, snapshotReport{Receipt: s.Receipt(absolute(path), info.Size()), Valid: true, Target: s.Target(), Binding: s.Binding()}, nil
+	return s, snapshotReport{Receipt: s.Receipt(userfile.Absolute(path), info.Size()), Valid: true, Target: s.Target(), Binding: s.Binding()}, nil
 }

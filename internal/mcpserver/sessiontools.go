@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 const (
@@ -32,13 +32,7 @@ func (a arguments) text(name string) string { return a.Get(name).Text() }
 func (a arguments) overwrite() bool { return a.Get(overwrite.Name).String() == "true" }
 
 // file returns a path argument in absolute form, so that a receipt says where the file is.
-func (a arguments) file(name string) string {
-	path := a.text(name)
-	if absolute, err := filepath.Abs(path); err == nil && path != "" {
-		return absolute
-	}
-	return path
-}
+func (a arguments) file(name string) string { return userfile.Absolute(a.text(name)) }
 
 // sessionTool makes a tool that replies with {result}.
 func sessionTool(run func(context.Context, arguments) (any, error), op ops.Operation) tool {

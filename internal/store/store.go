@@ -17,6 +17,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/owned"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // Kind is a class of things in the store, and the name of their folder.
@@ -52,7 +53,7 @@ type Store struct {
 // Open returns the store that the environment names, and touches no file.
 // warn, which may be nil, is called at most once, when something cannot be kept.
 func Open(getenv func(string) string, warn func(message string)) (*Store, error) {
-	s := &Store{dir: getenv("REA_CACHE_DIR"), limit: DefaultLimit, now: time.Now, warn: warn}
+	s := &Store{dir: userfile.Absolute(getenv("REA_CACHE_DIR")), limit: DefaultLimit, now: time.Now, warn: warn}
 	if text := getenv("REA_CACHE_MAX_MB"); text != "" {
 		megabytes, err := strconv.ParseUint(text, 10, 32)
 		if err != nil || megabytes == 0 {
@@ -65,8 +66,6 @@ func Open(getenv func(string) string, warn func(message string)) (*Store, error)
 		if base, err := os.UserCacheDir(); err == nil {
 			s.dir = filepath.Join(base, "rea")
 		}
-	} else if absolute, err := filepath.Abs(s.dir); err == nil {
-		s.dir = absolute
 	}
 	return s, nil
 }

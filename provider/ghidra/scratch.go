@@ -9,6 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/internal/owned"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // scratch is the private temporary folder of one Ghidra process, and all that it writes to.
@@ -35,13 +36,7 @@ func (s scratch) remove() (err error) {
 	return err
 }
 
-func tempDir(env environment) string {
-	dir := cmp.Or(env("TMPDIR"), os.TempDir())
-	if absolute, err := filepath.Abs(dir); err == nil {
-		return absolute
-	}
-	return dir
-}
+func tempDir(env environment) string { return userfile.Absolute(cmp.Or(env("TMPDIR"), os.TempDir())) }
 
 // newScratch returns a folder and its lease: the log file, which marks the folder as in use while it is open.
 func newScratch(env environment) (scratch, *os.File, error) {
