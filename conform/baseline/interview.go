@@ -10,7 +10,6 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/parallel"
 	"github.com/rea-conform/rea/provider/replay"
 	"github.com/rea-conform/rea/provider/replay/transcript"
@@ -115,12 +114,7 @@ func (v *interview) call(ctx context.Context, q transcript.Question) (*transcrip
 		answer, err := v.callPrimitive(ctx, q.Operation, q.Parameters)
 		return &transcript.Exchange{Question: q, Answer: answer}, err
 	}
-	if composer, ok := v.analysis.(session.Composer); ok {
-		if answer, made, held, err := composer.Composed(ctx, session.Request{Operation: q.Operation, Parameters: q.Parameters}); held || err != nil {
-			return &transcript.Exchange{Question: q, Answer: answer, Workflow: &made}, err
-		}
-	}
-	composed, err := workflow.Run(ctx, op, q.Parameters, terms.Profile, v.callPrimitive)
+	composed, err := session.Compose(ctx, v.analysis, op, q.Parameters)
 	return &transcript.Exchange{Question: q, Answer: composed.Answer, Workflow: &composed.Profile}, err
 }
 

@@ -184,7 +184,7 @@ func (c *call) ask(ctx context.Context) (record *evidence.Record, storable bool,
 	r := evidence.Record{Subject: evidence.SubjectOf(c.open.target), Operation: c.Operation, Parameters: c.Parameters}
 	if c.op.Composed() {
 		var composed workflow.Outcome
-		composed, err = c.compose(ctx)
+		composed, err = Compose(ctx, c.open.analysis, c.op, c.Parameters)
 		r.Answer, r.Profile, r.Confidence, storable = composed.Answer, &composed.Profile, evidence.Derived, !composed.Faulted
 	} else {
 		r.Answer, err = c.open.analysis.Call(ctx, c.Request)
@@ -200,18 +200,20 @@ func (c *call) ask(ctx context.Context) (record *evidence.Record, storable bool,
 	return evidence.Seal(r), storable && c.id != "" && !r.Edited(), nil
 }
 
-func (c *call) compose(ctx context.Context) (workflow.Outcome, error) {
-	if composer, ok := c.open.analysis.(Composer); ok {
-		if answer, made, held, err := composer.Composed(ctx, c.Request); held || err != nil {
+// Compose answers a composed operation, whose parameters are normalized: whole if the analysis
+// holds it, and otherwise from its parts. No cache is consulted.
+func Compose(ctx context.Context, analysis Analysis, op ops.Operation, parameters canon.Value) (workflow.Outcome, error) {
+	if composer, ok := analysis.(Composer); ok {
+		if answer, made, held, err := composer.Composed(ctx, Request{op.Name, parameters}); held || err != nil {
 			return workflow.Outcome{Answer: answer, Profile: made}, err
 		}
 	}
-	return workflow.Run(ctx, c.op, c.Parameters, c.open.terms.Profile, func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
+	return workflow.Run(ctx, op, parameters, analysis.Terms().Profile, func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
 		part, err := prepare(Request{operation, parameters})
 		if err != nil {
 			return Answer{}, err
 		}
-		return c.open.analysis.Call(ctx, part.Request)
+		return analysis.Call(ctx, part.Request)
 	})
 }
 

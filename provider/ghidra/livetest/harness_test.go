@@ -20,7 +20,6 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/store"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
@@ -127,13 +126,7 @@ func (p *program) call(ctx context.Context, operation string, parameters args) (
 		return session.Answer{}, err
 	}
 	if op.Composed() {
-		outcome, err := workflow.Run(ctx, op, normal, p.analysis.Terms().Profile, func(ctx context.Context, part string, given canon.Value) (session.Answer, error) {
-			var partArgs args
-			if err := given.Decode(&partArgs); err != nil {
-				return session.Answer{}, err
-			}
-			return p.call(ctx, part, partArgs)
-		})
+		outcome, err := session.Compose(ctx, p.analysis, op, normal)
 		return outcome.Answer, err
 	}
 	return p.analysis.Call(ctx, session.Request{Operation: operation, Parameters: normal})
