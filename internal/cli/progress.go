@@ -3,11 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/render"
@@ -15,11 +12,10 @@ import (
 
 // showProgress keeps one line on a terminal up to date while a provider works. stop erases it.
 func (o *output) showProgress(ctx context.Context) (_ context.Context, stop func()) {
-	terminal, ok := o.stderr.(*os.File)
-	if !ok || !render.TakesEscapes(terminal) {
+	if !render.TakesEscapes(o.stderr) {
 		return ctx, func() {}
 	}
-	const eraseLine, interval = "\r\x1b[K", 200 * time.Millisecond
+	const interval = 200 * time.Millisecond
 	var mu sync.Mutex
 	var message string
 	var stopped bool
@@ -33,24 +29,21 @@ func (o *output) showProgress(ctx context.Context) (_ context.Context, stop func
 		if stopped {
 			return
 		}
-		if width, _, err := term.GetSize(int(terminal.Fd())); message != "" {
-			if err != nil || width < 2 {
-				width = 80
-			}
-			fmt.Fprintf(terminal, "%s%.*s", eraseLine, width-1, fmt.Sprintf("%3.0fs  %s", time.Since(started).Seconds(), message))
+		if message != "" {
+			render.Redraw(o.stderr, fmt.Sprintf("%3.0fs  %s", time.Since(started).Seconds(), message))
 		}
 		timer.Reset(interval)
 	})
 	ctx = session.WithProgress(ctx, func(phase, text string) {
 		mu.Lock()
 		defer mu.Unlock()
-		message = render.Escape(phase + ": " + text)
+		message = phase + ": " + text
 	})
 	return ctx, func() {
 		mu.Lock()
 		defer mu.Unlock()
 		if timer.Stop(); message != "" && !stopped {
-			fmt.Fprint(terminal, eraseLine)
+			render.Redraw(o.stderr, "")
 		}
 		stopped = true
 	}

@@ -4,18 +4,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/rea-conform/rea/internal/render"
 )
-
-const eraseLine = "\r\x1b[K"
 
 // progress shows what is being done to each binary: in one changing line on a
 // terminal, and elsewhere in a line now and then, which keeps a CI job alive.
@@ -71,16 +66,12 @@ func (p *progress) draw() {
 	for _, binary := range slices.Sorted(maps.Keys(p.doing)) {
 		parts = append(parts, binary+": "+p.doing[binary])
 	}
-	line := fmt.Sprintf("%4.0fs  %s", time.Since(p.started).Seconds(), render.Escape(strings.Join(parts, "; ")))
-	if !p.terminal {
-		fmt.Fprintln(p.out, line)
-		return
+	line := fmt.Sprintf("%4.0fs  %s", time.Since(p.started).Seconds(), strings.Join(parts, "; "))
+	if p.terminal {
+		render.Redraw(p.out, line)
+	} else {
+		fmt.Fprintln(p.out, render.Escape(line))
 	}
-	width, _, err := term.GetSize(int(p.out.(*os.File).Fd()))
-	if err != nil || width < 2 {
-		width = 80
-	}
-	fmt.Fprintf(p.out, "%s%.*s", eraseLine, width-1, line)
 }
 
 func (p *progress) stop() {
@@ -89,6 +80,6 @@ func (p *progress) stop() {
 	p.timer.Stop()
 	p.doing = nil
 	if p.terminal {
-		fmt.Fprint(p.out, eraseLine)
+		render.Redraw(p.out, "")
 	}
 }

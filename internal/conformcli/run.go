@@ -43,9 +43,10 @@ func runCommand() *cobra.Command {
 		}
 		if terminal := cmd.ErrOrStderr(); render.TakesEscapes(terminal) {
 			options.Progress = func(done, total int) {
-				fmt.Fprint(terminal, eraseLine)
 				if done < total {
-					fmt.Fprintf(terminal, "%d of %d cases", done, total)
+					render.Redraw(terminal, fmt.Sprintf("%d of %d cases", done, total))
+				} else {
+					render.Redraw(terminal, "")
 				}
 			}
 		}
