@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -35,9 +34,7 @@ func (f *providerFlags) add(cmd *cobra.Command) {
 // config joins the flags with the environment.
 func (f *providerFlags) config(notice func(string)) (session.Config, error) {
 	options := f.Options
-	if options.Notice = notice; options.Transcripts == nil {
-		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
-	}
+	options.Notice = notice
 	setting := os.Getenv("REA_EPHEMERAL")
 	ephemeral, err := strconv.ParseBool(cmp.Or(setting, "0"))
 	if err != nil {

@@ -3,8 +3,6 @@ package conformcli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -42,9 +40,7 @@ func (s *sweepSettings) selection() baseline.Selection {
 // config sets up providers that use no stored answer, stored program or worker.
 func (s *sweepSettings) config(cmd *cobra.Command) (session.Config, error) {
 	options := providers.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }}
-	if s.transcripts == nil {
-		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
-	} else if s.providerID != "replay" {
+	if s.transcripts != nil && s.providerID != "replay" {
 		return session.Config{}, errors.New("--transcript feeds the replay provider, so it needs --provider replay")
 	}
 	return providers.Config(options)

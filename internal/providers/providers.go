@@ -3,6 +3,7 @@ package providers
 
 import (
 	"os"
+	"path/filepath"
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/store"
@@ -13,7 +14,7 @@ import (
 
 // Options say how the providers are set up.
 type Options struct {
-	Transcripts []string // for replay; none means the built-in recordings
+	Transcripts []string // for replay; nil means $REA_TRANSCRIPT, else the built-in recordings
 	Record      string   // a transcript to add every provider exchange to
 	Ephemeral   bool     // keep nothing about a target, and use nothing that was kept
 	Workers     bool     // let Ghidra stay running for later commands
@@ -24,6 +25,9 @@ type Options struct {
 // Config returns the configuration of a session over all the providers. It starts and reads nothing.
 func Config(options Options) (session.Config, error) {
 	config := session.Config{Default: os.Getenv("REA_ANALYSIS_PROVIDER"), Notice: options.Notice}
+	if options.Transcripts == nil {
+		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
+	}
 	var kept *store.Store
 	// A recording must hold what the engine says now, not what it said before.
 	if !options.Ephemeral && options.Record == "" {
