@@ -13,6 +13,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // findBinaries returns the path of each target that is in one of the places, by
@@ -61,10 +62,7 @@ func findBinaries(ctx context.Context, b book, places []string) (map[string]stri
 
 // digestOf returns the SHA-256 of a regular file, or "" if it cannot be read.
 func digestOf(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > target.MaxBytes {
-		return ""
-	}
-	file, err := os.Open(path)
+	file, _, err := userfile.Open(path)
 	if err != nil {
 		return ""
 	}

@@ -15,9 +15,6 @@ import (
 	"github.com/rea-conform/rea/internal/userfile"
 )
 
-// MaxBytes is the size of the largest target.
-const MaxBytes = userfile.MaxBytes
-
 // DigestPrefix starts the name of a target whose bytes are not at hand.
 const DigestPrefix = "sha256:"
 
