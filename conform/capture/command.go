@@ -98,7 +98,7 @@ func commandFor(q transcript.Question) transcript.CommandLine {
 	op, _ := ops.Find(q.Operation)
 	line := transcript.CommandLine{Name: op.CommandNames()[0]}
 	for _, param := range op.Params {
-		for _, word := range words(param, q.Parameters.Get(param.Name)) {
+		for _, word := range param.Words(q.Parameters.Get(param.Name)) {
 			if param.Positional() {
 				line.Positionals = append(line.Positionals, word)
 			} else {
@@ -107,24 +107,4 @@ func commandFor(q transcript.Question) transcript.CommandLine {
 		}
 	}
 	return line
-}
-
-// words spells a parameter's value for a command line.
-func words(param ops.Param, value canon.Value) (spelled []string) {
-	switch {
-	case value == nil:
-	case param.Kind == ops.TextList:
-		for _, element := range value.Elements() {
-			spelled = append(spelled, element.Text())
-		}
-	case param.Kind == ops.NameMap:
-		for address, name := range value.Members() {
-			spelled = append(spelled, address+"="+name.Text())
-		}
-	case value.IsString():
-		spelled = []string{value.Text()}
-	default:
-		spelled = []string{value.String()}
-	}
-	return spelled
 }

@@ -72,6 +72,15 @@ func Find(name string) (Operation, bool) {
 	return table[i], true
 }
 
+// FindCommand returns the operation that has a CLI command or alias of the given name.
+func FindCommand(name string) (Operation, bool) {
+	i := slices.IndexFunc(table, func(op Operation) bool { return slices.Contains(op.CommandNames(), name) })
+	if i < 0 {
+		return Operation{}, false
+	}
+	return table[i], true
+}
+
 // Composed reports whether rea builds the answer from other operations.
 func (op Operation) Composed() bool { return len(op.Parts) > 0 }
 
@@ -94,3 +103,23 @@ func (p Param) Positional() bool { return p.Required || p.Cursor || p.Kind == Te
 
 // Flag returns the name of the parameter's CLI flag.
 func (p Param) Flag() string { return strings.ReplaceAll(p.Name, "_", "-") }
+
+// Words spells a value of the parameter as arguments of a command. An absent value has none.
+func (p Param) Words(value canon.Value) (words []string) {
+	switch {
+	case value == nil:
+	case p.Kind == TextList:
+		for _, element := range value.Elements() {
+			words = append(words, element.Text())
+		}
+	case p.Kind == NameMap:
+		for address, name := range value.Members() {
+			words = append(words, address+"="+name.Text())
+		}
+	case value.IsString():
+		words = []string{value.Text()}
+	default:
+		words = []string{value.String()}
+	}
+	return words
+}

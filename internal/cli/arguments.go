@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -118,21 +117,9 @@ func readSeveral(cmd *cobra.Command, p ops.Param, args []string) (canon.Value, e
 func (params parameters) example(example canon.Value) string {
 	var words []string
 	for _, p := range params {
-		switch value := example.Get(p.Name); {
-		case value == nil:
-		case p.Kind == ops.TextList:
-			for _, element := range value.Elements() {
-				words = append(words, element.Text())
-			}
-		case p.Kind == ops.NameMap:
-			names := maps.Collect(value.Members())
-			for _, address := range slices.Sorted(maps.Keys(names)) {
-				words = append(words, address+"="+names[address].Text())
-			}
-		default:
-			word := value.String()
-			if !strings.Contains(word, " ") {
-				word = strings.Trim(word, `"`)
+		for _, word := range p.Words(example.Get(p.Name)) {
+			if strings.Contains(word, " ") {
+				word = strconv.Quote(word)
 			}
 			if !p.Positional() {
 				word = fmt.Sprintf("--%s %s", p.Flag(), word)

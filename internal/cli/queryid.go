@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -48,12 +46,12 @@ func (a *app) queryIDCommand() *cobra.Command {
 
 // operationNamed takes a command's name for its operation.
 func (a *app) operationNamed(name string) string {
-	for _, op := range ops.All() {
-		if op.Name == name || slices.Contains(op.CommandNames(), name) {
-			return op.Name
-		}
+	if op, ok := ops.FindCommand(name); ok {
+		return op.Name
 	}
-	a.notice("rea has no operation " + name + "; its parameters are hashed as given.")
+	if _, ok := ops.Find(name); !ok {
+		a.notice("rea has no operation " + name + "; its parameters are hashed as given.")
+	}
 	return name
 }
 

@@ -25,11 +25,7 @@ func OperationOf(command string) (ops.Operation, bool) {
 	if command == "search" {
 		return ops.Find(ops.SearchStrings)
 	}
-	i := slices.IndexFunc(ops.All(), func(op ops.Operation) bool { return slices.Contains(op.CommandNames(), command) })
-	if i < 0 {
-		return ops.Operation{}, false
-	}
-	return ops.All()[i], true
+	return ops.FindCommand(command)
 }
 
 // ParseCommandLine takes apart arguments that start with the name of an analysis command.
