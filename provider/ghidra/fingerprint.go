@@ -23,7 +23,7 @@ var processorModules = map[string]string{
 // looks at about two hundred files of the thousands. With no architecture it covers them all.
 func (s *setup) fingerprint(architecture string) string {
 	sum := sha256.New()
-	fmt.Fprintln(sum, s.bridge, s.dir, s.java, s.application, s.launch)
+	fmt.Fprintln(sum, s.bridge(), s.dir, s.java, s.application, s.launch)
 	for _, group := range moduleGroups {
 		for _, module := range subfolders(s.path(group)) {
 			stamp(sum, filepath.Join(module, "lib", filepath.Base(module)+".jar"))

@@ -58,7 +58,7 @@ func New(options Options) *Provider {
 type setup struct {
 	*installation
 	java       jdk
-	bridge     string // the digest of its source
+	bridge     func() string // the digest of its source
 	extensions []extension
 	env        environment
 }

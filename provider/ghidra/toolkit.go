@@ -53,7 +53,7 @@ func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
 	classPath := s.classPath()
 	// Java drops an archive without a word if any jar has been touched.
 	var key strings.Builder
-	fmt.Fprintln(&key, s.bridge, s.java)
+	fmt.Fprintln(&key, s.bridge(), s.java)
 	for _, jar := range classPath {
 		stamp(&key, jar)
 	}

@@ -156,7 +156,7 @@ func (w *world) provider(u use) *Provider {
 	p := New(options)
 	p.usualGhidra, p.usualJava = below(w.dir, "usual/ghidra*"), below(w.dir, "usual/jdk*")
 	if w.bridge != "" {
-		p.survey().setup.bridge = w.bridge
+		p.survey().setup.bridge = func() string { return w.bridge }
 	}
 	return p
 }
