@@ -7,6 +7,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // anchors are the members that say where an element belongs, the most telling first.
@@ -18,7 +19,7 @@ var anchors = []string{
 func (w *walker) list(before, after []canon.Value) {
 	if w.name == "assembly" || w.name == "instructions" {
 		if left, right := joinLines(before), joinLines(after); left != "" && right != "" {
-			w.add(report.Observation, report.Difference{Lines: report.LineDiff(left, right)})
+			w.add(report.Observation, report.Difference{Lines: render.LineDiff(left, right)})
 			return
 		}
 	}

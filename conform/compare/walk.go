@@ -8,6 +8,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/internal/render"
 )
 
 // maxListed is how many differences of each kind are listed for one field. The rest are counted.
@@ -110,7 +111,7 @@ func (w *walker) text(beforeValue, afterValue canon.Value) {
 		kind = report.Renumbering
 	}
 	if strings.Contains(before, "\n") || strings.Contains(after, "\n") {
-		w.add(kind, report.Difference{Lines: report.LineDiff(before, after)})
+		w.add(kind, report.Difference{Lines: render.LineDiff(before, after)})
 	} else {
 		w.add(kind, report.Difference{Old: beforeValue, New: afterValue})
 	}

@@ -58,11 +58,13 @@ func (p *Page) assembly(lines []string) {
 
 // diff writes the lines that differ between two texts, with their context.
 func (p *Page) diff(before, after string) {
-	before, after = strings.Trim(before, "\n")+"\n", strings.Trim(after, "\n")+"\n"
-	unified, _ := udiff.ToUnified("old", "new", before, udiff.Lines(before, after), udiff.DefaultContextLines) // the edits fit, so no error
-	lines := strings.Split(strings.TrimSuffix(unified, "\n"), "\n")
-	const header = 2
-	for _, line := range lines[min(header, len(lines)):] {
-		p.line(span{map[byte]style{'-': red, '+': green, '@': dim}[line[0]], line})
+	for line := range strings.Lines(LineDiff(strings.Trim(before, "\n"), strings.Trim(after, "\n"))) {
+		p.line(span{map[byte]style{'-': red, '+': green, '@': dim}[line[0]], strings.TrimSuffix(line, "\n")})
 	}
+}
+
+// LineDiff returns the hunks of a unified diff.
+func LineDiff(before, after string) string {
+	_, hunks, _ := strings.Cut(udiff.Unified("old", "new", before+"\n", after+"\n"), "+++ new\n")
+	return hunks
 }
