@@ -77,6 +77,13 @@ var table = []Operation{
 		Example: `{"address":"_percent_change"}`,
 	},
 	{
+		Name: FindUses, Internal: true,
+		Params:  []Param{{Name: "address", Required: true, Help: "Address, or the name of a symbol"}},
+		Summary: "List the references to the string, import or table at an address",
+		Use:     "It feeds trace_feature and find_xrefs_to_name.",
+		Example: exampleAddress,
+	},
+	{
 		Name: FindXrefsToName, Parts: []string{ListNames, Xrefs}, Revision: 1,
 		Params:  []Param{{Name: "name", Required: true, Help: "Exact name of a symbol"}},
 		Summary: "Look up a symbol and list the addresses that refer to it",
@@ -104,6 +111,18 @@ var table = []Operation{
 		Name: ListProcedures, Params: []Param{document}, Lists: true,
 		Summary: "List all functions, with imports and thunks",
 		Use:     "Use it to survey a small binary; on a large one, search_procedures is shorter.",
+		Example: `{}`,
+	},
+	{
+		Name: ListImports, Params: []Param{document}, Lists: true,
+		Summary: "List what the binary takes from libraries, with the number of callers of each",
+		Use:     "Use it to learn what a binary can do. procedure_callers takes an import's name, and gives the functions that call it.",
+		Example: `{}`,
+	},
+	{
+		Name: ListExports, Params: []Param{document}, Lists: true,
+		Summary: "List what the binary offers to other programs, with the number of callers of each",
+		Use:     "Use it to find the ways into a library.",
 		Example: `{}`,
 	},
 	{
