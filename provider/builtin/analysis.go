@@ -34,11 +34,16 @@ func (a *analysis) Terms() session.Terms { return a.terms }
 func (a *analysis) Close() error { return nil }
 
 func (a *analysis) Call(ctx context.Context, request session.Request) (session.Answer, error) {
+	return guarded(ctx, a.target, func() (session.Answer, error) { return a.answer(ctx, request) })
+}
+
+// guarded runs work on a target until ctx ends, and turns a panic into an error.
+func guarded[T any](ctx context.Context, t target.Target, work func() (T, error)) (none T, _ error) {
 	if err := ctx.Err(); err != nil {
-		return session.Answer{}, fault.From(err)
+		return none, fault.From(err)
 	}
 	type outcome struct {
-		answer session.Answer
+		answer T
 		err    error
 	}
 	// Other requests share the pass over the code, so a cancelled one leaves it to finish.
@@ -48,18 +53,18 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 		defer func() {
 			if cause := recover(); cause != nil {
 				summary, _, _ := strings.Cut(fmt.Sprint(cause), "\n") // a parallel loop adds its stack
-				o.err = fault.New(fault.ExecutionFailure, "The built-in provider failed on %s: %s.", a.target.Name(), summary).
+				o.err = fault.New(fault.ExecutionFailure, "The built-in provider failed on %s: %s.", t.Name(), summary).
 					Remedy("Report this as a bug, and use --provider ghidra for this file.")
 			}
 			done <- o
 		}()
-		o.answer, o.err = a.answer(ctx, request)
+		o.answer, o.err = work()
 	}()
 	select {
 	case o := <-done:
 		return o.answer, o.err
 	case <-ctx.Done():
-		return session.Answer{}, fault.From(ctx.Err())
+		return none, fault.From(ctx.Err())
 	}
 }
 

@@ -61,13 +61,8 @@ func listStrings(q *question) (any, error) {
 	}
 	rows := make([]result.StringRow, len(listed))
 	for i, s := range listed {
-		value, info := s.Value(), result.StringInfo{Encoding: "US-ASCII", Termination: result.TerminationPresent, ByteLength: s.Size()}
-		if s.Wide {
-			info.Encoding = "UTF-16"
-		} else if !isASCII(value) {
-			info.Encoding = "UTF-8"
-		}
-		rows[i] = result.StringRow{Address: result.FormatAddress(s.Addr), Value: value, String: info}
+		info := result.StringInfo{Encoding: s.Encoding(), Termination: result.TerminationPresent, ByteLength: s.Size()}
+		rows[i] = result.StringRow{Address: result.FormatAddress(s.Addr), Value: s.Value(), String: info}
 	}
 	return rows, nil
 }

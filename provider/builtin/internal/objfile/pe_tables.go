@@ -114,18 +114,32 @@ func (t *peTables) readExports() {
 	d := t.directories[pe.IMAGE_DIRECTORY_ENTRY_EXPORT]
 	for index := range count {
 		rva := addresses.u32()
-		if forwarded := rva-d.VirtualAddress < d.Size; rva == 0 || forwarded {
+		if rva == 0 {
 			continue
 		}
 		symbol := Symbol{Addr: t.Base + uint64(rva), Rank: Global, Function: true}
 		if namesOf[index] == nil {
-			symbol.Name, symbol.Rank = fmt.Sprintf("Ordinal_%d", firstOrdinal+index), Derived
-			t.addSymbol(symbol, 0)
+			namesOf[index], symbol.Rank = []string{fmt.Sprintf("Ordinal_%d", firstOrdinal+index)}, Derived
 		}
 		for _, symbol.Name = range namesOf[index] {
-			t.addSymbol(symbol, 0)
+			export := Export{Name: symbol.Name, Addr: symbol.Addr, Function: t.SectionAt(symbol.Addr).HoldsCode()}
+			if rva-d.VirtualAddress < d.Size {
+				export.Forward = forwardedTo(t.nameAt(rva))
+			} else {
+				t.addSymbol(symbol, 0)
+			}
+			t.Exports = append(t.Exports, export)
 		}
 	}
+}
+
+// forwardedTo returns the library of a forwarder such as "NTDLL.RtlAllocateHeap", spelled as an import's.
+func forwardedTo(forwarder string) string {
+	library := strings.ToUpper(forwarder[:max(0, strings.LastIndexByte(forwarder, '.'))])
+	if !strings.Contains(library, ".") {
+		library += ".DLL"
+	}
+	return library
 }
 
 func (t *peTables) readSymbols() {

@@ -27,6 +27,8 @@ func (m *Image) ReadTables() (tables *Tables, err error) {
 	slices.SortFunc(t.Symbols, compareSymbols)
 	slices.SortFunc(t.DataInCode, func(a, b Extent) int { return cmp.Compare(a.Start, b.Start) })
 	slices.Sort(t.Entries)
+	slices.SortFunc(t.Exports, func(a, b Export) int { return cmp.Or(cmp.Compare(a.Addr, b.Addr), cmp.Compare(a.Name, b.Name)) })
+	t.Exports = slices.Compact(t.Exports)
 	return &t.Tables, nil
 }
 
@@ -92,6 +94,9 @@ func (t *tableReader) addImport(i Import) int32 {
 	t.spend(uint64(len(i.Library)) / 4) // it is printed with each name
 	number := t.importNumbers[key]
 	if number == 0 {
+		if i.Library != unknownLibrary {
+			i.From = i.Library
+		}
 		t.Imports = append(t.Imports, i)
 		number = int32(len(t.Imports))
 		t.importNumbers[key] = number

@@ -11,6 +11,7 @@ type Tables struct {
 	// Extents are the functions that the file marks out, in no order and with repeats.
 	Extents  []Extent
 	Imports  []Import
+	Exports  []Export // by address, then name
 	Pointers []Pointer // by address
 	Entries  []uint64
 	// DataInCode holds ranges of code sections that are not instructions, ascending.
@@ -64,8 +65,21 @@ const ToNextFunction = 1<<63 - 1
 
 // Import is a symbol that another image provides.
 type Import struct {
-	Name, Library string
-	Function      bool
+	Name string
+	// Library qualifies the name. ELF binds no name to a library, so there it is a placeholder.
+	Library string
+	// From is the library that the file expects to provide the symbol, or empty.
+	From           string
+	Function, Data bool // neither, if the file does not say
+}
+
+// Export is a symbol that the image provides to others.
+type Export struct {
+	Name string
+	Addr uint64 // 0 if the export has no address in the image
+	// Forward is the library that holds the symbol in the image's stead.
+	Forward  string
+	Function bool
 }
 
 // Pointer is a word that holds an address once the image is loaded.

@@ -60,6 +60,17 @@ func (p *Program) Ranges(f *Function) []Range {
 	return p.keepRanges(f, p.walk(f, nil).runs)
 }
 
+// Code returns the addresses of a function's instructions, without padding. If they cannot be read, it returns the stated extent.
+func (p *Program) Code(f *Function) (code []Range) {
+	if p.NoCode != "" && f.sized {
+		return f.parts
+	}
+	for _, run := range p.walk(f, nil).runs {
+		code = extend(code, run)
+	}
+	return code
+}
+
 func (p *Program) keepRanges(f *Function, runs []Range) (ranges []Range) {
 	for i, run := range runs {
 		if i > 0 && holds(f.parts, runs[i-1].End) && p.isPadding(Range{runs[i-1].End, run.Start}) {

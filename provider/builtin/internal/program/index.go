@@ -99,6 +99,11 @@ func (p *Program) RefsTo(addr uint64) []Ref {
 	return sortRefs(refs)
 }
 
+// RefsWithin lists the references to any address in a range of data, by source.
+func (p *Program) RefsWithin(r Range) []Ref {
+	return sortRefs(p.index().between(nil, Ref{To: r.Start}, Ref{To: r.End}))
+}
+
 // RefsToImport lists the references to an import, by source.
 func (p *Program) RefsToImport(number int32) []Ref {
 	return sortRefs(p.index().between(nil, Ref{Import: number}, Ref{Import: number + 1}))

@@ -44,6 +44,16 @@ func (p *Program) symbolsAt(addr uint64) []objfile.Symbol {
 	return from[:sort.Search(len(from), func(i int) bool { return from[i].Addr > addr })]
 }
 
+// SymbolName returns the best name that the file holds for an address, not demangled, or "main".
+func (p *Program) SymbolName(addr uint64) string {
+	for _, s := range p.symbolsAt(addr) {
+		if s.Rank != objfile.Derived || s.Name == "main" {
+			return s.Name
+		}
+	}
+	return ""
+}
+
 // ImportName returns an import's name, qualified by its library.
 func (p *Program) ImportName(number int32) string {
 	imported := p.Imports[number-1]

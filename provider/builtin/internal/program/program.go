@@ -5,6 +5,7 @@
 package program
 
 import (
+	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -39,6 +40,12 @@ type Function struct {
 	parts  []Range
 	sized  bool
 	ranges atomic.Pointer[[]Range]
+}
+
+// Stated reports whether the file itself marks f as a function.
+func (p *Program) Stated(f *Function) bool {
+	_, listed := slices.BinarySearch(p.unsized, f.Entry)
+	return f.sized || listed
 }
 
 // layout holds the disjoint parts of functions, in ascending order.

@@ -19,7 +19,7 @@ type String struct {
 	Addr       uint64
 	stored     []byte // without the terminator
 	Wide       bool   // UTF-16; otherwise UTF-8
-	terminated bool
+	Terminated bool
 }
 
 // Value returns the text.
@@ -34,16 +34,30 @@ func (s String) Value() string {
 	return string(text)
 }
 
+// Encoding names the encoding as Ghidra does.
+func (s String) Encoding() string {
+	switch {
+	case s.Wide:
+		return "UTF-16"
+	case utf8.RuneCount(s.stored) != len(s.stored):
+		return "UTF-8"
+	}
+	return "US-ASCII"
+}
+
 // Size returns the number of bytes, with the terminator.
 func (s String) Size() int {
 	switch {
-	case !s.terminated:
+	case !s.Terminated:
 		return len(s.stored)
 	case s.Wide:
 		return len(s.stored) + 2
 	}
 	return len(s.stored) + 1
 }
+
+// Range returns the string's addresses, with the terminator.
+func (s String) Range() Range { return Range{s.Addr, s.Addr + uint64(s.Size())} }
 
 // Strings lists the strings by address.
 func (p *Program) Strings() []String { return p.strings() }
@@ -133,8 +147,8 @@ func appendNarrow(found []String, s *objfile.Section, starts []uint64) []String 
 		}
 		run := String{Addr: s.Addr + uint64(at), stored: s.Bytes[at : at+size]}
 		at += size
-		run.terminated = at < len(s.Bytes) && s.Bytes[at] == 0
-		if (size < minStringLength || slices.Max(run.stored) < ' ') && (s.Role != objfile.Literals || !run.terminated) {
+		run.Terminated = at < len(s.Bytes) && s.Bytes[at] == 0
+		if (size < minStringLength || slices.Max(run.stored) < ' ') && (s.Role != objfile.Literals || !run.Terminated) {
 			continue
 		}
 		skipped, referenced := slices.BinarySearch(starts, run.Addr)
@@ -146,7 +160,7 @@ func appendNarrow(found []String, s *objfile.Section, starts []uint64) []String 
 				run.Addr, run.stored, referenced = starts[0], run.stored[cut:], true
 			}
 		}
-		if whole := len(run.stored) == size; (run.terminated || referenced) && (whole || len(run.stored) >= minStringLength || size >= minPackedRun) {
+		if whole := len(run.stored) == size; (run.Terminated || referenced) && (whole || len(run.stored) >= minStringLength || size >= minPackedRun) {
 			found = append(found, run)
 		}
 	}
@@ -165,7 +179,7 @@ func appendWide(found []String, s *objfile.Section) []String {
 			at += 2
 		}
 		if at-start >= 2*minStringLength && at+1 < len(b) && b[at] == 0 && b[at+1] == 0 {
-			found = append(found, String{Addr: s.Addr + uint64(start), stored: b[start:at], Wide: true, terminated: true})
+			found = append(found, String{Addr: s.Addr + uint64(start), stored: b[start:at], Wide: true, Terminated: true})
 		}
 	}
 	return found

@@ -49,6 +49,11 @@ func (p *Program) startsStubTable(addr uint64) bool {
 	return p.NoCode == "" && (pushesGOT || ok && to.Import != 0)
 }
 
+// IsStub reports whether the linker made f, only to lead to another function.
+func (p *Program) IsStub(f *Function) bool {
+	return f.Import == 0 && p.SectionAt(f.Entry).Role == objfile.Stubs
+}
+
 // stubAt reports whether the code at addr does nothing but jump, where to, and
 // where it ends. For a direct jump the pointer has no Addr.
 func (p *Program) stubAt(addr uint64) (to objfile.Pointer, end uint64, ok bool) {
