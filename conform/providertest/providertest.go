@@ -4,7 +4,8 @@
 //	func TestContract(t *testing.T) { providertest.Run(t, myprovider.New()) }
 //
 // It asks only what the provider declares, about the Mach-O fixture
-// ledger-arm64-O1, and has that file analysed twice.
+// ledger-arm64-O1, and has that file analysed twice. It then holds the provider
+// to the facts of each sample of package truth that the provider can analyse.
 package providertest
 
 import (
@@ -16,6 +17,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rea-conform/rea/conform/truth"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
@@ -44,6 +46,26 @@ func Run(t *testing.T, provider session.Provider) {
 				t.Error(err)
 			}
 		})
+	}
+	for _, sample := range truth.Samples() {
+		t.Run("truth/"+sample, func(t *testing.T) { judge(t, provider, sample) })
+	}
+}
+
+func judge(t *testing.T, provider session.Provider, sample string) {
+	path, facts, err := truth.WriteSample(sample, t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdict, err := truth.JudgeFile(t.Context(), provider, path, facts)
+	if truth.NotJudged(err) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	t.Log(verdict)
+	if err := verdict.Err(); err != nil {
+		t.Error(err)
 	}
 }
 

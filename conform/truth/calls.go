@@ -70,14 +70,14 @@ func (j *judge) calleesOf(f *Function) {
 	}
 	for _, call := range f.Calls {
 		if call.Way != ByPointer {
-			j.verdict.Calls.count(reported[call.To])
+			j.verdict.Calls.Count(reported[call.To])
 		}
 		if disclosed := j.pointsAt(answer.gaps, f.owns); answered && !reported[call.To] && (call.Way != ByPointer || !disclosed) {
 			j.missing(operation, j.kindOf(call), disclosed, "%s calls %s", j.label(f), call.To)
 		}
 	}
 	if !slices.ContainsFunc(f.Calls, func(c Call) bool { return c.Way == ByPointer }) {
-		j.verdict.Complete.count(answered && !answer.doubted)
+		j.verdict.Complete.Count(answered && !answer.doubted)
 	}
 }
 
@@ -165,10 +165,10 @@ func (j *judge) callersOf(name, procedure, label string) {
 				// The place may also be where the address is taken: in data, or in a function that stores it.
 				pointedAt, fits = true, func(a Address) bool {
 					f := j.holder(a)
-					return f == nil || f == caller || slices.Contains(f.Takes, name)
+					return j.inData(a) || f != nil && (f == caller || slices.Contains(f.Takes, name))
 				}
 			} else {
-				j.verdict.Calls.count(reported[caller])
+				j.verdict.Calls.Count(reported[caller])
 			}
 			if disclosed := j.pointsAt(answer.gaps, fits); answered && !reported[caller] && (call.Way != ByPointer || !disclosed) {
 				j.missing(operation, j.kindOf(call), disclosed, "%s is called by %s", label, j.label(caller))
@@ -176,6 +176,6 @@ func (j *judge) callersOf(name, procedure, label string) {
 		}
 	}
 	if !pointedAt {
-		j.verdict.Complete.count(answered && !answer.doubted)
+		j.verdict.Complete.Count(answered && !answer.doubted)
 	}
 }

@@ -15,7 +15,7 @@ import (
 type Facts struct {
 	Name      string     `json:"name"`
 	Commands  []string   `json:"commands"` // that built it
-	Base      Address    `json:"base"`     // where the image starts
+	Image     Extent     `json:"image"`    // from its base to its last symbol
 	Functions []Function `json:"functions"`
 	// Runtime holds the functions of the compiler's own that Function.MayCall names.
 	Runtime []Symbol `json:"runtime,omitempty"`

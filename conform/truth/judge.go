@@ -18,15 +18,16 @@ import (
 // provider lacks, its error has the code fault.CapabilityUnavailable.
 type Ask func(ctx context.Context, request session.Request) (session.Answer, error)
 
-// ErrNotJudged means that the provider cannot analyse the binary, or has none of the operations that are judged.
-var ErrNotJudged = errors.New("the provider cannot be judged")
+// NotJudged reports whether an error means that the provider cannot analyse
+// the binary, or has none of the operations that are judged.
+func NotJudged(err error) bool {
+	return fault.Is(err, fault.UnsupportedTarget) || fault.Is(err, fault.CapabilityUnavailable)
+}
 
 // Open opens a binary in a session of its own, which the caller closes.
 func Open(ctx context.Context, provider session.Provider, path string) (ask Ask, closeSession func() error, err error) {
 	s := session.New(session.Config{Providers: []session.Registration{{ID: "judged", Provider: provider}}})
-	if _, err = s.Open(ctx, session.OpenRequest{Path: path, ProviderID: "judged"}); fault.Is(err, fault.UnsupportedTarget) || fault.Is(err, fault.CapabilityUnavailable) {
-		err = fmt.Errorf("%w: %w", ErrNotJudged, err)
-	}
+	_, err = s.Open(ctx, session.OpenRequest{Path: path, ProviderID: "judged"})
 	ask = func(ctx context.Context, request session.Request) (session.Answer, error) {
 		record, err := s.Execute(ctx, request)
 		if err != nil {
@@ -49,11 +50,11 @@ func JudgeFile(ctx context.Context, provider session.Provider, path string, fact
 
 // Judge compares answers with the facts. An error means that there is no verdict.
 func Judge(ctx context.Context, ask Ask, facts Facts) (Verdict, error) {
-	j := &judge{ctx: ctx, ask: ask, Facts: facts, lacks: map[string]bool{}, pieces: map[string][]string{}, callerCounts: map[string]int{}}
+	j := &judge{ctx: ctx, ask: ask, Facts: facts, lacks: map[string]bool{}, serves: map[string]bool{}, pieces: map[string][]string{}, callerCounts: map[string]int{}}
 	var segments []result.Segment
 	if _, ok := j.question(ops.ListSegments, nil, &segments); ok && len(segments) > 0 {
 		base, _ := j.linked(segments[0].ImageBase)
-		j.shift = base - facts.Base
+		j.shift = base - facts.Image.Start
 	}
 	j.callees()
 	j.callers()
@@ -62,7 +63,7 @@ func Judge(ctx context.Context, ask Ask, facts Facts) (Verdict, error) {
 	j.linkage(ops.ListImports, facts.Imports)
 	j.linkage(ops.ListExports, facts.Exports)
 	if j.err == nil && j.verdict.Faults == nil && j.verdict.Calls.Whole+j.verdict.Texts.Whole+j.verdict.Symbols.Whole == 0 {
-		j.err = fmt.Errorf("%w: it answers nothing about calls, strings, imports or exports in %s", ErrNotJudged, facts.Name)
+		j.err = fault.New(fault.CapabilityUnavailable, "The provider answers nothing about the calls, strings, imports or exports of %s.", facts.Name)
 	}
 	return j.verdict, j.err
 }
@@ -74,6 +75,7 @@ type judge struct {
 	verdict Verdict
 	err     error           // ends the questions
 	lacks   map[string]bool // operations
+	serves  map[string]bool // operations that have answered, and so cannot be lacking
 	shift   Address         // from the linker's addresses to the provider's
 
 	procedures   map[string]result.ProcedureRow // by address; nil unless callees are judged
@@ -90,15 +92,14 @@ func (j *judge) question(operation string, parameters canon.Object, into any) (a
 	answer, err := j.ask(j.ctx, request)
 	switch {
 	case err == nil:
+		j.serves[operation] = true
 		if err = answer.Result.Decode(into); err != nil {
 			j.fault(operation+" is malformed", "%s: %v", request.Parameters, err)
 		}
-	case fault.Is(err, fault.CapabilityUnavailable):
+	case fault.Is(err, fault.CapabilityUnavailable) && !j.serves[operation]:
 		j.lacks[operation] = true
-	case fault.Is(err, fault.InvalidRequest):
+	case fault.Is(err, fault.InvalidRequest), fault.Is(err, fault.CapabilityUnavailable):
 		j.fault(operation+" is refused", "%s: %v", request.Parameters, err)
-	case fault.Is(err, fault.UnsupportedTarget):
-		j.err = fmt.Errorf("%w: %w", ErrNotJudged, err)
 	default:
 		j.err = fmt.Errorf("%s %s: %w", operation, request.Parameters, err)
 	}
@@ -138,6 +139,9 @@ func (j *judge) holder(a Address) *Function {
 	}
 	return nil
 }
+
+// inData reports whether an address is in the image, and in none of the source's code.
+func (j *judge) inData(a Address) bool { return j.Image.holds(a) && j.holder(a) == nil }
 
 // meant returns the function of the source that a reported function stands for, or nil.
 func (j *judge) meant(operation, address string) *Function {

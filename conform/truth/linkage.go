@@ -30,7 +30,7 @@ func (j *judge) linkage(operation string, symbols []Symbol) {
 		if s.Optional {
 			continue
 		}
-		if j.verdict.Symbols.count(listed[s.Name]); !listed[s.Name] {
+		if j.verdict.Symbols.Count(listed[s.Name]); !listed[s.Name] {
 			j.missing(operation, "a row", false, "%s", s.Name)
 		}
 	}

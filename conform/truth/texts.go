@@ -61,9 +61,9 @@ func (j *judge) traces() {
 		users := j.usersIn(answer, text)
 		for _, use := range text.Uses {
 			f := j.function(use.By)
-			if j.verdict.Texts.count(users[f]); answered && !users[f] {
+			if j.verdict.Texts.Count(users[f]); answered && !users[f] {
 				// A gap may be placed in the user, or in the data on the way to it.
-				disclosed := j.pointsAt(answer.Unknowns, func(a Address) bool { return f.owns(a) || j.holder(a) == nil })
+				disclosed := j.pointsAt(answer.Unknowns, func(a Address) bool { return f.owns(a) || j.inData(a) })
 				j.missing(operation, text.kindOf(use), disclosed, "%s uses %q", j.label(f), text.Value)
 			}
 		}
@@ -130,7 +130,7 @@ func (j *judge) dossierOf(f *Function) {
 			}
 			// A compiler may leave the offset to be added at run time.
 			found := shown[text.Value] || use.Way == ByOffset && shown[text.Whole]
-			if j.verdict.Texts.count(found); answered && !found {
+			if j.verdict.Texts.Count(found); answered && !found {
 				j.missing(operation, text.kindOf(use), j.pointsAt(notes, f.owns), "%s uses %q", j.label(f), text.Value)
 			}
 		}

@@ -36,7 +36,8 @@ func (f Fault) String() string { return f.Kind + ": " + f.Detail }
 // Share is a part of a whole.
 type Share struct{ Part, Whole int }
 
-func (s *Share) count(in bool) {
+// Count adds one to the whole, and to the part if it is in.
+func (s *Share) Count(in bool) {
 	if s.Whole++; in {
 		s.Part++
 	}

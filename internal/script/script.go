@@ -48,6 +48,8 @@ var commands = map[string]command{
 	"hangup":      {"hangup", 0, 0, (*state).hangup},
 	"kill-during": {"kill-during FOLDER TOOL [NAME=VALUE...]", 2, many, (*state).killDuring},
 
+	"truth": {"truth SAMPLE", 1, 1, (*state).truth},
+
 	"json":     {"[!] json [FILE] PATH is|has|matches|length|under|exists [VALUE]", 2, 4, (*state).json},
 	"replayed": {"[!] replayed", 0, 0, (*state).replayed},
 	"golden":   {"golden NAME", 1, 1, (*state).golden},

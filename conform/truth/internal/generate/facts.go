@@ -15,7 +15,7 @@ import (
 
 // facts joins what the source says to the addresses that the linker chose.
 func (p *program) facts(twin *image) (truth.Facts, error) {
-	facts := truth.Facts{Name: p.name(), Base: twin.base, Imports: twin.imports, Exports: twin.exports}
+	facts := truth.Facts{Name: p.name(), Image: truth.Extent{Start: twin.base}, Imports: twin.imports, Exports: twin.exports}
 	called := map[string]bool{}
 	for _, f := range p.functions {
 		located, err := p.locate(f.Function, twin)
@@ -34,6 +34,7 @@ func (p *program) facts(twin *image) (truth.Facts, error) {
 	}
 	kinds := p.publicKinds()
 	for _, s := range twin.symbols {
+		facts.Image.End = max(facts.Image.End, s.End)
 		if s.name == p.spell("__clang_call_terminate") || s.name == "__main" {
 			facts.Runtime = append(facts.Runtime, truth.Symbol{Name: s.name, Address: s.Start})
 		}
