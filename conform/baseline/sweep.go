@@ -13,6 +13,7 @@ import (
 var (
 	binaryQuestions = []template{
 		{ops.ListStrings, `{}`}, {ops.ListNames, `{}`}, {ops.ListSegments, `{}`}, {ops.ListDocuments, `{}`},
+		{ops.ListImports, `{}`}, {ops.ListExports, `{}`},
 		{ops.ReadInventorySummary, `{}`}, {ops.InspectLoadImage, `{}`},
 		{ops.SearchStrings, `{"pattern":"e"}`}, {ops.SearchProcedures, `{"pattern":"e"}`},
 		{ops.SearchBytes, `{"limit":16,"pattern":"01 ?? 00"}`}, {ops.InspectDataType, `{"type":"/byte"}`},

@@ -71,6 +71,11 @@ func Rejected(operation string, why Rejection, format string, args ...any) *Erro
 	return e.With(requestDetails{operation, []Issue{{Reason: InvalidValue, Message: e.Message}}, &diagnostics{why}})
 }
 
+// IsRejected reports whether err is a provider's refusal of arguments for the given reason.
+func IsRejected(err error, why Rejection) bool {
+	return Is(err, InvalidRequest) && From(err).Details.Get("diagnostics", "remote_code").Text() == string(why)
+}
+
 // Unsupported reports an operation that a provider cannot serve.
 func Unsupported(providerID, operation, reason string) *Error {
 	return New(CapabilityUnavailable, "The %s provider cannot answer %s: %s", providerID, operation, reason).

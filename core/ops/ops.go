@@ -53,6 +53,7 @@ type Param struct {
 	Kind     Kind
 	Help     string
 	Required bool
+	Place    Place
 	// Cursor marks an address that a provider with a cursor may do without.
 	Cursor   bool
 	Default  string // JSON, filled in before hashing

@@ -32,6 +32,13 @@ func checkSomeAnnotation(parameters canon.Value) *fault.Issue {
 	return nil
 }
 
+func checkSomeFunction(parameters canon.Value) *fault.Issue {
+	if len(parameters.Get("addresses").Elements()) == 0 {
+		return new(fault.InvalidValue.Issue("addresses", "The argument addresses takes at least one function."))
+	}
+	return nil
+}
+
 func checkBytePattern(parameters canon.Value) *fault.Issue {
 	if _, err := lookup.ParseBytePattern(parameters.Get("pattern").Text(), parameters.Get("mask").Text()); err != nil {
 		return new(fault.InvalidFormat.Issue("pattern", "The argument pattern takes hex pairs and ??, and mask as many hex pairs: %v.", err))

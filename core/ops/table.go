@@ -5,9 +5,9 @@ const MaxReadBytes = 16 << 20
 
 var (
 	document      = Param{Name: "document", Help: "Document name; needed only if the provider holds several"}
-	procedure     = Param{Name: "procedure", Required: true, Help: "Function name, or an address in the function"}
-	address       = Param{Name: "address", Kind: Address, Required: true, Help: "Address, such as 0x401000"}
-	addressFilter = Param{Name: "address", Kind: Address, Help: "Only the rows at exactly this address"}
+	procedure     = Param{Name: "procedure", Place: ProviderResolves, Required: true, Help: "Function name, or an address in the function"}
+	address       = Param{Name: "address", Kind: Address, Place: AddressOnly, Required: true, Help: "Address, such as 0x401000"}
+	addressFilter = Param{Name: "address", Kind: Address, Place: AddressOnly, Help: "Only the rows at exactly this address"}
 	caseSensitive = Param{Name: "case_sensitive", Kind: Bool, Default: "false", Help: "Tell upper case from lower"}
 	walk          = Param{Name: "direction", Enum: []string{"forward", "backward"}, Default: `"forward"`, Help: "forward follows callees, backward follows callers"}
 	search        = []Param{
@@ -38,20 +38,20 @@ var table = []Operation{
 	},
 	{
 		Name: ProcedurePseudoCode, Commands: []string{"decompile"},
-		Params:  []Param{{Name: "procedure", Required: true, Help: "Function name, an address in the function, or file-offset:0x<hex>"}, document},
+		Params:  []Param{{Name: "procedure", Place: ProviderResolves, Required: true, Help: "Function name, an address in the function, or file-offset:0x<hex>"}, document},
 		Summary: "Decompile one function to C",
 		Use:     "Use it when the pseudocode is all you need. An import has none, and gives null.",
 		Example: exampleProcedure,
 	},
 	{
-		Name: BatchDecompile, Parts: []string{ProcedurePseudoCode, ResolveContainingProcedure, ProcedureAddress}, Revision: 4,
-		Params:  []Param{{Name: "addresses", Kind: TextList, Default: "[]", Help: "Function names or addresses"}},
+		Name: BatchDecompile, Parts: []string{ProcedurePseudoCode, ResolveContainingProcedure, ProcedureAddress}, Revision: 4, check: checkSomeFunction,
+		Params:  []Param{{Name: "addresses", Place: ProviderResolves, Kind: TextList, Required: true, Help: "Function names or addresses"}},
 		Summary: "Decompile several functions side by side",
 		Use:     "Use it in place of many single calls. A function that fails gets an error in its item, and the rest go on.",
 		Example: `{"addresses":["_grade","_total"]}`,
 	},
 	{
-		Name: TraceFeature, Commands: []string{"trace"}, Parts: []string{SearchStrings, SearchProcedures, Xrefs, ResolveContainingProcedure}, Revision: 3,
+		Name: TraceFeature, Commands: []string{"trace"}, Parts: []string{SearchStrings, SearchProcedures, Xrefs, ResolveContainingProcedure}, Revision: 4,
 		Params:  []Param{{Name: "query", Required: true, Help: "Text to find in strings and function names"}, caseSensitive},
 		Summary: "Find text in strings and function names, and the code that uses each match",
 		Use:     "Use it to go from an error message or a keyword to the function behind it in one step.",
@@ -71,28 +71,28 @@ var table = []Operation{
 	},
 	{
 		Name: Xrefs, Lists: true,
-		Params:  []Param{{Name: "address", Cursor: true, Help: "Address, or the exact name of a symbol"}, document},
+		Params:  []Param{{Name: "address", Place: ProviderResolves, Cursor: true, Help: "Address, or the name of a symbol"}, document},
 		Summary: "List the addresses that refer to an address",
 		Use:     "Use it to see who uses a string, a global or a function. resolve_containing_procedure names the function at each one.",
 		Example: `{"address":"_percent_change"}`,
 	},
 	{
 		Name: FindUses, Internal: true,
-		Params:  []Param{{Name: "address", Required: true, Help: "Address, or the name of a symbol"}},
+		Params:  []Param{{Name: "address", Place: ProviderResolves, Required: true, Help: "Address, or the name of a symbol"}},
 		Summary: "List the references to the string, import or table at an address",
 		Use:     "It feeds trace_feature and find_xrefs_to_name.",
 		Example: exampleAddress,
 	},
 	{
-		Name: FindXrefsToName, Parts: []string{ListNames, Xrefs}, Revision: 1,
-		Params:  []Param{{Name: "name", Required: true, Help: "Exact name of a symbol"}},
+		Name: FindXrefsToName, Parts: []string{ListNames, Xrefs}, Revision: 2,
+		Params:  []Param{{Name: "name", Required: true, Help: "Name of a function, an import or another symbol"}},
 		Summary: "Look up a symbol and list the addresses that refer to it",
 		Use:     "Use it when the symbol may not exist: an unknown name is an answer, not an error.",
 		Example: `{"name":"_percent_change"}`,
 	},
 	{
 		Name: GetCallGraph, Parts: []string{ProcedureCallees, ProcedureCallers, ProcedureAddress}, Revision: 3,
-		Params:  []Param{{Name: "address", Required: true, Help: "Function to start from: a name or an address"}, walk},
+		Params:  []Param{{Name: "address", Place: ProviderResolves, Required: true, Help: "Function to start from: a name or an address"}, walk},
 		Summary: "Walk all calls from or to a function",
 		Use:     "Use it to map what a function reaches. The walk is unbounded; procedure_callers and procedure_callees give one level.",
 		Example: `{"address":"_main"}`,
@@ -100,8 +100,8 @@ var table = []Operation{
 	{
 		Name: TraceCallPath, Parts: []string{ProcedureCallees, ProcedureCallers, ProcedureAddress}, Revision: 1,
 		Params: []Param{
-			{Name: "start", Required: true, Help: "Function to start from: a name or an address"},
-			{Name: "goal", Help: "Function to stop at: a name or an address"}, walk,
+			{Name: "start", Place: ProviderResolves, Required: true, Help: "Function to start from: a name or an address"},
+			{Name: "goal", Place: ProviderResolves, Help: "Function to stop at: a name or an address"}, walk,
 		},
 		Summary: "Find a shortest chain of calls between two functions",
 		Use:     "Use it to learn whether, and how, one function reaches another.",
@@ -211,7 +211,7 @@ var table = []Operation{
 	},
 	{
 		Name:    AddressName,
-		Params:  []Param{{Name: "address", Kind: Address, Cursor: true, Help: address.Help}, document},
+		Params:  []Param{{Name: "address", Kind: Address, Place: AddressOnly, Cursor: true, Help: address.Help}, document},
 		Summary: "Give the name at an address",
 		Use:     "Use it to label an address. It gives the primary symbol, or null.",
 		Example: exampleAddress,
@@ -237,8 +237,8 @@ var table = []Operation{
 	{
 		Name: InspectDataType, check: checkTypeOrAddress,
 		Params: []Param{
-			{Name: "type", Help: "Category path of a type, such as /int"},
-			{Name: "address", Kind: Address, Help: "Start of defined data"}, document,
+			{Name: "type", Help: "Name of a type, or its path, such as /int"},
+			{Name: "address", Kind: Address, Place: AddressOnly, Help: "Start of defined data"}, document,
 		},
 		Summary: "Show the layout of a data type",
 		Use:     "Use it for the fields of a struct or the members of an enum. Give either type or address.",
@@ -259,8 +259,8 @@ var table = []Operation{
 		Params: []Param{
 			{Name: "pattern", Required: true, Help: "Hex pairs, with ?? for any byte"},
 			{Name: "mask", Help: "Hex pairs: the bits of the pattern that must match"},
-			{Name: "start", Kind: Address, Help: "First address to search"},
-			{Name: "end", Kind: Address, Help: "Last address to search"},
+			{Name: "start", Kind: Address, Place: AddressOnly, Help: "First address to search"},
+			{Name: "end", Kind: Address, Place: AddressOnly, Help: "Last address to search"},
 			{Name: "limit", Kind: Int, Default: "100", Min: 1, Max: 1000, Help: "Most matches to return"},
 			{Name: "cursor", Help: "next_cursor of the previous answer"}, document,
 		},
@@ -294,14 +294,17 @@ var table = []Operation{
 	},
 	{
 		Name: SetAddressName, Mutates: true,
-		Params:  []Param{address, {Name: "name", Required: true, Help: "New name"}, document},
+		Params: []Param{
+			{Name: "address", Place: AddressOnly, Required: true, Help: "Address, or the name that it has now"},
+			{Name: "name", Required: true, Help: "New name"}, document,
+		},
 		Summary: "Name an address",
 		Use:     "Use it for a global or a label; at a function's entry it renames the function." + editNote,
 		Example: `{"address":"` + exampleEntry + `","name":"growth"}`,
 	},
 	{
 		Name: SetAddressesNames, Mutates: true,
-		Params:  []Param{{Name: "names", Kind: NameMap, Required: true, Help: "New name for each address"}, document},
+		Params:  []Param{{Name: "names", Kind: NameMap, Place: AddressOnly, Required: true, Help: "New name for each address"}, document},
 		Summary: "Name several addresses",
 		Use:     "Use it in place of many single calls. Each address succeeds or fails alone." + editNote,
 		Example: `{"names":{"` + exampleEntry + `":"growth"}}`,

@@ -9,7 +9,6 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/result"
 )
 
 // Limits on arguments.
@@ -135,8 +134,7 @@ func (p Param) refuse(value canon.Value) fault.Reason {
 	case text == "" && p.Kind != OptionalText, strings.Contains(text, "\x00"), p.Enum != nil && !slices.Contains(p.Enum, text):
 		return fault.InvalidValue
 	case p.Kind == Address:
-		_, err := result.ParseAddress(text)
-		return unless(err == nil, fault.InvalidFormat)
+		return unless(isAddress(text), fault.InvalidFormat)
 	}
 	return ""
 }

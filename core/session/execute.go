@@ -93,6 +93,7 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	c.Parameters = c.op.WithoutFile(c.Parameters, c.open.target.Name())
 	traits, table := c.open.terms.Traits, &c.open.table
 	if cacheable, _ := traits.Cacheable(c.Operation, c.Parameters); cacheable && !table.Invalidated() {
 		c.id = queryFor(c.open.target, c.open.terms, c.Request).ID()
@@ -187,7 +188,7 @@ func (c *call) ask(ctx context.Context) (record *evidence.Record, storable bool,
 		composed, err = Compose(ctx, c.open.analysis, c.op, c.Parameters)
 		r.Answer, r.Profile, r.Confidence, storable = composed.Answer, &composed.Profile, evidence.Derived, !composed.Faulted
 	} else {
-		r.Answer, err = c.open.analysis.Call(ctx, c.Request)
+		r.Answer, err = upstream(c.open.analysis).Ask(ctx, c.op, c.Parameters)
 		r.Profile, r.Confidence, storable = &c.open.terms.Profile, evidence.Observed, true
 	}
 	if err != nil {
@@ -208,13 +209,14 @@ func Compose(ctx context.Context, analysis Analysis, op ops.Operation, parameter
 			return workflow.Outcome{Answer: answer, Profile: made}, err
 		}
 	}
-	return workflow.Run(ctx, op, parameters, analysis.Terms().Profile, func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
-		part, err := prepare(Request{operation, parameters})
-		if err != nil {
-			return Answer{}, err
-		}
-		return analysis.Call(ctx, part.Request)
-	})
+	return workflow.Run(ctx, op, parameters, upstream(analysis))
+}
+
+func upstream(analysis Analysis) workflow.Upstream {
+	terms := analysis.Terms()
+	return workflow.Upstream{Profile: terms.Profile, Traits: terms.Traits, Call: func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
+		return analysis.Call(ctx, Request{operation, parameters})
+	}}
 }
 
 func (s *Session) keep(c *call, record *evidence.Record, storable bool) {

@@ -57,6 +57,7 @@ func (s *Session) Explain(ctx context.Context, request Request) (Explanation, er
 			return Explanation{}, err
 		}
 	}
+	request.Parameters = op.WithoutFile(request.Parameters, status.Target.Name())
 	e := Explanation{Query: queryFor(status.Target, status.Terms, request)}
 	if e.Cacheable, e.Reason = status.Terms.Traits.Cacheable(request.Operation, request.Parameters); e.Cacheable && status.Edited {
 		e.Cacheable, e.Reason = false, "a mutation has turned the cache off"

@@ -18,7 +18,7 @@ const (
 	Unknown   = "unknown"
 )
 
-var comparer = profile.Provider{ID: "rea-function-comparison", Name: "REA function comparison", Version: "1"}
+var comparer = profile.Provider{ID: "rea-function-comparison", Name: "REA function comparison", Version: "2"}
 
 // Comparison is the result of compare_functions.
 type Comparison struct {
@@ -75,10 +75,10 @@ func CompareFunctions(leftRecord, rightRecord *evidence.Record) (*evidence.Recor
 		c.add(d.compare(left, right, links))
 	}
 	switch {
-	case c.Match.Status == "ambiguous" || c.Summary.Unknown > 0:
-		c.Status = Unknown
 	case c.Summary.Changed > 0:
 		c.Status = Changed
+	case c.Summary.Unknown > 0:
+		c.Status = Unknown
 	default:
 		c.Status = Unchanged
 	}

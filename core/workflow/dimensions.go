@@ -72,6 +72,10 @@ func (d dimension) compare(left, right *side, links []string) Dimension {
 	}
 	equal := a.value.Equal(b.value)
 	switch partial := cmp.Or(a.partial, b.partial); {
+	case sameFile && left.record.Result.Equal(right.record.Result):
+		// What was not seen of a function cannot differ from itself.
+		out.Status, out.Conclusion = Unchanged, "derived_relationship"
+		out.LeftDigest, out.RightDigest = new(a.value.Digest()), new(b.value.Digest())
 	case !a.available || !b.available:
 		out.Limitations = []string{"A dossier lacks this facet."}
 	case a.value.IsString() && left.record.Provider.ID != right.record.Provider.ID:

@@ -2,13 +2,16 @@ package workflow
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 )
+
+// maxPointerHops is how many tables may lie between a match and the code that uses it.
+const maxPointerHops = 3
 
 // Trace is the result of trace_feature.
 type Trace struct {
@@ -28,8 +31,13 @@ type TraceMatch struct {
 
 // TraceReference is one use of a match.
 type TraceReference struct {
-	Target     string             `json:"target_address"`
-	Source     string             `json:"source_address"`
+	Target string `json:"target_address"` // the match's
+	Source string `json:"source_address"`
+	// Text is the rest of the string, if the use starts after its first byte.
+	Text string `json:"text,omitzero"`
+	// Through is the address of a pointer to the match. The source refers to that
+	// pointer or to its table, or to a further table that leads there.
+	Through    string             `json:"through,omitzero"`
 	Containing result.Containment `json:"containing_procedure"`
 }
 
@@ -49,53 +57,74 @@ func traceFeature(ctx context.Context, r *run, parameters canon.Value) (any, err
 			}
 		}
 	}
-	sources, err := each(ctx, targets, r.xrefs)
-	if err != nil {
-		return nil, err
-	}
-	for i, target := range targets {
-		for _, source := range sources[i] {
-			trace.References = append(trace.References, TraceReference{Target: target, Source: source})
+	users, err := each(ctx, targets, r.usersOf)
+	for _, references := range users {
+		trace.References = append(trace.References, references...)
+		if len(references) > 0 && !slices.ContainsFunc(references, TraceReference.inCode) {
+			trace.Unknowns = append(trace.Unknowns, fmt.Sprintf("Which code reaches %s through %s?", references[0].Target, references[0].Source))
 		}
 	}
-	trace.References, err = each(ctx, trace.References, func(ctx context.Context, reference TraceReference) (TraceReference, error) {
-		_, err := r.ask(ctx, ops.ResolveContainingProcedure, with("address", reference.Source), &reference.Containing)
-		return reference, err
-	})
 	return trace, err
 }
 
-func (r *run) xrefs(ctx context.Context, address string) (sources []string, err error) {
-	_, err = r.ask(ctx, ops.Xrefs, with("address", address), &sources)
-	return sources, err
+func (t TraceReference) inCode() bool { return t.Containing.Found }
+
+// usersOf returns the references to a match, each pointer followed by the code that it leads to.
+func (r *run) usersOf(ctx context.Context, target string) (references []TraceReference, err error) {
+	direct, err := r.referencesTo(ctx, target)
+	for _, reference := range direct {
+		if references = append(references, reference); reference.inCode() || err != nil {
+			continue
+		}
+		var users []TraceReference
+		users, err = r.codeBehind(ctx, reference.Source)
+		for _, user := range users {
+			user.Target, user.Text, user.Through = target, reference.Text, reference.Source
+			references = append(references, user)
+		}
+	}
+	return references, err
 }
 
-// NameXrefs is the result of find_xrefs_to_name.
-type NameXrefs struct {
-	Status  string   `json:"status"` // resolved or unresolved
-	Name    string   `json:"name"`
-	Address string   `json:"address,omitzero"`
-	Xrefs   []string `json:"xrefs,omitzero"`
-	Reason  string   `json:"reason,omitzero"`
+// codeBehind returns the nearest code that reaches a pointer.
+func (r *run) codeBehind(ctx context.Context, pointer string) (code []TraceReference, err error) {
+	if r.Traits.Refusal(ops.FindUses) != "" {
+		return nil, nil
+	}
+	seen := map[string]bool{pointer: true}
+	for hop, level := 0, []string{pointer}; hop < maxPointerHops && len(code) == 0; hop++ {
+		var next []string
+		for _, address := range level {
+			references, err := r.referencesTo(ctx, address)
+			if err != nil {
+				return nil, err
+			}
+			for _, reference := range references {
+				switch {
+				case seen[reference.Source]:
+				case reference.inCode():
+					code = append(code, reference)
+				default:
+					next = append(next, reference.Source)
+				}
+				seen[reference.Source] = true
+			}
+		}
+		level = next
+	}
+	return code, nil
 }
 
-func xrefsToName(ctx context.Context, r *run, parameters canon.Value) (_ any, err error) {
-	name := parameters.Get("name").Text()
-	var rows []result.Row
-	if _, err := r.ask(ctx, ops.ListNames, with("name", name), &rows); err != nil {
+func (r *run) referencesTo(ctx context.Context, address string) ([]TraceReference, error) {
+	found, err := r.findUses(ctx, address)
+	if err != nil {
 		return nil, err
 	}
-	var candidates []lookup.Candidate
-	for _, row := range rows {
-		candidates = append(candidates, lookup.Candidate{Name: name, Address: row.Address})
-	}
-	switch candidates = slices.Compact(candidates); len(candidates) {
-	case 0:
-		return NameXrefs{Status: "unresolved", Name: name, Reason: "name_not_found"}, nil
-	case 1:
-		found := NameXrefs{Status: "resolved", Name: name, Address: candidates[0].Address}
-		found.Xrefs, err = r.xrefs(ctx, found.Address)
-		return found, err
-	}
-	return nil, lookup.Ambiguous(ops.FindXrefsToName, name, candidates).Remedy("Give xrefs the address of the one you mean.")
+	references, err := each(ctx, found.Uses, func(ctx context.Context, use result.Use) (TraceReference, error) {
+		reference := TraceReference{Target: address, Source: use.Source, Text: use.Text}
+		_, err := r.ask(ctx, ops.ResolveContainingProcedure, with("address", use.Source), &reference.Containing)
+		return reference, err
+	})
+	// A loop over a string refers to several of its bytes from one instruction.
+	return slices.CompactFunc(references, func(a, b TraceReference) bool { return a.Source == b.Source }), err
 }

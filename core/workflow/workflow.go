@@ -20,8 +20,13 @@ var Provider = profile.Provider{ID: "rea-workflow", Name: "REA composed investig
 
 const derivedNote = "rea composed this answer from the provider's answers to other operations."
 
-// Ask puts one question to the provider. It is called concurrently.
-type Ask func(ctx context.Context, operation string, parameters canon.Value) (evidence.Answer, error)
+// Upstream is the provider whose answers are composed.
+type Upstream struct {
+	Profile profile.Profile
+	Traits  ops.Traits
+	// Call puts one question, whose parameters are normalized. It is called concurrently.
+	Call func(ctx context.Context, operation string, parameters canon.Value) (evidence.Answer, error)
+}
 
 // Outcome is a composed answer.
 type Outcome struct {
@@ -51,36 +56,43 @@ var handlers = map[string]func(context.Context, *run, canon.Value) (any, error){
 }
 
 // Run answers a composed operation, whose parameters are normalized.
-func Run(ctx context.Context, op ops.Operation, parameters canon.Value, upstream profile.Profile, ask Ask) (Outcome, error) {
-	r := &run{askProvider: ask, notes: map[note]bool{}}
+func Run(ctx context.Context, op ops.Operation, parameters canon.Value, upstream Upstream) (Outcome, error) {
+	r := newRun(upstream)
 	composed, err := handlers[op.Name](ctx, r, parameters)
 	if err != nil {
 		return Outcome{}, err
 	}
 	limitations := []string{derivedNote}
 	for n := range r.notes {
-		p := upstream.Provider
+		p := upstream.Profile.Provider
 		limitations = append(limitations, fmt.Sprintf("%s (%s %s) %s: %s", p.Name, p.ID, p.Version, n.operation, n.text))
 	}
 	slices.Sort(limitations[1:])
 	value, err := canon.Marshal(composed)
-	return Outcome{evidence.Answer{Result: value, Limitations: limitations}, Profile(op, upstream), r.faulted}, err
+	return Outcome{evidence.Answer{Result: value, Limitations: limitations}, Profile(op, upstream.Profile), r.faulted}, err
 }
 
 // run is one composition in progress.
 type run struct {
-	askProvider Ask
+	Upstream
 
 	mu      sync.Mutex
 	notes   map[note]bool
 	faulted bool
 }
 
+func newRun(upstream Upstream) *run { return &run{Upstream: upstream, notes: map[note]bool{}} }
+
 type note struct{ operation, text string }
 
 // ask decodes the provider's result into a Go value, and keeps its limitations.
 func (r *run) ask(ctx context.Context, operation string, parameters canon.Object, into any) (evidence.Answer, error) {
-	answer, err := r.askProvider(ctx, operation, canon.Join(parameters))
+	op, _ := ops.Find(operation)
+	normalized, err := op.Normalize(canon.Join(parameters))
+	if err != nil {
+		return evidence.Answer{}, err
+	}
+	answer, err := r.Ask(ctx, op, normalized)
 	if err != nil {
 		return answer, err
 	}

@@ -50,7 +50,7 @@ func (p program) run(t *testing.T, operation, parameters string) (Outcome, error
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Run(t.Context(), op, normalized, profile.New(profile.Provider{ID: "p"}, struct{}{}), p.ask)
+	return Run(t.Context(), op, normalized, Upstream{Profile: profile.New(profile.Provider{ID: "p"}, struct{}{}), Call: p.ask})
 }
 
 var cyclic = program{calls: map[string][]string{"a": {"b", "c"}, "b": {"a", "d"}, "c": {"d"}, "d": {"e"}, "x": {"indirect"}}}

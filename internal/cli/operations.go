@@ -13,7 +13,9 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/render"
 	"github.com/rea-conform/rea/internal/view"
 )
@@ -67,7 +69,7 @@ func (q *question) command() *cobra.Command {
 	case ops.ProcedurePseudoCode:
 		cmd.Flags().StringVar(&q.fileOffset, "file-offset", "", "Choose the function by an `offset` in the file, such as 0x638")
 	case ops.BatchDecompile:
-		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function that has a body")
+		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function but the imports and their stubs")
 	case ops.GetCallGraph:
 		cmd.Flags().BoolVar(&q.dot, "dot", false, "Write the graph for Graphviz")
 	}
@@ -80,7 +82,7 @@ func (q *question) command() *cobra.Command {
 	} else {
 		q.addSnapshot(cmd, "Answer from this snapshot `file` if it can, and add a new answer to it")
 	}
-	if len(q.op.Commands) > 0 || slices.Contains([]string{ops.Xrefs, ops.GetCallGraph, ops.ListProcedures}, q.op.Name) {
+	if len(q.op.Commands) > 0 || slices.Contains([]string{ops.Xrefs, ops.GetCallGraph, ops.ListProcedures, ops.ListImports}, q.op.Name) {
 		cmd.GroupID = mainGroup
 	}
 	q.addBundle(cmd)
@@ -108,7 +110,7 @@ func (q *question) readRequest(cmd *cobra.Command, args []string) (request sessi
 	if err == nil {
 		shape, given, err = view.Take(q.op, given)
 	}
-	if err == nil {
+	if err == nil && !q.all { // with --all the functions are not known yet
 		given, err = q.op.Normalize(given)
 	}
 	shape.Filter = q.filter
@@ -146,13 +148,11 @@ func (q *question) ask(ctx context.Context, in *inquiry, request session.Request
 		if err != nil {
 			return nil, err
 		}
-		var entries canon.Array[canon.Value]
-		for _, row := range listed.Result.Elements() {
-			if row.Get("procedure", "external").String() != "true" {
-				entries = append(entries, row.Get("address"))
-			}
+		var rows []result.ProcedureRow
+		if err := listed.Result.Decode(&rows); err != nil {
+			return nil, err
 		}
-		request.Parameters = request.Parameters.With("addresses", canon.Join(entries))
+		request.Parameters = request.Parameters.With("addresses", canon.MustMarshal(workflow.OwnFunctions(rows)))
 	}
 	return in.Execute(ctx, request)
 }

@@ -45,6 +45,8 @@ func formOf(operation string) form {
 		ops.SearchStrings:        as(answer.strings),
 		ops.SearchProcedures:     as(answer.procedures),
 		ops.ListNames:            as(answer.names),
+		ops.ListImports:          as(answer.linkage),
+		ops.ListExports:          as(answer.linkage),
 		ops.ListDocuments:        as(answer.documents),
 		ops.SetAddressName:       as(answer.renamed),
 		ops.SetAddressesNames:    as(answer.renamedSeveral),

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 
 	"github.com/rea-conform/rea/core/result"
@@ -46,6 +47,16 @@ func (a answer) strings(rows []result.Row) {
 
 func (a answer) names(rows []result.NameRow) {
 	a.list(rowsOf(rows, func(r result.NameRow) []span { return []span{address(r.Address), aside(r.Symbol.Type), text(r.Value)} }))
+}
+
+func (a answer) linkage(rows []result.LinkageRow) {
+	a.list(rowsOf(rows, func(r result.LinkageRow) []span {
+		var users string
+		if n := r.CallerCount; n != nil {
+			users = fmt.Sprint(*n, " ", cmp.Or(when(r.Kind == result.DataSymbol, "user"), "caller"), when(*n != 1, "s"))
+		}
+		return []span{address(r.Address), text(r.Value), aside(r.Kind), text(users), aside(show(r.Library))}
+	}))
 }
 
 func (a answer) documents(names []string) {

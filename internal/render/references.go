@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
@@ -84,7 +85,8 @@ func (a answer) callTargets(c result.CallTargets) {
 func (a answer) trace(t workflow.Trace) {
 	uses := map[string][][]span{}
 	for _, r := range t.References {
-		uses[r.Target] = append(uses[r.Target], []span{aside("used at"), address(r.Source), text(cmp.Or(place(r.Source, r.Containing.Procedure), "(outside any function)"))})
+		how := when(r.Through != "", "through the pointer at "+r.Through) + when(r.Through != "" && r.Text != "", ", ") + when(r.Text != "", "as "+strconv.Quote(r.Text))
+		uses[r.Target] = append(uses[r.Target], []span{aside("used at"), address(r.Source), text(cmp.Or(place(r.Source, r.Containing.Procedure), "(outside any function)")), aside(how)})
 	}
 	for _, match := range t.Matches {
 		value := span{bold, match.Value}
@@ -92,7 +94,9 @@ func (a answer) trace(t workflow.Trace) {
 			value = literal(match.Value)
 		}
 		a.line(address(match.Address), text("  "), value)
-		a.table("    ", uses[match.Address])
+		if a.table("    ", uses[match.Address]); len(uses[match.Address]) == 0 {
+			a.line(aside("    no use was found"))
+		}
 	}
 	if len(t.Matches) == 0 {
 		a.Say("No string or function name holds %q.", t.Query)

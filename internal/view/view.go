@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/workflow"
 )
 
 // The views.
@@ -115,8 +116,28 @@ func (s Shape) Page(r *evidence.Record) Reply {
 	return reply
 }
 
-// Particular returns the limitations that are about this one answer, without
-// those that every answer to its operation carries.
+// foundNothing reports whether an answer is a "no", which a limit of the provider could explain.
+func foundNothing(r *evidence.Record) bool {
+	switch v := r.Result; r.Operation {
+	case ops.TraceFeature:
+		return workflow.IsEmpty(v.Get("references"))
+	case ops.FindXrefsToName:
+		return workflow.IsEmpty(v.Get("xrefs"))
+	case ops.SearchBytes:
+		return workflow.IsEmpty(v.Get("matches"))
+	case ops.ProcedureReferences:
+		return workflow.IsEmpty(v.Get("references"))
+	case ops.TraceCallPath:
+		return !v.Get("goal").IsNull() && workflow.IsEmpty(v.Get("traversal_path"))
+	case ops.GetCallGraph:
+		return v.Get("graph", "1") == nil
+	default:
+		return v.IsArray() && workflow.IsEmpty(v)
+	}
+}
+
+// Particular returns the limitations that are about this one answer. It leaves out those that
+// every answer to the operation carries, unless nothing was found: they say what was searched.
 func Particular(r *evidence.Record) []string {
 	var notes []string
 	for _, gap := range r.Coverage.Get("limitations").Elements() {
@@ -126,10 +147,11 @@ func Particular(r *evidence.Record) []string {
 		notes = append(notes, reason)
 	}
 	var standing []string
+	empty := foundNothing(r)
 	for _, text := range r.ShownLimitations() {
 		if start := strings.Index(text, result.NotePrefix); start >= 0 {
 			notes = append(notes, text[start:])
-		} else if text == evidence.EditedSentence || text == evidence.ReplaySentence {
+		} else if empty || text == evidence.EditedSentence || text == evidence.ReplaySentence {
 			standing = append(standing, text)
 		}
 	}
