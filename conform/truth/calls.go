@@ -111,13 +111,23 @@ func (j *judge) destination(address string) string {
 		if row.Procedure.ThunkTarget == nil {
 			break
 		}
-		var stub relatives
-		if j.askRelatives(ops.ProcedureCallees, address, &stub) && len(stub.addresses) == 0 {
-			j.fault(ops.ProcedureCallees+" gives a stub no edge", "%s stands for %s", j.describe(address), *row.Procedure.ThunkTarget)
-		}
+		j.stubEdge(address, *row.Procedure.ThunkTarget)
 		address = *row.Procedure.ThunkTarget
 	}
 	return ""
+}
+
+// stubEdge demands, once for each stub, that its callees lead where its thunk_target does.
+func (j *judge) stubEdge(stub, target string) {
+	if j.stubs[stub] {
+		return
+	}
+	j.stubs[stub] = true
+	var answer relatives
+	agrees := func(callee string) bool { return j.destination(callee) == j.destination(target) }
+	if j.askRelatives(ops.ProcedureCallees, stub, &answer) && !slices.ContainsFunc(answer.addresses, agrees) {
+		j.fault(ops.ProcedureCallees+" gives a stub no edge", "%s stands for %s", j.describe(stub), target)
+	}
 }
 
 func (j *judge) callers() {

@@ -50,7 +50,8 @@ func JudgeFile(ctx context.Context, provider session.Provider, path string, fact
 
 // Judge compares answers with the facts. An error means that there is no verdict.
 func Judge(ctx context.Context, ask Ask, facts Facts) (Verdict, error) {
-	j := &judge{ctx: ctx, ask: ask, Facts: facts, lacks: map[string]bool{}, serves: map[string]bool{}, pieces: map[string][]string{}, callerCounts: map[string]int{}}
+	j := &judge{ctx: ctx, ask: ask, Facts: facts, lacks: map[string]bool{}, serves: map[string]bool{},
+		stubs: map[string]bool{}, pieces: map[string][]string{}, callerCounts: map[string]int{}}
 	var segments []result.Segment
 	if _, ok := j.question(ops.ListSegments, nil, &segments); ok && len(segments) > 0 {
 		base, _ := j.linked(segments[0].ImageBase)
@@ -79,6 +80,7 @@ type judge struct {
 	shift   Address         // from the linker's addresses to the provider's
 
 	procedures   map[string]result.ProcedureRow // by address; nil unless callees are judged
+	stubs        map[string]bool                // those whose edge has been judged
 	pieces       map[string][]string            // by function: the cold parts that it has an edge to
 	callerCounts map[string]int                 // by function or import
 }

@@ -117,6 +117,14 @@ func everywhere() string {
 	return strings.Join(places, ", ")
 }
 
+// emptiesStubs drops each lone callee, which is all that a stub has.
+var emptiesStubs = edits("", func(rows []canon.Value) []canon.Value {
+	if len(rows) == 1 {
+		return nil
+	}
+	return rows
+})
+
 func givesUp() defect {
 	asked := 0
 	return func(session.Request, *session.Answer) error {
@@ -155,7 +163,7 @@ func TestJudgeFailsWrongProviders(t *testing.T) {
 		{ops.ListExports, sets("", "address", `"0x10"`), "wrong address"},
 		{ops.ListExports, sets("", "kind", `"data"`), "wrong kind"},
 
-		{ops.ProcedureCallees, doubts(everywhere(), true), "recall of direct calls"},
+		{ops.ProcedureCallees, emptiesStubs, "gives a stub no edge"},
 		{ops.ProcedureCallers, doubts("0x10", true), "silently lacks a call"},
 		{ops.ProcedureCallers, func(_ session.Request, a *session.Answer) error { a.Coverage = nil; return nil }, "silently lacks a call (pointer)"},
 		{ops.ProcedureCallers, givesUp(), "is refused"},
