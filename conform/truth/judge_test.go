@@ -32,7 +32,7 @@ func judged(t *testing.T, spoil defect, operations ...string) (truth.Verdict, er
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer closeSession()
+	defer func() { _ = closeSession() }() // the built-in provider holds only memory
 	return truth.Judge(t.Context(), func(ctx context.Context, request session.Request) (session.Answer, error) {
 		answer, err := ask(ctx, request)
 		if err == nil && slices.Contains(operations, request.Operation) {

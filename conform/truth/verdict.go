@@ -80,7 +80,7 @@ func (v Verdict) Err() error {
 	if shortfalls != nil {
 		faults = slices.Concat(faults, v.Disclosed)
 	}
-	if lines := append(shortfalls, byKind(faults)...); lines != nil {
+	if lines := slices.Concat(shortfalls, byKind(faults)); len(lines) > 0 {
 		return errors.New(strings.Join(lines, "\n"))
 	}
 	return nil

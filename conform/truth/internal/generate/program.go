@@ -139,10 +139,10 @@ func (p *program) place(f *function, statement func(truth.Way) string) {
 }
 
 func (p *program) addCall(f *function, to string) {
-	switch n := p.IntN(8); {
-	case n == 0:
+	switch p.IntN(8) {
+	case 0:
 		f.end = "return " + p.replaceEnd(f, to) + ";"
-	case n == 1:
+	case 1:
 		p.when(f, "return "+p.call(f, to, truth.TailCall)+";")
 	default:
 		p.place(f, func(way truth.Way) string { return "sink = " + p.call(f, to, way) + ";" })
