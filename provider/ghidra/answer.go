@@ -27,6 +27,11 @@ func answer(ctx context.Context, e engine, t target.Target, p profile.Profile, r
 	}
 	a, err := observe(ctx, e, t, p, req)
 	if refused, ok := errors.AsType[*refusal](err); ok {
+		if again, ok := refused.respelled(req); ok {
+			a, err = observe(ctx, e, t, p, again)
+		}
+	}
+	if refused, ok := errors.AsType[*refusal](err); ok {
 		err = refused.explain(req.Operation)
 	}
 	if err != nil {

@@ -9,9 +9,10 @@ const (
 	resolvedCallsOnly     = "Only calls whose destination Ghidra resolved are counted; an indirect call may lead elsewhere."
 	listingText           = "Instructions are spelled as Ghidra's listing spells them."
 	notSource             = "Pseudocode is a reconstruction: it is not the source, and may not compile."
-	definedStrings        = "Only strings that Ghidra defined are covered. Other text may be in the file; search_bytes scans for it."
+	definedStrings        = "The strings are the UTF-8, UTF-16 and UTF-32 text in the file's data. Text that is built at run time, packed, or in another encoding is not among them; search_bytes scans all memory."
 	noSyntheticReferences = "References that Ghidra invents to mark entry points are left out."
-	importsAndStubs       = "An import and each stub that leads to it are separate functions."
+	importsAndStubs       = "An import and each stub that leads to it are listed as separate functions."
+	resolvedReferences    = "Only references whose target is known without running the program are seen. One whose address is computed may be missing."
 	editsAreTemporary     = "An edit changes the analysis, never the file. It ends on close, and turns the cache and snapshots off until then."
 	headerLayoutUnchecked = "Only a raw image's layout is verified. This file was laid out by Ghidra's loader for its format."
 )
@@ -29,7 +30,10 @@ var operationLimitations = map[string][]string{
 	ops.ListSegments:               {"Segments are Ghidra's memory blocks. Ends are exclusive."},
 	ops.ReadInventorySummary:       {importsAndStubs, definedStrings},
 	ops.ResolveContainingProcedure: {"An address belongs to a function only if it is in one of the body's ranges."},
-	ops.Xrefs:                      {"Only references that Ghidra resolved to exactly this address are listed.", noSyntheticReferences},
+	ops.Xrefs:                      {resolvedReferences, noSyntheticReferences},
+	ops.FindUses:                   {resolvedReferences},
+	ops.ListImports:                {"These are the imports that the file's tables state. The program may look up more at run time, or be linked statically.", resolvedCallsOnly},
+	ops.ListExports:                {"These are the exports that the file's tables state. Only callers inside this file are counted."},
 	ops.ReadBytes:                  {"Bytes are as loaded, with relocations applied. A read stops at memory that has no content."},
 	ops.AddressToFileOffset:        {"The file's bytes at this offset differ from memory where a relocation applies."},
 	ops.SearchBytes:                {"Memory is searched as loaded, with relocations applied. A match never spans two segments."},

@@ -45,7 +45,10 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	s.report("copying the file")
 	var j job
 	if restored = restore && s.restore(folder); !restored {
-		if j, err = s.copyTarget(folder); err != nil {
+		if j, err = s.copyTarget(folder); err == nil {
+			err = s.writeOutline(ctx, folder)
+		}
+		if err != nil {
 			return nil, false, err
 		}
 	}

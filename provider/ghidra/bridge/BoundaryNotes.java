@@ -23,7 +23,7 @@ final class BoundaryNotes {
     for (Instruction instruction : Code.instructions(function)) {
       monitor.checkCancelled();
       FlowType flow = instruction.getFlowType();
-      if (flow.isCall() && flow.isTerminal()) {
+      if (flow.isCall() && flow.isTerminal() && !function.isThunk()) {
         notes.add(terminalCall(instruction));
       }
       Address handler = x86 ? exceptionHandler(instruction) : null;
@@ -31,6 +31,26 @@ final class BoundaryNotes {
         notes.add("The code at " + Addresses.format(instruction.getAddress()) + " installs an SEH handler at "
             + Addresses.format(handler) + ", outside this body.");
       }
+    }
+    return notes;
+  }
+
+  /** The decompiler follows branches from the entry, so it misses the code that none leads to. */
+  static List<String> forPseudocode(Function function, TaskMonitor monitor) throws CancelledException {
+    List<String> notes = of(function, monitor);
+    StringJoiner unreached = new StringJoiner(", ");
+    Address next = function.getEntryPoint();
+    for (Instruction instruction : Code.instructions(function)) {
+      Address address = instruction.getAddress();
+      if (!address.equals(next) && !address.equals(function.getEntryPoint()) && !instruction.isInDelaySlot() && instruction.getFallFrom() == null
+          && References.to(function.getProgram(), address).stream().noneMatch(References::isBranch)) {
+        unreached.add(Addresses.format(address));
+      }
+      next = instruction.getFallThrough();
+    }
+    if (unreached.length() > 0) {
+      notes.add("The pseudocode lacks the code that starts at " + unreached
+          + ". No known branch leads there, as is usual for an exception handler. The assembly and the callees include it.");
     }
     return notes;
   }

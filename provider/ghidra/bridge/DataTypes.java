@@ -14,15 +14,19 @@ import ghidra.program.model.data.TypeDef;
 import ghidra.program.model.data.Union;
 import ghidra.program.model.listing.Data;
 import ghidra.program.model.listing.Program;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 
 /** inspect_native_data_type. Go fills in the members that a kind lacks. */
 final class DataTypes {
   private static final int MAX_MEMBERS = 20000;
+  private static final int MAX_CANDIDATES = 20;
 
   private DataTypes() {}
 
-  static JsonObject named(Program program, String path) {
+  static JsonObject named(Program program, String path) throws Refusal {
     // Ghidra throws on a malformed path, which is one more miss.
     DataType type;
     try {
@@ -30,7 +34,22 @@ final class DataTypes {
     } catch (IllegalArgumentException e) {
       type = null;
     }
-    return type == null ? missing(null, "The program has no type at this path.") : describe(program, type, null);
+    if (type == null && !path.startsWith("/")) {
+      type = withName(program, path.replaceFirst("^(struct|union|enum|class) +", ""));
+    }
+    return type == null ? missing(null, "The program has no type with this name or path.") : describe(program, type, null);
+  }
+
+  /** Debug information can repeat one type for each source file. */
+  private static DataType withName(Program program, String name) throws Refusal {
+    List<DataType> found = new ArrayList<>();
+    program.getDataTypeManager().findDataTypes(name, found);
+    found.sort(Comparator.comparing(DataType::getPathName));
+    if (found.stream().anyMatch(type -> !type.isEquivalent(found.get(0)))) {
+      throw Refusal.invalid("Several types are named \"" + name + "\". Give the path of one: "
+          + String.join(", ", found.stream().limit(MAX_CANDIDATES).map(DataType::getPathName).toList()) + ".");
+    }
+    return found.isEmpty() ? null : found.get(0);
   }
 
   static JsonObject at(Program program, Address address) {

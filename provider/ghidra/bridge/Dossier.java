@@ -26,16 +26,16 @@ final class Dossier {
     Identities identities = new Identities(program);
     SortedSet<Reference> incoming = References.incoming(function, monitor);
     SortedSet<Reference> outgoing = References.outgoing(function, monitor);
-    Calls callers = Calls.callers(function, incoming, monitor);
-    Calls callees = Calls.callees(function, outgoing, monitor);
+    Calls callers = Calls.callers(function, monitor);
+    Calls callees = Calls.callees(function, monitor);
     AddressSetView body = Identities.extent(function);
 
     List<JsonObject> strings = new ArrayList<>();
     List<JsonObject> names = new ArrayList<>();
     for (Reference reference : outgoing) {
-      Inventory.Row string = Inventory.stringContaining(program, reference.getToAddress());
+      String string = Inventory.textAt(program, reference.getToAddress());
       if (string != null) {
-        strings.add(referenced(string.address(), string.value(), reference));
+        strings.add(referenced(reference.getToAddress(), string, reference));
       }
       Symbol symbol = program.getSymbolTable().getPrimarySymbol(reference.getToAddress());
       if (symbol != null) {
@@ -62,7 +62,7 @@ final class Dossier {
         "basic_blocks", Code.basicBlocks(function, monitor),
         "facet_availability", facets);
 
-    List<String> notes = BoundaryNotes.of(function, monitor);
+    List<String> notes = BoundaryNotes.forPseudocode(function, monitor);
     List<String> warnings = addDecompilerFacets(dossier, function, decompilers, monitor);
     Json.with(dossier, "limitations", Stream.concat(notes.stream(), warnings.stream()).toList());
     return Json.object("value", dossier, "limitations", notes, "relationship_coverage", Calls.coverage(callers, callees));

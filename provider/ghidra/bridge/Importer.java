@@ -141,6 +141,8 @@ final class Importer {
     progress.enter("analysis", "starting the analyzers");
     AutoAnalysisManager manager = AutoAnalysisManager.getAnalysisManager(program);
     LostWork lostWork = LostWork.watch(log, progress);
+    Outline outline = Outline.read(program);
+    MissingCode missingCode = new MissingCode(program, outline, progress);
     manager.addListener(log);
     manager.initializeOptions();
     program.withTransaction("Analysis", () -> {
@@ -153,12 +155,18 @@ final class Importer {
       manager.initializeOptions();
       manager.reAnalyzeAll(null);
       manager.startAnalysis(progress, false);
+      missingCode.add();
+      program.flushEvents();
+      manager.startAnalysis(progress, false);
       GhidraProgramUtilities.markProgramAnalyzed(program);
       requireComplete(program);
     });
     manager.dispose();
     program.withTransaction("No-return repair", () -> {
       NoReturnRepair.run(program, progress);
+      missingCode.adopt();
+      MissingText.add(program, outline, progress);
+      Imports.keep(program, outline);
       JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.finish());
       program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());
       requireComplete(program);

@@ -66,12 +66,21 @@ final class Inventory {
   }
 
   /** The listed string that holds address, or null. */
-  static Row stringContaining(Program program, Address address) {
-    return address.isMemoryAddress() ? stringRow(program.getListing().getDefinedDataContaining(address)) : null;
+  static Data stringData(Program program, Address address) {
+    Data data = address.isMemoryAddress() ? program.getListing().getDefinedDataContaining(address) : null;
+    return StringDataInstance.isString(data) ? data : null;
+  }
+
+  /** The rest of the listed string that holds address; null if there is none, or nothing is left of it. */
+  static String textAt(Program program, Address address) {
+    Data data = stringData(program, address);
+    String text = data == null ? null
+        : StringDataInstance.getStringDataInstance(data).getByteOffcut((int) address.subtract(data.getAddress())).getStringValue();
+    return text == null || text.isEmpty() ? null : text;
   }
 
   List<Row> stringsAt(Address address) {
-    Row row = stringContaining(program, address);
+    Row row = stringRow(stringData(program, address));
     return row != null && row.address().equals(address) ? List.of(row) : List.of();
   }
 

@@ -62,6 +62,8 @@ final class Operations {
       case "list_strings" -> rows(parameters.has("address") ? inventory.stringsAt(address(parameters)) : inventory.strings.get(monitor));
       case "list_names" -> rows(parameters.has("address") ? inventory.namesAt(address(parameters))
           : parameters.has("name") ? inventory.named(Json.text(parameters, "name"), monitor) : inventory.names.get(monitor));
+      case "list_imports" -> Imports.imports(program, monitor);
+      case "list_exports" -> Imports.exports(program, addresses, monitor);
       case "search_strings" -> TextSearch.run(inventory.strings, parameters, monitor);
       case "search_procedures" -> TextSearch.run(inventory.procedures, parameters, monitor);
       case "read_binary_inventory_summary" -> Json.object(
@@ -76,7 +78,8 @@ final class Operations {
       }
       case "procedure_address" -> procedure(parameters, monitor).getEntryPoint();
       case "resolve_containing_procedure" -> Procedures.containing(program, address(parameters));
-      case "xrefs" -> References.xrefs(program, resolver.addressOrName(Json.text(parameters, "address"), monitor));
+      case "xrefs" -> Uses.xrefs(program, resolver.addressOrName(Json.text(parameters, "address"), monitor));
+      case "find_uses" -> Uses.find(program, resolver.addressOrName(Json.text(parameters, "address"), monitor));
 
       case "read_bytes" -> MemoryReader.readBytes(program, address(parameters), Json.required(parameters, "length").getAsLong());
       case "address_to_file_offset" -> offsets.describe(address(parameters), monitor);
@@ -106,25 +109,10 @@ final class Operations {
     };
   }
 
-  /** Only here may a function be chosen by file offset: on request, or when an address finds none. */
   private JsonObject pseudocode(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-    if (text.startsWith(FILE_OFFSET)) {
-      return pseudocodeAtOffset(text.substring(FILE_OFFSET.length()), monitor);
-    }
-    Function function;
-    try {
-      function = resolver.procedure(text, monitor);
-    } catch (Refusal unknown) {
-      if (!unknown.code.equals("not_found") || !Addresses.isExplicit(text) || text.contains(":")) {
-        throw unknown;
-      }
-      try {
-        return pseudocodeAtOffset(text, monitor);
-      } catch (Refusal retry) {
-        throw retry.code.equals("invalid_request") ? unknown : retry;
-      }
-    }
-    return Procedures.pseudocode(function, decompilers, monitor);
+    return text.startsWith(FILE_OFFSET)
+        ? pseudocodeAtOffset(text.substring(FILE_OFFSET.length()), monitor)
+        : Procedures.pseudocode(resolver.procedure(text, monitor), decompilers, monitor);
   }
 
   private JsonObject pseudocodeAtOffset(String text, TaskMonitor monitor) throws Refusal, CancelledException {

@@ -26,7 +26,7 @@ final class Procedures {
 
   static JsonObject pseudocode(Function function, Decompilers decompilers, TaskMonitor monitor) throws Refusal, CancelledException {
     Decompilers.Text text = decompilers.text(function, monitor);
-    JsonObject reply = wrap(function, text == null ? null : text.code(), monitor);
+    JsonObject reply = Json.object("value", text == null ? null : text.code(), "limitations", BoundaryNotes.forPseudocode(function, monitor));
     if (text != null) {
       text.warnings().forEach(warning -> reply.getAsJsonArray("limitations").add(Json.of(warning)));
     }
@@ -46,11 +46,11 @@ final class Procedures {
   }
 
   static JsonObject callers(Function function, TaskMonitor monitor) throws CancelledException {
-    return related(function, Calls.callers(function, References.incoming(function, monitor), monitor), monitor);
+    return related(function, Calls.callers(function, monitor), monitor);
   }
 
   static JsonObject callees(Function function, TaskMonitor monitor) throws CancelledException {
-    return related(function, Calls.callees(function, References.outgoing(function, monitor), monitor), monitor);
+    return related(function, Calls.callees(function, monitor), monitor);
   }
 
   static JsonObject references(Function function, String direction, TaskMonitor monitor) throws CancelledException {

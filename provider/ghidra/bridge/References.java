@@ -12,7 +12,6 @@ import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -26,14 +25,23 @@ final class References {
 
   private References() {}
 
+  /** Ghidra counts a pointer in an unwind table as a flow too. */
+  static boolean isBranch(Reference reference) {
+    return reference.getReferenceType().isCall() || reference.getReferenceType().isJump();
+  }
+
+  static SortedSet<Reference> none() {
+    return new TreeSet<>(ORDER);
+  }
+
   static SortedSet<Reference> to(Program program, Address address) {
-    SortedSet<Reference> references = new TreeSet<>(ORDER);
+    SortedSet<Reference> references = none();
     addTo(program, address, references);
     return references;
   }
 
   static SortedSet<Reference> from(Program program, Address address) {
-    SortedSet<Reference> references = new TreeSet<>(ORDER);
+    SortedSet<Reference> references = none();
     if (address.isMemoryAddress()) {
       Collections.addAll(references, program.getReferenceManager().getReferencesFrom(address));
     }
@@ -64,14 +72,6 @@ final class References {
       }
     }
     return references;
-  }
-
-  static List<Address> xrefs(Program program, Address address) throws Refusal {
-    if (address.isStackAddress() || address.isRegisterAddress()) {
-      throw Refusal.invalid(Addresses.format(address)
-          + " means something only inside one function. Ask for that function's references.");
-    }
-    return to(program, address).stream().map(Reference::getFromAddress).distinct().toList();
   }
 
   private static void addTo(Program program, Address address, SortedSet<Reference> references) {

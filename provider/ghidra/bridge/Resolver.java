@@ -5,8 +5,8 @@ import ghidra.program.model.address.Address;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.FunctionManager;
 import ghidra.program.model.listing.Program;
-import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.symbol.Namespace;
+import ghidra.program.model.symbol.SourceType;
 import ghidra.program.model.symbol.Symbol;
 import ghidra.program.model.symbol.SymbolUtilities;
 import ghidra.util.exception.CancelledException;
@@ -36,7 +36,11 @@ final class Resolver {
   }
 
   Function procedure(String text, TaskMonitor monitor) throws Refusal, CancelledException {
-    Function function = containing(program, resolve(Subject.FUNCTION, text, monitor));
+    Address address = resolve(Subject.FUNCTION, text, monitor);
+    Function function = containing(program, address);
+    if (function == null && Linkage.slotTarget(program, address) != null) {
+      function = program.getFunctionManager().getFunctionAt(Linkage.behind(program, address));
+    }
     if (function == null) {
       throw notFound(Subject.FUNCTION, text, List.of());
     }
@@ -72,6 +76,7 @@ final class Resolver {
       }
       matches = scan(subject, text, monitor);
     }
+    matches = distinctThings(matches);
     if (matches.size() > 1) {
       JsonArray candidates = Json.array(matches, address -> Json.object(
           "address", address,
@@ -80,6 +85,20 @@ final class Resolver {
       throw new Refusal("ambiguous", "ambiguous name: " + text, Json.object("query", text, "candidates", candidates));
     }
     return matches.first();
+  }
+
+  /** A stub's name means what it stands for, and a thunk that only borrows its name gives way to the owner. */
+  private SortedSet<Address> distinctThings(SortedSet<Address> matches) {
+    SortedSet<Address> things = new TreeSet<>();
+    for (Address address : matches) {
+      Function function = program.getFunctionManager().getFunctionAt(address);
+      boolean borrowed = function != null && function.isThunk() && function.getSymbol().getSource() == SourceType.DEFAULT
+          && matches.contains(function.getThunkedFunction(true).getEntryPoint());
+      if (!borrowed) {
+        things.add(function == null ? address : Linkage.behind(function).getEntryPoint());
+      }
+    }
+    return things;
   }
 
   /**
@@ -133,7 +152,7 @@ final class Resolver {
     return matches;
   }
 
-  /** A function also answers to its short name, and to every other label at its entry. */
+  /** A function also answers to its short name and to every other label at its entry, and an import needs no library. */
   private List<String> namesAt(Subject subject, Address address) {
     List<String> names = new ArrayList<>();
     if (subject == Subject.FUNCTION && program.getFunctionManager().getFunctionAt(address) == null) {
@@ -144,23 +163,19 @@ final class Resolver {
       if (subject == Subject.FUNCTION) {
         names.add(Json.unicode(symbol.getName()));
       }
+      if (symbol.isExternal()) {
+        names.add(Json.unicode(Imports.withoutLibrary(symbol)));
+        Optional.ofNullable(program.getExternalManager().getExternalLocation(symbol).getOriginalImportedName()).ifPresent(names::add);
+      }
     }
     return names;
   }
 
-  /** What tells apart an import and its stubs, which share a name; empty for anything else. */
   private String kind(Address address) {
-    if (address.isExternalAddress()) {
-      return "import";
-    }
     Function function = program.getFunctionManager().getFunctionAt(address);
-    MemoryBlock block = program.getMemory().getBlock(address);
-    if (function == null || !function.isThunk() || block == null) {
-      return "";
-    }
-    // Ghidra gives an ELF import a placeholder too, in a block with no bytes.
-    return (block.isInitialized() ? "thunk to " : "placeholder for ")
-        + Addresses.format(function.getThunkedFunction(false).getEntryPoint());
+    return address.isExternalAddress() ? "import"
+        : function != null && function.isThunk() ? "thunk to " + Addresses.format(function.getThunkedFunction(false).getEntryPoint())
+        : "";
   }
 
   private static Refusal notFound(Subject subject, String text, Collection<String> known) {

@@ -1,0 +1,97 @@
+package rea.bridge;
+
+import ghidra.program.model.address.Address;
+import ghidra.program.model.address.AddressSet;
+import ghidra.program.model.data.CharsetSettingsDefinition;
+import ghidra.program.model.data.DataType;
+import ghidra.program.model.data.StringDataInstance;
+import ghidra.program.model.data.StringDataType;
+import ghidra.program.model.data.TerminatedStringDataType;
+import ghidra.program.model.data.TerminatedUnicode32DataType;
+import ghidra.program.model.data.TerminatedUnicodeDataType;
+import ghidra.program.model.data.Undefined;
+import ghidra.program.model.listing.CodeUnit;
+import ghidra.program.model.listing.Data;
+import ghidra.program.model.listing.Function;
+import ghidra.program.model.listing.Listing;
+import ghidra.program.model.listing.Program;
+import ghidra.program.model.symbol.RefType;
+import ghidra.program.model.symbol.Reference;
+import ghidra.program.model.symbol.SourceType;
+import ghidra.program.model.util.CodeUnitInsertionException;
+import ghidra.util.exception.CancelledException;
+import ghidra.util.task.TaskMonitor;
+
+/** Gives an analysed program the strings, and the uses of strings, that the outline has and it lacks. */
+final class MissingText {
+  /** The bytes of a number can pass for text of up to this length. */
+  private static final int LONGEST_NUMBER = 8;
+
+  private MissingText() {}
+
+  static void add(Program program, Outline outline, TaskMonitor monitor) throws CancelledException {
+    for (Outline.Text text : outline.texts) {
+      monitor.checkCancelled();
+      define(program, outline.at(text.address), text);
+    }
+    for (int i = 0; i < outline.textUses.length; i += 2) {
+      monitor.checkCancelled();
+      refer(program, outline.at(outline.textUses[i]), outline.at(outline.textUses[i + 1]));
+    }
+  }
+
+  private static void define(Program program, Address start, Outline.Text text) {
+    Listing listing = program.getListing();
+    Address last = start.addWrap(text.length - 1);
+    if (last.compareTo(start) < 0 || !program.getMemory().getLoadedAndInitializedAddressSet().contains(start, last)) {
+      return;
+    }
+    AddressSet bytes = new AddressSet(start, last);
+    CodeUnit first = listing.getCodeUnitContaining(start);
+    if (!(first instanceof Data leading) || leading.isDefined() && !mayReplace(leading, bytes) || listing.getInstructions(bytes, true).hasNext()) {
+      return;
+    }
+    for (Data data : listing.getDefinedData(bytes, true)) {
+      if (!mayReplace(data, bytes)) {
+        return;
+      }
+    }
+    DataType type = switch (text.encoding) {
+      case "UTF-16" -> TerminatedUnicodeDataType.dataType;
+      case "UTF-32" -> TerminatedUnicode32DataType.dataType;
+      default -> text.terminated ? TerminatedStringDataType.dataType : StringDataType.dataType;
+    };
+    try {
+      listing.clearCodeUnits(start, last, false);
+      Data string = listing.createData(start, type, text.length);
+      if (text.encoding.equals("UTF-8")) {
+        CharsetSettingsDefinition.CHARSET.setCharset(string, text.encoding);
+      }
+    } catch (CodeUnitInsertionException e) {
+      // The bytes stay undefined, and search_bytes finds them.
+    }
+  }
+
+  /** A string gives way to one that holds it and more, and so does the mere size of a read. */
+  private static boolean mayReplace(Data data, AddressSet bytes) {
+    if (StringDataInstance.isString(data)) {
+      return bytes.contains(data.getMinAddress(), data.getMaxAddress()) && data.getLength() < bytes.getNumAddresses();
+    }
+    return Undefined.isUndefined(data.getDataType()) && (data.getLength() == 1 || data.isArray() || bytes.getNumAddresses() > LONGEST_NUMBER + 1);
+  }
+
+  /** Ghidra may put the same use on another instruction of the function. */
+  private static void refer(Program program, Address source, Address target) {
+    Function user = Resolver.containing(program, source);
+    if (!program.getMemory().contains(source) || Inventory.textAt(program, target) == null
+        || user != null && program.getListing().getInstructionAt(source) == null) {
+      return;
+    }
+    for (Reference known : program.getReferenceManager().getReferencesTo(target)) {
+      if (known.getFromAddress().equals(source) || user != null && user.getBody().contains(known.getFromAddress())) {
+        return;
+      }
+    }
+    program.getReferenceManager().addMemoryReference(source, target, RefType.DATA, SourceType.ANALYSIS, CodeUnit.MNEMONIC);
+  }
+}
