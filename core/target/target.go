@@ -95,9 +95,7 @@ func Open(path string, options Options) (Target, error) {
 		}
 		return t, nil
 	}
-	if t.Path, err = filepath.Abs(path); err != nil {
-		return Target{}, unreadable(path, err)
-	}
+	t.Path = userfile.Absolute(path)
 	file, size, err := userfile.Open(t.Path)
 	if err != nil {
 		return Target{}, unreadable(t.Path, err)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
 	"github.com/rea-conform/rea/provider/replay"
@@ -26,7 +27,9 @@ type Options struct {
 func Config(options Options) (session.Config, error) {
 	config := session.Config{Default: os.Getenv("REA_ANALYSIS_PROVIDER"), Notice: options.Notice}
 	if options.Transcripts == nil {
-		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
+		for _, path := range filepath.SplitList(os.Getenv("REA_TRANSCRIPT")) {
+			options.Transcripts = append(options.Transcripts, userfile.ExpandHome(path))
+		}
 	}
 	var kept *store.Store
 	// A recording must hold what the engine says now, not what it said before.

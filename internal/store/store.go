@@ -53,7 +53,7 @@ type Store struct {
 // Open returns the store that the environment names, and touches no file.
 // warn, which may be nil, is called at most once, when something cannot be kept.
 func Open(getenv func(string) string, warn func(message string)) (*Store, error) {
-	s := &Store{dir: userfile.Absolute(getenv("REA_CACHE_DIR")), limit: DefaultLimit, now: time.Now, warn: warn}
+	s := &Store{dir: userfile.Absolute(userfile.ExpandHome(getenv("REA_CACHE_DIR"))), limit: DefaultLimit, now: time.Now, warn: warn}
 	if text := getenv("REA_CACHE_MAX_MB"); text != "" {
 		megabytes, err := strconv.ParseUint(text, 10, 32)
 		if err != nil || megabytes == 0 {
@@ -64,7 +64,7 @@ func Open(getenv func(string) string, warn func(message string)) (*Store, error)
 	}
 	if s.dir == "" {
 		if base, err := os.UserCacheDir(); err == nil {
-			s.dir = filepath.Join(base, "rea")
+			s.dir = filepath.Join(userfile.Clean(base), "rea")
 		}
 	}
 	return s, nil

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -64,12 +63,4 @@ func ReadText(path string) ([]byte, error) {
 	}
 	text, _, err = transform.Bytes(ToUTF8(), text)
 	return text, err
-}
-
-// Absolute returns a path in absolute form, or as it is if it is empty or the working folder is gone.
-func Absolute(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil && path != "" {
-		return absolute
-	}
-	return path
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -55,7 +56,7 @@ func New(options Options) session.Provider {
 		transcripts: options.Transcripts,
 		faults:      sync.OnceValues(func() (*faults, error) { return parseFaults(rules) }),
 		headers:     sync.OnceValues(func() ([]*transcript.Section, error) { return readHeaders(options.Transcripts) }),
-		log:         callLog(cmp.Or(options.Log, os.Getenv(LogVariable))),
+		log:         callLog(cmp.Or(options.Log, userfile.ExpandHome(os.Getenv(LogVariable)))),
 		loaded:      map[string]*transcript.Set{},
 	}
 }
