@@ -42,6 +42,35 @@ func TestNormalizeFillsDefaultsAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestLooseArgumentsNormalizeAsCleanOnes(t *testing.T) {
+	for _, op := range All() {
+		clean := canon.MustMarshal(canon.Value(op.Example))
+		want, _ := op.Normalize(clean)
+		for _, param := range op.Params {
+			loose := canon.Null
+			switch given := want.Get(param.Name); {
+			case given.IsString() && clean.Get(param.Name) != nil:
+				continue
+			case given != nil && !given.IsString():
+				loose = canon.Quote(" " + given.String())
+			}
+			if got, err := op.Normalize(clean.With(param.Name, loose)); !got.Equal(want) {
+				t.Errorf("%s with %s=%s gives %s, %v; want %s", op.Name, param.Name, loose, got, err, want)
+			}
+		}
+	}
+}
+
+func TestTextThatLooksLikeJSONStaysText(t *testing.T) {
+	op, _ := Find(AnnotateFunction)
+	for _, text := range []string{`8`, `false`, `null`, `["a"]`, `{"a":1}`, `"a"`} {
+		given := canon.Join(canon.Object{"procedure": canon.Quote(text), "comment": canon.Quote(text)})
+		if got, err := op.Normalize(given); !got.Equal(given) {
+			t.Errorf("%s gives %s, %v", given, got, err)
+		}
+	}
+}
+
 func TestWrongArgumentIsNamedWithWhatItTakes(t *testing.T) {
 	for _, c := range [][4]string{
 		{ReadBytes, `[]`, "invalid_type", "must be a JSON object"},
@@ -51,6 +80,11 @@ func TestWrongArgumentIsNamedWithWhatItTakes(t *testing.T) {
 		{ReadBytes, `{"address":"ram:1000"}`, "invalid_format", "address takes a hex address"},
 		{ReadBytes, `{"address":"0x1","length":0}`, "out_of_range", "length takes a whole number from 1"},
 		{ReadBytes, `{"address":"0x1","length":1.5}`, "invalid_type", "length takes a whole number"},
+		{ReadBytes, `{"address":"0x1","length":"0"}`, "out_of_range", "length takes a whole number from 1"},
+		{ReadBytes, `{"address":"0x1","length":"true"}`, "invalid_type", "length takes a whole number"},
+		{ReadBytes, `{"address":null}`, "missing_argument", "address is missing"},
+		{ReadBytes, `{"address":"0x1","size":null}`, "unknown_argument", "it takes address, length, document"},
+		{BatchDecompile, `{"addresses":"main"}`, "invalid_type", "takes a list of texts"},
 		{SearchStrings, `{"mode":"glob","pattern":"a"}`, "invalid_value", "mode takes literal or regex"},
 		{SearchStrings, `{"mode":"regex","pattern":"(a"}`, "invalid_format", "missing closing )"},
 		{SearchStrings, `{"pattern":"` + strings.Repeat("a", MaxTextBytes+1) + `"}`, "out_of_range", "65536 bytes"},

@@ -20,7 +20,8 @@ const (
 )
 
 // Normalize checks the parameters and fills in the defaults. The result is what
-// query ids and records hash; values stay as the caller spelled them.
+// query ids and records hash. Null stands for a parameter that is left out, and a
+// value may come inside a string; text stays as the caller spelled it.
 func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 	if !parameters.IsNull() && !parameters.IsObject() {
 		return nil, fault.Invalid(op.Name, fault.InvalidType.Issue("", "The arguments must be a JSON object."))
@@ -28,6 +29,11 @@ func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 	var issues []fault.Issue
 	filled := canon.Object{}
 	for name, value := range parameters.Members() {
+		if param, known := op.Param(name); known {
+			if value = param.unquote(value); value.IsNull() {
+				continue
+			}
+		}
 		if issue := op.checkArgument(name, value); issue != nil && len(issues) < maxIssues {
 			issues = append(issues, *issue)
 		}
@@ -52,6 +58,18 @@ func (op Operation) Normalize(parameters canon.Value) (canon.Value, error) {
 		}
 	}
 	return normalized, nil
+}
+
+// unquote returns the JSON inside a string, where the parameter does not take text. Some clients send every argument as a string.
+func (p Param) unquote(value canon.Value) canon.Value {
+	if !value.IsString() || p.Kind == Text || p.Kind == OptionalText || p.Kind == Address {
+		return value
+	}
+	inner, err := canon.Parse([]byte(value.Text()))
+	if err != nil || p.Kind == JSON && !inner.IsObject() && !inner.IsNull() { // there, other text may be an id
+		return value
+	}
+	return inner
 }
 
 // Missing returns the issue of leaving the parameter out.
