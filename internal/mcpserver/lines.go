@@ -7,13 +7,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+
+	"github.com/rea-conform/rea/core/canon"
 )
 
 // MaxRequestBytes is the length of the longest request line.
 const MaxRequestBytes = 64 << 20
+
+// nullIDRevisions of MCP follow JSON-RPC, where an error whose id is unknown has a null one. Later revisions leave it out, and forbid null.
+var nullIDRevisions = []string{"2024-11-05", "2025-03-26", "2025-06-18"}
 
 // lineFilter answers a line that is not a JSON-RPC message with an error, and
 // hides it from the SDK, which would end the connection and so lose the session.
@@ -40,11 +47,11 @@ func (f *lineFilter) Read(p []byte) (int, error) {
 		}
 		switch {
 		case tooLong:
-			f.out.refuse(jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
+			f.out.refuse(nil, jsonrpc.CodeInvalidRequest, fmt.Sprintf("The request is longer than the limit of %d MiB.", MaxRequestBytes>>20))
 		case !json.Valid(line):
-			f.out.refuse(jsonrpc.CodeParseError, "The line is not one JSON value.")
+			f.out.refuse(nil, jsonrpc.CodeParseError, "The line is not one JSON value.")
 		case !f.accept(line):
-			f.out.refuse(jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
+			f.out.refuse(requestID(line), jsonrpc.CodeInvalidRequest, "The line is not a JSON-RPC 2.0 message.")
 		default:
 			f.ready = append(line, '\n') //nolint:gocritic // line is not used again
 		}
@@ -69,6 +76,21 @@ func (f *lineFilter) nextLine() (line []byte, tooLong bool, err error) {
 	}
 }
 
+// requestID returns the id of a malformed request, so that its sender stops waiting, or nil if it has no valid one.
+func requestID(line []byte) []byte {
+	var request struct{ ID, Method json.RawMessage }
+	if json.Unmarshal(line, &request) != nil || request.Method == nil {
+		return nil
+	}
+	if id, _ := canon.Parse(request.ID); id.IsString() {
+		return id
+	}
+	if _, err := strconv.ParseInt(string(request.ID), 10, 64); err != nil {
+		return nil
+	}
+	return request.ID
+}
+
 // accept reports whether a line is a message, or a batch of them.
 func (f *lineFilter) accept(line []byte) bool {
 	batch := []json.RawMessage{line}
@@ -87,7 +109,10 @@ func (f *lineFilter) accept(line []byte) bool {
 			if used[request.ID] {
 				return false
 			}
-			used[request.ID] = true
+			if used[request.ID] = true; request.Method == "initialize" {
+				params, _ := canon.Parse(request.Params) // the SDK refuses bad ones
+				f.out.nullID.Store(slices.Contains(nullIDRevisions, params.Get("protocolVersion").Text()))
+			}
 		}
 	}
 	if line[0] == '[' {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rea-conform/rea/core/canon"
 )
@@ -17,6 +18,8 @@ import (
 type output struct {
 	w      io.Writer
 	marker string // starts every placeholder, and cannot be guessed
+
+	nullID atomic.Bool // the client's revision is one of nullIDRevisions
 
 	writing sync.Mutex
 	mu      sync.Mutex
@@ -65,9 +68,15 @@ func (o *output) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// refuse answers a message whose id cannot be used.
-func (o *output) refuse(code int, message string) {
-	fmt.Fprintf(o, `{"jsonrpc":"2.0","id":null,"error":{"code":%d,"message":%s}}`+"\n", code, canon.Quote(message))
+// refuse answers a message that the SDK will not see. The id is JSON, or nil if there is none to use.
+func (o *output) refuse(id []byte, code int, message string) {
+	member := ""
+	if id != nil {
+		member = `"id":` + string(id) + ","
+	} else if o.nullID.Load() {
+		member = `"id":null,`
+	}
+	fmt.Fprintf(o, `{"jsonrpc":"2.0",%s"error":{"code":%d,"message":%s}}`+"\n", member, code, canon.Quote(message))
 }
 
 func (o *output) Close() error { return nil }

@@ -28,16 +28,23 @@ type schema struct {
 	Examples    []canon.Value     `json:"examples,omitzero"`
 }
 
-var (
-	notIdempotent = []string{ops.InspectAPI, ops.TraceFeature, ops.TraceCallPath, closeBinary}
-	openWorld     = []string{ops.AnnotateFunction, openBinary, binarySession}
+// effect is the most that a tool can do to the session or to the user's files. Keeping an answer does not count.
+type effect int
+
+const (
+	reads    effect = iota
+	adds            // and loses nothing
+	destroys        // replaces a file or a name, or discards edits or Evidence
 )
 
 func (t tool) describe() *mcp.Tool {
 	input := schema{Type: "object", Properties: map[string]schema{}, Additional: canon.Value("false"), Examples: []canon.Value{canon.Value(t.Example)}}
 	for _, param := range slices.Concat(t.Params, t.shaping) {
+		if param.Name == "view" {
+			param.Help = "" // its two values say as much, and nearly every tool would repeat it
+		}
 		input.Properties[param.Name] = schemaOf(param)
-		if param.Required {
+		if param.Required || param.Cursor { // no live provider has a cursor
 			input.Required = append(input.Required, param.Name)
 		}
 	}
@@ -49,9 +56,10 @@ func (t tool) describe() *mcp.Tool {
 		Name: t.Name, Title: strings.Join(words, " "), Description: t.Summary + ". " + t.Use,
 		InputSchema: json.RawMessage(canon.MustMarshal(input)),
 		Annotations: &mcp.ToolAnnotations{
-			DestructiveHint: new(t.Mutates || t.Name == closeBinary),
-			IdempotentHint:  !slices.Contains(notIdempotent, t.Name),
-			OpenWorldHint:   new(slices.Contains(openWorld, t.Name)),
+			ReadOnlyHint:    t.effect == reads,
+			DestructiveHint: new(t.effect == destroys),
+			IdempotentHint:  true, // each tool sets a state, and none appends
+			OpenWorldHint:   new(false),
 		},
 	}
 }

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"log/slog"
@@ -27,8 +28,8 @@ type client struct {
 	id       int
 }
 
-// connect starts a server, and opens a fixture with a provider.
-func connect(t testing.TB, provider session.Provider) *client {
+// start starts a server with one provider.
+func start(t testing.TB, provider session.Provider) *client {
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()
 	served := make(chan error, 1)
@@ -43,9 +44,27 @@ func connect(t testing.TB, provider session.Provider) *client {
 			t.Error(err)
 		}
 	})
-	c := &client{TB: t, served: served, requests: requests, replies: bufio.NewReaderSize(replies, 1<<20)}
-	c.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
-	c.reply()
+	return &client{TB: t, served: served, requests: requests, replies: bufio.NewReaderSize(replies, 1<<20)}
+}
+
+// greet opens the connection as a client of the given revision of MCP does.
+func (c *client) greet(revision string) {
+	const handshake = `"initialize","params":{"protocolVersion":%q,"capabilities":{},"clientInfo":{"name":"test","version":"1"}}`
+	const discovery = `"server/discover","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":%q,"io.modelcontextprotocol/clientCapabilities":{}}}`
+	opening := handshake
+	if revision >= "2026-07-28" {
+		opening = discovery
+	}
+	c.send(fmt.Sprintf(`{"jsonrpc":"2.0","id":0,"method":`+opening+`}`, revision))
+	if reply := c.reply(); reply.Get("result") == nil {
+		c.Fatal(reply)
+	}
+}
+
+// connect starts a server, and opens a fixture with a provider.
+func connect(t testing.TB, provider session.Provider) *client {
+	c := start(t, provider)
+	c.greet("2025-06-18")
 	c.call("open_binary", fmt.Sprintf(`{"path":%s}`, canon.Quote(testenv.Fixture(t, "ledger-arm64-O1"))))
 	if reply := c.reply(); reply.Get("result", "structuredContent") == nil {
 		t.Fatal(reply)
@@ -101,6 +120,70 @@ func TestBadLinesAreAnsweredAndTheSessionSurvives(t *testing.T) {
 		if reply := c.reply(); !strings.Contains(reply.String(), want) {
 			t.Errorf("%.80q: %.300s, want %s", line, reply, want)
 		}
+	}
+}
+
+func TestRefusalHasTheIDThatTheRevisionAsksFor(t *testing.T) {
+	for revision, unknown := range map[string]string{"": "", "2024-11-05": "null", "2025-03-26": "null", "2025-06-18": "null", "2025-11-25": "", "2026-07-28": ""} {
+		c := start(t, builtin.New())
+		if revision != "" {
+			c.greet(revision)
+		}
+		for line, want := range map[string]string{
+			`{"jsonrpc":`: unknown,
+			`[]`:          unknown,
+			`{"id":7}`:    unknown, // not a request, so its id is not one that the client waits on
+			`{"jsonrpc":"2.0","id":{},"method":"ping"}`: unknown,
+			`{"id":1.5,"method":"ping"}`:                unknown,
+			`{"id":7,"method":"ping"}`:                  `7`,
+			`{"id":9007199254740993,"method":"ping"}`:   `9007199254740993`,
+			`{"jsonrpc":"2.0","id":"x","method":1}`:     `"x"`,
+		} {
+			c.send(line)
+			var reply struct{ ID, Error json.RawMessage }
+			if text := c.line(); json.Unmarshal(text, &reply) != nil || reply.Error == nil || string(reply.ID) != want {
+				t.Errorf("under %q, %s gets %s; want the id %q", revision, line, text, want)
+			}
+		}
+	}
+}
+
+func TestSchemaRequiresWhatTheToolRequires(t *testing.T) {
+	c := start(t, builtin.New())
+	c.greet("2025-06-18")
+	c.send(`{"jsonrpc":"2.0","id":"list","method":"tools/list"}`)
+	list := c.reply()
+	tools := list.Get("result", "tools").Elements()
+	t.Logf("%d tools in %d bytes", len(tools), len(list))
+	if len(tools) == 0 {
+		t.Fatal(list)
+	}
+	for _, tool := range tools {
+		c.call("open_binary", fmt.Sprintf(`{"path":%s}`, canon.Quote(testenv.Fixture(t, "ledger-arm64-O1"))))
+		c.reply()
+		c.call(tool.Get("name").Text(), `{}`)
+		text := c.reply().Get("result", "content").Elements()[0].Get("text").Text()
+		var missed canon.Array[canon.Value]
+		for _, issue := range canon.Value(text).Get("error", "details", "issues").Elements() {
+			missed = append(missed, issue.Get("path").Elements()...)
+		}
+		if required := tool.Get("inputSchema", "required"); !slices.EqualFunc(required.Elements(), missed, canon.Value.Equal) {
+			t.Errorf("%s declares %s as required, but misses %s", tool.Get("name"), required, missed)
+		}
+	}
+}
+
+func TestRecordInsideAStringIsCompared(t *testing.T) {
+	c := connect(t, builtin.New())
+	c.call("analyze_function", `{"procedure":"_grade"}`)
+	record := c.reply().Get("result", "structuredContent")
+	var ids []string
+	for _, side := range []canon.Value{record, canon.Quote(record.String())} {
+		c.call("compare_functions", fmt.Sprintf(`{"left":%s,"right":%[1]s}`, side))
+		ids = append(ids, c.reply().Get("result", "structuredContent", "evidence_id").Text())
+	}
+	if ids[0] == "" || ids[0] != ids[1] {
+		t.Errorf("the comparisons have the ids %q", ids)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 // tool is an operation as the server offers it.
 type tool struct {
 	ops.Operation
+	effect  effect
 	shaping []ops.Param // arguments that shape the reply, and are not hashed
 	run     func(ctx context.Context, arguments canon.Value, request *mcp.CallToolRequest) (canon.Value, error)
 }
@@ -51,7 +52,11 @@ var compareFunctions = ops.Operation{
 
 // evidenceTool makes a tool that replies with a record, in the view that the caller asks for.
 func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, canon.Value) (*evidence.Record, error)) tool {
-	return tool{op, view.Params(op), func(ctx context.Context, arguments canon.Value, _ *mcp.CallToolRequest) (canon.Value, error) {
+	does := reads
+	if op.Mutates {
+		does = destroys
+	}
+	return tool{op, does, view.Params(op), func(ctx context.Context, arguments canon.Value, _ *mcp.CallToolRequest) (canon.Value, error) {
 		shape, arguments, err := view.Take(op, arguments)
 		if err != nil {
 			return nil, err

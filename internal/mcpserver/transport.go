@@ -87,7 +87,7 @@ func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
 		if request, ok := message.(*jsonrpc.Request); !ok || !request.IsCall() || t.track(request) {
 			return message, nil
 		}
-		t.output.refuse(jsonrpc.CodeInvalidRequest, "The request's id is in use.")
+		t.output.refuse(nil, jsonrpc.CodeInvalidRequest, "The request's id is in use.") // under that id, it would pass for the first call's reply
 	}
 }
 
