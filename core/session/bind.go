@@ -18,12 +18,19 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 	if err != nil {
 		return nil, err
 	}
+	if t.Absent() && request.Snapshot != nil {
+		return s.bindHeld(t, request)
+	}
 	chosen, source, err := s.choose(request)
 	if err != nil {
 		return nil, err
 	}
 	if t.Absent() {
-		if t, err = completeAbsent(t, chosen.Provider, request.Snapshot); err != nil {
+		resolver, resolves := chosen.Provider.(Resolver)
+		if !resolves {
+			return nil, t.NeedBytes()
+		}
+		if t, err = resolver.Resolve(t); err != nil {
 			return nil, err
 		}
 	}
@@ -42,16 +49,25 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 
 // choose picks the provider, and says on whose word.
 func (s *Session) choose(request OpenRequest) (chosen Registration, source string, err error) {
-	id, source := request.ProviderID, "request"
+	id, source := s.wanted(request)
+	if id == Auto {
+		chosen, err = s.chooseAutomatically(request.Snapshot)
+	} else {
+		chosen, err = s.config.Find(id)
+	}
+	return chosen, source, err
+}
+
+// wanted returns the id of the provider that was asked for, which may be Auto, and on whose word.
+func (s *Session) wanted(request OpenRequest) (id, source string) {
+	id, source = request.ProviderID, "request"
 	if id == "" {
 		id, source = s.config.Default, "environment"
 	}
 	if id == "" || id == Auto {
-		chosen, err = s.chooseAutomatically(request.Snapshot)
-		return chosen, "auto-single-candidate", err
+		return Auto, "auto-single-candidate"
 	}
-	chosen, err = s.config.Find(id)
-	return chosen, source, err
+	return id, source
 }
 
 // Find returns the provider that is registered under an id.
@@ -90,24 +106,7 @@ func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration
 	return Registration{}, fault.New(fault.ProviderUnavailable, "No provider is installed.").Remedy("Run `rea doctor`.")
 }
 
-// completeAbsent fills in a target that is known only by its digest.
-func completeAbsent(t target.Target, provider Provider, imported *snapshot.Snapshot) (target.Target, error) {
-	resolver, resolves := provider.(Resolver)
-	switch {
-	case imported != nil && t.Fits(imported.Target()):
-		t.Identity = imported.Target()
-		// A profile without these facts leaves them empty, and is then matched like any other.
-		_ = imported.Binding().Profile.Parameters.Decode(&t.Facts)
-		return t, nil
-	case imported != nil:
-		return t, imported.Match(t.Overlay(imported.Target()), imported.Binding().Profile)
-	case resolves:
-		return resolver.Resolve(t)
-	}
-	return t, t.NeedBytes()
-}
-
-// offline stands in for an engine that is not installed, so that a snapshot can still answer.
+// offline stands in for an engine that is not at hand, so that a snapshot can still answer.
 type offline struct {
 	terms       Terms
 	unavailable error

@@ -96,7 +96,8 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	traits, table := c.open.terms.Traits, &c.open.table
 	if cacheable, _ := traits.Cacheable(c.Operation, c.Parameters); cacheable && !table.Invalidated() {
 		c.id = queryFor(c.open.target, c.open.terms, c.Request).ID()
-		if hit := table.Lookup(c.id); hit != nil && c.sameProfile(hit) {
+		// Without the binary, an older revision of a composed answer is the only one to be had.
+		if hit := table.Lookup(c.id); hit != nil && (c.sameProfile(hit) || c.open.target.Absent()) {
 			return hit, nil
 		}
 	}

@@ -50,6 +50,7 @@ type effect struct {
 	err         error // in place of the call
 	afterwards  error // in place of its reply
 	stopsEngine bool
+	damages     bool
 }
 
 func parseFaults(text string) (*faults, error) {
@@ -100,8 +101,8 @@ func parseAction(text string) (a action, err error) {
 		a.delay, err = time.ParseDuration(argument)
 	case verb == "hold" && argument != "":
 		a.socket = argument
-	case text != "die" && text != "kill":
-		err = errors.New("the actions are fail[:CODE], fail-after[:CODE], delay:DURATION, hold:SOCKET, die and kill")
+	case text != "damage" && text != "die" && text != "kill":
+		err = errors.New("the actions are fail[:CODE], fail-after[:CODE], delay:DURATION, hold:SOCKET, damage, die and kill")
 	}
 	return a, err
 }
@@ -127,6 +128,8 @@ func (a action) apply(ctx context.Context, event string) effect {
 		return effect{err: injected(a.code, "failed")}
 	case "fail-after":
 		return effect{afterwards: injected(a.code, "lost its reply")}
+	case "damage":
+		return effect{damages: true}
 	case "die":
 		return effect{err: injected(fault.ProviderUnavailable, "died"), stopsEngine: true}
 	case "kill":

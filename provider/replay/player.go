@@ -1,9 +1,12 @@
 package replay
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/provider/replay/transcript"
@@ -31,9 +34,9 @@ func (p *player) question(request session.Request) transcript.Question {
 }
 
 func (p *player) Call(ctx context.Context, request session.Request) (session.Answer, error) {
-	afterwards, err := p.enter(ctx, request.Operation, "call "+request.Operation+" "+request.Parameters.String())
-	if err != nil {
-		return session.Answer{}, err
+	injected := p.enter(ctx, request.Operation, "call "+request.Operation+" "+request.Parameters.String())
+	if injected.err != nil {
+		return session.Answer{}, injected.err
 	}
 	q := p.question(request)
 	e := p.section.Find(q)
@@ -46,11 +49,15 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 		p.mu.Unlock()
 	}
 	switch {
-	case afterwards != nil:
-		return session.Answer{}, afterwards
+	case injected.afterwards != nil:
+		return session.Answer{}, injected.afterwards
 	case e.Err != nil:
 		recorded := *e.Err // the caller may amend it
 		return session.Answer{}, &recorded
+	case injected.damages:
+		answer := e.Answer
+		answer.Limitations = append(slices.Clip(answer.Limitations), evidence.DamagePrefix+"an injected fault damaged it.")
+		return answer, nil
 	}
 	return e.Answer, nil
 }
@@ -67,21 +74,18 @@ func (p *player) Composed(ctx context.Context, request session.Request) (answer 
 }
 
 func (p *player) Admit(ctx context.Context) error {
-	afterwards, err := p.enter(ctx, admit, admit)
-	if err != nil {
-		return err
-	}
-	return afterwards
+	injected := p.enter(ctx, admit, admit)
+	return cmp.Or(injected.err, injected.afterwards)
 }
 
-// enter logs an event and applies its fault. The first error is for after the call has taken effect.
-func (p *player) enter(ctx context.Context, subject, event string) (afterwards, err error) {
+// enter logs an event and applies its fault.
+func (p *player) enter(ctx context.Context, subject, event string) effect {
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return effect{err: err}
 	}
 	starts, err := p.note(event)
 	if err != nil {
-		return nil, err
+		return effect{err: err}
 	}
 	if starts {
 		session.Progress(ctx, "replay", "reading the recording")
@@ -92,7 +96,7 @@ func (p *player) enter(ctx context.Context, subject, event string) (afterwards, 
 		p.state, p.started = transcript.Unedited, false
 		p.mu.Unlock()
 	}
-	return result.afterwards, result.err
+	return result
 }
 
 func (p *player) note(event string) (starts bool, err error) {
