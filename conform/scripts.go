@@ -55,7 +55,7 @@ func stageScripts(folder string, dirs []string) (cases []scriptCase, err error) 
 			return nil, err
 		}
 		for _, name := range names {
-			c := scriptCase{Script: script.Script{Path: filepath.Join(staged, name), Golden: filepath.Join(dir, "..", "golden")}, source: filepath.Join(dir, name)}
+			c := scriptCase{Script: script.Script{Path: filepath.Join(staged, name), Golden: userfile.Clean(dir + "/../golden")}, source: userfile.Clean(dir + "/" + name)}
 			if i := slices.IndexFunc(cases, func(other scriptCase) bool { return other.Path == c.Path }); i >= 0 {
 				return nil, fmt.Errorf("the scripts %s and %s have the same name", cases[i].source, c.source)
 			}

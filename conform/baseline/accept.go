@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -83,6 +84,12 @@ type acceptance struct {
 func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err error) {
 	if last, err = f.readVerdicts(); err != nil {
 		return last, err
+	}
+	for _, label := range last.Damaged {
+		if a.Binary == nil || a.Binary.MatchString(label) {
+			return last, fault.New(fault.InvalidRequest, "Nothing was accepted: the last check could not run on %s, because its answers were damaged.", label).
+				Remedy("Run `rea-conform check` again, or select the other binaries with --binary.")
+		}
 	}
 	if a.held, err = f.read(ctx); err != nil {
 		return last, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,9 +13,11 @@ import (
 	"github.com/rea-conform/rea/conform/compare"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/conform/rules"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // CheckOptions say whom Check asks, and what.
@@ -69,7 +72,10 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 			var err error
 			if comparisons[i], err = c.run(ctx, binaries[id.SHA256]); err != nil {
 				broken := report.Case{Group: c.label, Name: "analysis", Target: id.SHA256, Verdict: report.Broken, Reason: Explain(err)}
-				comparisons[i] = &comparison{pairs: []*pair{{Case: broken}}}
+				if path := binaries[id.SHA256]; path != "" { // reports are passed around
+					broken.Reason = strings.ReplaceAll(broken.Reason, userfile.Absolute(path), filepath.Base(path))
+				}
+				comparisons[i] = &comparison{label: c.label, pairs: []*pair{{Case: broken}}, damaged: errors.Is(err, evidence.ErrDamaged)}
 			}
 			return ctx.Err()
 		})

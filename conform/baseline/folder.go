@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -33,9 +34,10 @@ func openFolder(path string) (folder, error) {
 	if err != nil {
 		return folder{}, fault.File("read the baseline", path, err)
 	}
-	f := folder{dir: filepath.Clean(path)}
+	path = userfile.Clean(path)
+	f := folder{dir: path}
 	if !info.IsDir() {
-		f = folder{dir: filepath.Dir(path), only: filepath.Clean(path)}
+		f = folder{dir: filepath.Dir(path), only: path}
 	}
 	if _, err := os.Stat(f.work(decidedName)); err == nil {
 		return f, f.locked(func() error { return nil })

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
@@ -64,7 +65,7 @@ func (v *interview) begin(ctx context.Context) error {
 }
 
 // ask returns the answer to a question, or nil if the question does not apply.
-// An error means that the provider cannot go on.
+// An error means that the provider cannot go on, or gave a damaged answer.
 func (v *interview) ask(ctx context.Context, q transcript.Question) (*entry, error) {
 	v.mu.Lock()
 	held := v.answers.find(q)
@@ -79,10 +80,12 @@ func (v *interview) ask(ctx context.Context, q transcript.Question) (*entry, err
 	case fault.Is(err, fault.CapabilityUnavailable):
 		v.skip(q, err)
 		return nil, nil
-	case err != nil && !transcript.Repeatable(err):
+	case err != nil && !evidence.Repeatable(err):
 		return nil, err
 	case err != nil:
-		e = &transcript.Exchange{Question: q, Err: fault.From(err)}
+		e = &transcript.Exchange{Question: q, Err: v.target.Portable(err)}
+	case e.Damaged():
+		return nil, fmt.Errorf("%s: %w", q, e.Damage())
 	}
 	held = newEntry(v.answers.header, e)
 	v.mu.Lock()

@@ -30,6 +30,7 @@ type comparison struct {
 	label              string
 	pairs              []*pair // in the order of a transcript
 	appeared, vanished []result.Row
+	damaged            bool // the provider gave a damaged answer, so nothing was compared
 }
 
 // pairUp matches questions by state, operation and parameters, and judges none yet.

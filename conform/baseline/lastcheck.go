@@ -25,7 +25,8 @@ type lastCheck struct {
 	// States are the digests of the baseline's files, as checked and after each accept since.
 	States  []map[string]string `json:"states"`
 	Targets []checkedTarget     `json:"targets"`
-	Broken  int                 `json:"broken"` // targets that could not be checked
+	Broken  int                 `json:"broken"`           // targets that could not be checked
+	Damaged []string            `json:"damaged,omitzero"` // the labels of those whose answers were damaged
 }
 
 type checkedTarget struct {
@@ -80,6 +81,9 @@ func (f folder) saveCheck(ctx context.Context, comparisons []*comparison, digest
 	last := lastCheck{Version: lastCheckVersion, States: []map[string]string{digests}}
 	var answers []*entry
 	for _, c := range comparisons {
+		if c.damaged {
+			last.Damaged = append(last.Damaged, c.label)
+		}
 		checked := checkedTarget{Label: c.label}
 		for _, p := range c.pairs {
 			if p.Verdict == report.Broken {

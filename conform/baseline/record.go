@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -15,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // RecordOptions say what Record sweeps, and how.
@@ -46,7 +46,10 @@ type Recorded struct {
 // Record sweeps each target into a transcript in dir, which it creates if need be.
 // If it is interrupted, the same call goes on from where it stopped.
 func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded, error) {
-	f := folder{dir: filepath.Clean(dir)}
+	if err := os.MkdirAll(dir, 0o777); err != nil { // first, so that every ".." in it leads somewhere
+		return nil, fault.File("write to the baseline's folder", dir, err)
+	}
+	f := folder{dir: userfile.Clean(dir)}
 	if err := f.locked(func() error { return nil }); err != nil {
 		return nil, err
 	}

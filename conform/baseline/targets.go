@@ -40,6 +40,7 @@ func findBinaries(ctx context.Context, b book, places []string) (map[string]stri
 	}
 	for _, named := range []bool{true, false} {
 		for _, place := range places {
+			place = userfile.Clean(place)
 			if info, err := os.Stat(place); err == nil && info.IsDir() {
 				place += string(filepath.Separator) // so that a link to a folder is followed
 			}
@@ -76,12 +77,8 @@ func digestOf(path string) string {
 
 // openTarget opens a recorded target at path, which is empty if the binary was not found.
 func openTarget(id target.Identity, path string, provider session.Provider, places []string) (target.Target, error) {
-	options := target.Options{Architecture: id.Architecture, EntryPoint: id.EntryPoint}
-	if id.Format == target.Raw {
-		options.Format = target.Raw
-	}
 	if path != "" {
-		t, err := target.Open(path, options)
+		t, err := target.Open(path, id.Options())
 		if err == nil && t.Identity != id {
 			err = fault.New(fault.ArtifactChanged, "%s is not the target that was recorded.", path).Remedy("Leave it unchanged while the check runs.")
 		}

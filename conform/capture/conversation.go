@@ -9,6 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/target"
@@ -122,7 +123,7 @@ func (c *conversation) replay(step *transcript.Step) outcome {
 
 // recurs reports whether the same requests would lead to the error again.
 func recurs(e *fault.Error) bool {
-	return transcript.Repeatable(e) || slices.Contains([]fault.Code{fault.CapabilityUnavailable, fault.TargetUnavailable, fault.IntegrityMismatch}, e.Code)
+	return evidence.Repeatable(e) || slices.Contains([]fault.Code{fault.CapabilityUnavailable, fault.TargetUnavailable, fault.IntegrityMismatch}, e.Code)
 }
 
 // send makes a call, and judges the reply.

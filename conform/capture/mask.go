@@ -11,6 +11,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -67,6 +68,19 @@ func (m *masks) path(path string) string {
 	return m.labels[strings.TrimRight(path[:cut], `/\`)] + "/" + path[cut+1:]
 }
 
+// target masks the path of a binary, whose folder stays out of the file even if the path is relative.
+func (m *masks) target(path string) string {
+	if filepath.Base(path) != path && !isAbsolute(path) {
+		path = userfile.Absolute(userfile.ExpandHome(path))
+	}
+	return m.path(path)
+}
+
+// belowLabel finds a path that goes on through further folders after a masked one.
+var belowLabel = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\$(?:HOME|CWD|TMPDIR|DIR\d+))((?:[/\\][^\s"',;:)\]/\\]+){2,})`)
+})
+
 var pathInText = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(^|[\s"'=(\[:,;]|file://)((?:/[^\s"',;:)\]/]+){2,}|[A-Za-z]:(?:\\[^\s"',;:)\]\\]+){2,})`)
 })
@@ -79,6 +93,13 @@ func (m *masks) text(text string) string {
 	for _, folder := range m.longest {
 		text = replaceFolder(text, folder, m.labels[folder])
 	}
+	text = belowLabel().ReplaceAllStringFunc(text, func(match string) string {
+		parts := belowLabel().FindStringSubmatch(match)
+		if i := slices.IndexFunc(m.longest, func(folder string) bool { return m.labels[folder] == parts[1] }); i >= 0 {
+			return m.path(m.longest[i] + parts[2])
+		}
+		return match
+	})
 	return pathInText().ReplaceAllStringFunc(text, func(match string) string {
 		parts := pathInText().FindStringSubmatch(match)
 		return parts[1] + m.path(parts[2])
@@ -111,6 +132,10 @@ func continuesName(c byte) bool {
 func (m *masks) message(message canon.Value) canon.Value {
 	if _, analyses := ops.Find(message.Get("params", "name").Text()); analyses {
 		return message // its arguments are hashed, and name no file
+	}
+	if params := message.Get("params"); params.Get("name").Text() == transcript.OpenTool && params.Get("arguments", "path").IsString() {
+		path := canon.Quote(m.target(params.Get("arguments", "path").Text()))
+		message = message.With("params", params.With("arguments", params.Get("arguments").With("path", path)))
 	}
 	result := message.Get("result")
 	if !result.Get("content").IsArray() {
@@ -172,7 +197,7 @@ func (m *masks) arguments(arguments []string) []string {
 		}
 		return masked
 	}
-	line.Path = m.path(line.Path)
+	line.Path = m.target(line.Path)
 	for i, flag := range line.Flags {
 		if flag.AboutTheRun() {
 			line.Flags[i].Value = m.path(flag.Value)

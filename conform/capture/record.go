@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/batch"
 	"github.com/rea-conform/rea/provider/replay/transcript"
@@ -57,9 +58,10 @@ func Record(ctx context.Context, path string, p Program) (Recorded, error) {
 	cmd.Env = append(cmd.Environ(), "REA_EPHEMERAL=1") // what is recorded is the provider's answer, never a stored one
 	var output bytes.Buffer
 	replies := &tap{other: &output, hear: r.hear("response")}
+	shown := &patient{Writer: p.Stdout}
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(replies, p.Stdout), p.Stderr
 	if isCommand { // reading its input for it would take that from whoever runs next
-		cmd.Stdin = p.Stdin
+		cmd.Stdin, cmd.Stdout = p.Stdin, io.MultiWriter(replies, shown)
 	} else if err := r.relayRequests(cmd, p.Stdin); err != nil {
 		return Recorded{}, err
 	}
@@ -69,15 +71,31 @@ func Record(ctx context.Context, path string, p Program) (Recorded, error) {
 	replies.flush()
 	recorded := Recorded{ExitStatus: exitStatus(cmd)}
 	if err := r.messages.Close(); err != nil || r.talked.Load() {
-		return recorded, err
+		return recorded, cmp.Or(err, r.damage)
 	}
 	command := transcript.Command{Arguments: r.masks.arguments(arguments), Target: subject, ExitStatus: recorded.ExitStatus}
 	if value, err := canon.Parse(output.Bytes()); err == nil {
+		if reply, _ := transcript.ParseOutput(value); r.leavesOut(reply) {
+			return recorded, r.damage
+		}
 		command.Output = r.masks.value(value)
 	} else {
 		command.Text, recorded.Unreadable = r.masks.text(output.String()), output.Len() > 0
 	}
-	return recorded, transcript.ExtendCapture(path, func(int) []canon.Value { return []canon.Value{canon.MustMarshal(command)} })
+	return recorded, cmp.Or(transcript.ExtendCapture(path, func(int) []canon.Value { return []canon.Value{canon.MustMarshal(command)} }), shown.err)
+}
+
+// patient takes all of a command's output even when its reader does not, so that all is recorded.
+type patient struct {
+	io.Writer
+	err error
+}
+
+func (p *patient) Write(text []byte) (int, error) {
+	if p.err == nil {
+		_, p.err = p.Writer.Write(text)
+	}
+	return len(text), nil
 }
 
 // reaArguments returns a command line from the name of its analysis command on.
@@ -135,7 +153,18 @@ type recorder struct {
 	masks    *masks
 	messages batch.Saver[message]
 	talked   atomic.Bool
-	number   int // of the conversation, once it is in the file
+	number   int   // of the conversation, once it is in the file
+	damage   error // of the first reply that was left out for it
+}
+
+// leavesOut reports whether a reply, whole or brief, is a damaged answer, and remembers why.
+func (r *recorder) leavesOut(reply transcript.Reply) bool {
+	var answer evidence.Answer
+	_ = reply.Value.Get("limitations").Decode(&answer.Limitations) // a reply of another shape has none
+	if err := answer.Damage(); err != nil && r.damage == nil {
+		r.damage = fmt.Errorf("not every reply is in %s. %w", r.path, err)
+	}
+	return answer.Damaged()
 }
 
 type message struct {
@@ -173,7 +202,10 @@ func (r *recorder) save(messages []message) error {
 	for _, m := range messages {
 		value, err := canon.Parse(m.text)
 		// What a server asks and announces, and the client's replies, hold no answers but may hold paths.
-		if err == nil && (value.Get("method") != nil) == (m.direction == "request") {
+		if err != nil || (value.Get("method") != nil) != (m.direction == "request") {
+			continue
+		}
+		if reply, _ := transcript.ParseResponse(value); !r.leavesOut(reply) {
 			lines = append(lines, canon.Object{m.direction: r.masks.message(value)})
 		}
 	}

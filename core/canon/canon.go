@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -28,7 +29,8 @@ type Value []byte
 var Null = Value("null")
 
 // Parse checks JSON text and returns its canonical form, which may share
-// text's memory. Duplicate keys, invalid UTF-8 and lone surrogates are errors.
+// text's memory. Duplicate keys, invalid UTF-8, lone surrogates and numbers
+// too large for a float64 are errors.
 func Parse(text []byte) (Value, error) {
 	text = bytes.Trim(text, " \t\r\n")
 	if isCanonical(text) {
@@ -43,7 +45,27 @@ func Parse(text []byte) (Value, error) {
 	if !isCanonical(canonical) {
 		return nil, fmt.Errorf("JSON is nested more than %d levels deep", MaxDepth)
 	}
+	// jsontext turns a number that is too large into the largest that there is.
+	if bytes.Contains(canonical, []byte("1.7976931348623157e+308")) {
+		if err := checkRange(text); err != nil {
+			return nil, err
+		}
+	}
 	return canonical, nil
+}
+
+// checkRange refuses valid JSON that holds a number which no float64 stands for.
+func checkRange(text []byte) error {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for token, end := decoder.ReadToken(); end == nil; token, end = decoder.ReadToken() {
+		if token.Kind() != '0' {
+			continue
+		}
+		if _, err := strconv.ParseFloat(token.String(), 64); err != nil {
+			return fmt.Errorf("the number %.40s is too large for canonical JSON", token.String())
+		}
+	}
+	return nil
 }
 
 // Marshal returns the canonical form of v. Nil slices and maps are empty, not

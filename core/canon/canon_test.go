@@ -111,6 +111,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		"{\"a\":1,\n \"a\":2}": "line 2, column 2: duplicate",
 		"[\"\xff\"]":           "invalid UTF-8",
 		`["\ud800x12345"]`:     "surrogate",
+		`{"a":[-1e400]}`:       "-1e400 is too large",
 		`{} {}`:                "line 1, column 4",
 		strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1): "nested more than",
 		strings.Repeat("[", 1<<20):                                        "depth",

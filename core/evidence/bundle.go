@@ -27,6 +27,11 @@ type Bundle struct {
 
 // ParseBundle reads a bundle and checks all of it. The bundle shares v's memory.
 func ParseBundle(v canon.Value) (Bundle, error) {
+	b, err := parseBundle(v)
+	return b, BlameFormat(v, err)
+}
+
+func parseBundle(v canon.Value) (Bundle, error) {
 	var records, unknowns canon.Value
 	slots := []canon.Slot{canon.Member("records", &records), canon.Member("unknowns", &unknowns)}
 	stated := make([]canon.Value, len(derivedLists))
@@ -86,6 +91,15 @@ func (b Bundle) Find(id ID) *Record {
 		return b.Records[i]
 	}
 	return nil
+}
+
+// Portable returns the bundle with each record in its Portable form.
+func (b Bundle) Portable() Bundle {
+	records := make([]*Record, len(b.Records))
+	for i, r := range b.Records {
+		records[i] = r.Portable()
+	}
+	return Bundle{records, b.Unknowns}
 }
 
 // Emit writes the bundle as canonical JSON.

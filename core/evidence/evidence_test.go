@@ -96,7 +96,7 @@ func TestForeignRecordsAndUnknownsSurvive(t *testing.T) {
 	scenario, capture := *sample("run"), *sample("capture")
 	scenario.Authority, scenario.Subject, scenario.Profile = controlledReplay, nil, nil
 	scenario.Environment = canon.Value(`{"architecture":"arm64","id":"e","isolation":"none","platform":"linux"}`)
-	capture.PredicateType, capture.Subject = processCapture, &Subject{"a.zip", "/a.zip", Artifact{capture.Subject.Digest, "zip", nil}}
+	capture.PredicateType, capture.Subject = processCapture, &Subject{Name: "a.zip", LocalPath: "/a.zip", Artifact: Artifact{capture.Subject.Digest, "zip", nil}}
 	unknowns := []canon.Value{canon.Value(`{"revision":10,"unknown_id":"u","x":[1]}`), canon.Value(`{"revision":9,"unknown_id":"u"}`)}
 	bundle, err := Union(Bundle{[]*Record{Seal(scenario), Seal(capture)}, unknowns})
 	if err != nil {

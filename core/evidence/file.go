@@ -1,9 +1,6 @@
 package evidence
 
 import (
-	"errors"
-	"io/fs"
-
 	"github.com/rea-conform/rea/internal/jsonfile"
 )
 
@@ -22,21 +19,28 @@ type Exported struct {
 
 // Write saves the bundle atomically, with mode 0600.
 func (b Bundle) Write(path string, overwrite bool) (Exported, error) {
-	size, err := bundleFile.Write(path, overwrite, func() (Bundle, error) { return b, nil })
-	return Exported{path, size, len(b.Records), len(b.Unknowns)}, err
+	return write(path, overwrite, func() (Bundle, error) { return b, nil })
 }
 
-// AddTo adds the bundle's content to a bundle file, creating it if need be.
+// AddTo adds the bundle's content to a bundle file, which may be missing or empty.
 // Writers that share the file lose none of each other's records.
-func (b Bundle) AddTo(path string) error {
-	_, err := bundleFile.Write(path, true, func() (Bundle, error) {
-		existing, err := ReadBundle(path)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+func (b Bundle) AddTo(path string) (Exported, error) {
+	return write(path, true, func() (Bundle, error) {
+		existing, err := bundleFile.ReadIfAny(path)
+		if err != nil {
 			return Bundle{}, err
 		}
 		return Union(existing, b)
 	})
-	return err
+}
+
+func write(path string, overwrite bool, content func() (Bundle, error)) (Exported, error) {
+	var written Bundle
+	size, err := bundleFile.Write(path, overwrite, func() (_ Bundle, err error) {
+		written, err = content()
+		return written.Portable(), err
+	})
+	return Exported{path, size, len(written.Records), len(written.Unknowns)}, err
 }
 
 // Union returns all that the bundles hold. Of two records with one id, the earlier one's path is kept.

@@ -3,15 +3,44 @@ package evidence
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/profile"
 )
 
 // Parse reads a record and verifies its id. The record shares v's memory.
 // A replay sentence that is outside the hash is set aside.
-func Parse(v canon.Value) (*Record, error) { return new(parser).parse(v) }
+func Parse(v canon.Value) (*Record, error) {
+	r, err := new(parser).parse(v)
+	return r, BlameFormat(v, err)
+}
+
+var formatMember = regexp.MustCompile(`[{,]"evidence_format":([2-9]|[1-9][0-9]+)[,}]`)
+
+// BlameFormat returns err, which says why v did not parse, unless the cause is that a later rea wrote v.
+func BlameFormat(v canon.Value, err error) error {
+	if err == nil {
+		return nil
+	}
+	// Quotes in strings are escaped, so this finds the member at any depth, and no text.
+	if found := formatMember.FindSubmatch(v); found != nil {
+		return fault.New(fault.IntegrityMismatch, "it has evidence_format %.9s, which rea 6.10 and later write with other ids; this rea reads the format of rea 6.7.0", found[1]).
+			Remedy("Open it with the rea that wrote it, or ask its questions again into a new file.")
+	}
+	return err
+}
+
+// ParseReply is Parse for a record that was given in a reply and is handed back, so that its path stays out of files.
+func ParseReply(v canon.Value) (*Record, error) {
+	r, err := Parse(v)
+	if err == nil && r.Subject != nil {
+		r.Subject.here = true
+	}
+	return r, err
+}
 
 // parser remembers the last profile, which the records of a file mostly share.
 type parser struct {

@@ -42,6 +42,9 @@ type Subject struct {
 	Name      string `json:"name"`
 	LocalPath string `json:"local_path"`
 	Artifact
+
+	// here means that LocalPath is a path on this machine, and did not come from a file.
+	here bool
 }
 
 // Artifact is the hashed part of a Subject.
@@ -58,7 +61,7 @@ type Digest struct {
 
 // SubjectOf returns the subject that stands for a target.
 func SubjectOf(t target.Target) *Subject {
-	return &Subject{t.Name(), t.Path, Artifact{Digest{t.SHA256}, t.Format, &t.Architecture}}
+	return &Subject{t.Name(), t.Path, Artifact{Digest{t.SHA256}, t.Format, &t.Architecture}, true}
 }
 
 // Is reports whether the artifact is the given target.
@@ -146,11 +149,22 @@ func (r *Record) ShownLimitations() []string {
 	return r.Limitations
 }
 
+// Portable returns the record as a file holds it: with the target's name in place
+// of its path. A record that came from a file stays as it came. The id is the same.
+func (r *Record) Portable() *Record {
+	if r.Subject == nil || !r.Subject.here {
+		return r
+	}
+	portable := *r
+	portable.Subject = &Subject{Name: r.Subject.Name, LocalPath: r.Subject.Name, Artifact: r.Subject.Artifact}
+	return &portable
+}
+
 // Rebound returns the record under the name and path of a target. Its id is the same.
 func (r *Record) Rebound(t target.Target) *Record {
 	rebound := *r
 	if r.Subject != nil {
-		rebound.Subject = &Subject{t.Name(), t.Path, r.Subject.Artifact}
+		rebound.Subject = &Subject{t.Name(), t.Path, r.Subject.Artifact, true}
 	}
 	return &rebound
 }

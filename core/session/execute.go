@@ -186,10 +186,10 @@ func (c *call) ask(ctx context.Context) (record *evidence.Record, storable bool,
 	if c.op.Composed() {
 		var composed workflow.Outcome
 		composed, err = Compose(ctx, c.open.analysis, c.op, c.Parameters)
-		r.Answer, r.Profile, r.Confidence, storable = composed.Answer, &composed.Profile, evidence.Derived, !composed.Faulted
+		r.Answer, r.Profile, r.Confidence = composed.Answer, &composed.Profile, evidence.Derived
 	} else {
 		r.Answer, err = c.open.analysis.Call(ctx, c.Request)
-		r.Profile, r.Confidence, storable = &c.open.terms.Profile, evidence.Observed, true
+		r.Profile, r.Confidence = &c.open.terms.Profile, evidence.Observed
 	}
 	if err != nil {
 		return nil, false, err
@@ -198,7 +198,7 @@ func (c *call) ask(ctx context.Context) (record *evidence.Record, storable bool,
 	if c.edited && !r.Edited() {
 		r.Limitations = append(slices.Clip(r.Limitations), evidence.EditedSentence)
 	}
-	return evidence.Seal(r), storable && c.id != "" && !r.Edited(), nil
+	return evidence.Seal(r), c.id != "" && !r.Edited() && !r.Damaged(), nil
 }
 
 // Compose answers a composed operation, whose parameters are normalized: whole if the analysis
@@ -229,6 +229,6 @@ func (s *Session) keep(c *call, record *evidence.Record, storable bool) {
 	}
 	s.mu.Unlock()
 	if key := s.storeKey(c); storable && key != "" {
-		s.config.Store.Put(key, canon.Join(record))
+		s.config.Store.Put(key, canon.Join(record.Portable()))
 	}
 }

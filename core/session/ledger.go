@@ -2,12 +2,14 @@ package session
 
 import (
 	"context"
+	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // withLedger runs act once every earlier call has left its record.
@@ -28,10 +30,14 @@ func (s *Session) Bundle(ctx context.Context) (bundle evidence.Bundle, err error
 	return bundle, err
 }
 
-// ExportBundle saves all the session's Evidence.
+// ExportBundle saves all the session's Evidence. A file that the session imported keeps what others have added to it since.
 func (s *Session) ExportBundle(ctx context.Context, path string, overwrite bool) (receipt evidence.Exported, err error) {
 	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
-		receipt, err = ledger.Bundle().Write(path, overwrite)
+		if overwrite && slices.ContainsFunc(s.imported, func(source string) bool { return userfile.SameFile(source, path) }) {
+			receipt, err = ledger.Bundle().AddTo(path)
+		} else {
+			receipt, err = ledger.Bundle().Write(path, overwrite)
+		}
 		return err
 	})
 	return receipt, err
@@ -43,6 +49,9 @@ func (s *Session) ImportBundle(ctx context.Context, path string) (receipt eviden
 		bundle, err := evidence.ReadBundle(path)
 		if err == nil {
 			receipt, err = ledger.Import(bundle)
+		}
+		if err == nil && !slices.Contains(s.imported, path) {
+			s.imported = append(s.imported, path)
 		}
 		return err
 	})
@@ -77,7 +86,7 @@ func (s *Session) CompareFunctions(ctx context.Context, left, right canon.Value)
 
 func findRecord(ledger *evidence.Ledger, argument string, given canon.Value) (*evidence.Record, error) {
 	if given.IsObject() {
-		r, err := evidence.Parse(given)
+		r, err := evidence.ParseReply(given)
 		if err != nil {
 			return nil, fault.New(fault.IntegrityMismatch, "The argument %s is not a valid Evidence record: %w.", argument, err).
 				Remedy("Pass the full record unmodified, or its evidence_id.")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/snapshot"
 )
 
 // binding is what the model knows of an open target.
@@ -28,6 +28,7 @@ type model struct {
 	open, saved binding
 	edits       int
 	cached      map[string]bool // questions that must be replayed
+	inFile      map[string]bool
 	inFlight    []func()
 	replays     *int
 }
@@ -148,11 +149,7 @@ func (m *model) openWith(snapshotPath string) {
 		m.open, m.edits, m.cached = next, 0, map[string]bool{}
 	}
 	if snapshotPath != "" {
-		loaded, err := snapshot.Read(snapshotPath)
-		m.expect(err, "")
-		for _, entry := range loaded.Entries() {
-			m.cached[entry.Record.Parameters.Get("procedure").Text()] = true
-		}
+		maps.Copy(m.cached, m.inFile)
 	}
 }
 
@@ -165,10 +162,13 @@ func (m *model) save() {
 	case m.edits > 0:
 		m.expect(err, fault.IntegrityMismatch)
 	default:
+		if m.saved == m.open { // the file keeps its entries
+			maps.Copy(m.cached, m.inFile)
+		}
 		if m.expect(err, ""); receipt.PrimitiveEntries != len(m.cached) {
 			m.Fatalf("saved %d entries, want %v", receipt.PrimitiveEntries, m.cached)
 		}
-		m.saved, m.open, m.cached = m.open, binding{}, nil
+		m.saved, m.inFile, m.open, m.cached = m.open, m.cached, binding{}, nil
 	}
 }
 

@@ -37,9 +37,10 @@ type Session struct {
 	config Config
 	line   line
 
-	mu     sync.Mutex // guards the ledger and the state inside open
-	ledger evidence.Ledger
-	open   *opened // replaced only by a call that runs alone
+	mu       sync.Mutex // guards the ledger and the state inside open
+	ledger   evidence.Ledger
+	imported []string // the bundle files that the ledger took in
+	open     *opened  // replaced only by a call that runs alone
 }
 
 // opened is a target with its binding and its cache.
@@ -134,13 +135,19 @@ func (s *Session) adopt(next *opened, imported *snapshot.Snapshot) (unused Analy
 func (s *Session) Close(ctx context.Context) error { return s.line.alone(ctx, s.release) }
 
 // CloseWithSnapshot is Close, having first saved a snapshot file. If that fails, the session stays open.
+// With overwrite, a file of the same target and profile keeps its entries.
 func (s *Session) CloseWithSnapshot(ctx context.Context, path string, overwrite bool) (receipt snapshot.Receipt, err error) {
 	err = s.line.alone(ctx, func() error {
 		exported, err := s.export()
 		if err != nil {
 			return err
 		}
-		if receipt, err = exported.Write(path, overwrite); err != nil {
+		if overwrite {
+			receipt, err = exported.WriteOver(path)
+		} else {
+			receipt, err = exported.Write(path, false)
+		}
+		if err != nil {
 			return err
 		}
 		return s.release()
@@ -169,7 +176,7 @@ func (s *Session) export() (*snapshot.Snapshot, error) {
 func (s *Session) release() error {
 	s.mu.Lock()
 	closing := s.open
-	s.open, s.ledger = nil, evidence.Ledger{}
+	s.open, s.ledger, s.imported = nil, evidence.Ledger{}, nil
 	s.mu.Unlock()
 	if closing == nil {
 		return nil

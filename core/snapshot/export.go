@@ -1,20 +1,20 @@
 package snapshot
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/core/fault"
-
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
 )
 
 // Export returns the table as a snapshot, with the target's share of the
 // Evidence. That must hold every answer in the table. The carried bundles are
-// those of imported snapshots, which are kept whole.
+// those of imported snapshots, which are kept whole, but for damaged records.
 func (t *Table) Export(id target.Identity, p profile.Profile, all evidence.Bundle, carried ...evidence.Bundle) (*Snapshot, error) {
 	if t.invalidated {
 		return nil, Unavailable()
@@ -23,7 +23,8 @@ func (t *Table) Export(id target.Identity, p profile.Profile, all evidence.Bundl
 	if err != nil {
 		return nil, err
 	}
-	return &Snapshot{id, p.Binding(), t.entries(bundle), bundle}, nil
+	bundle = bundle.Sound().Portable()
+	return &Snapshot{id, p.Binding(), t.entries(bundle), bundle, slices.Collect(maps.Keys(t.leftOut))}, nil
 }
 
 // share returns the records about a target, and the unknowns that name no other
@@ -74,6 +75,11 @@ func merged(older, newer *Snapshot) (*Snapshot, error) {
 	table.Import(older)
 	for _, entry := range newer.entries {
 		table.Store(entry.QueryID, entry.Record)
+	}
+	for _, id := range newer.leftOut {
+		if table.Lookup(id) == nil {
+			table.leftOut[id] = true
+		}
 	}
 	return table.Export(newer.target, newer.binding.Profile, evidence.Bundle{}, older.bundle, newer.bundle)
 }

@@ -1,10 +1,9 @@
 package snapshot
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/jsonfile"
 )
 
@@ -20,18 +19,46 @@ type Receipt struct {
 	PrimitiveEntries int    `json:"primitive_entries"`
 	WorkflowEntries  int    `json:"workflow_entries"`
 	EvidenceRecords  int    `json:"evidence_records"`
+	// EntriesLeftOut counts the answers that are not entries, because the file holds MaxEntries.
+	EntriesLeftOut int `json:"entries_left_out,omitzero"`
 }
 
 // Receipt describes the snapshot as a file of the given path and size.
 func (s *Snapshot) Receipt(path string, bytes int64) Receipt {
 	primitive, workflow := s.split()
-	return Receipt{path, bytes, len(primitive), len(workflow), len(s.bundle.Records)}
+	return Receipt{path, bytes, len(primitive), len(workflow), len(s.bundle.Records), len(s.leftOut)}
 }
 
 // Write saves the snapshot atomically, with mode 0600.
 func (s *Snapshot) Write(path string, overwrite bool) (Receipt, error) {
-	size, err := snapshotFile.Write(path, overwrite, func() (*Snapshot, error) { return s, nil })
-	return s.Receipt(path, size), err
+	return write(path, overwrite, func() (*Snapshot, error) { return s, nil })
+}
+
+// WriteOver is Write with overwrite, except that a snapshot file of the same target
+// and profile keeps its entries, which others may have added.
+func (s *Snapshot) WriteOver(path string) (Receipt, error) {
+	return write(path, true, func() (*Snapshot, error) {
+		held, err := snapshotFile.ReadIfAny(path)
+		if err != nil && !fault.Is(err, fault.IntegrityMismatch) {
+			return nil, err
+		}
+		if held == nil || !held.isFor(s.target, s.binding.Profile) {
+			return s, nil
+		}
+		return merged(held, s)
+	})
+}
+
+func write(path string, overwrite bool, content func() (*Snapshot, error)) (Receipt, error) {
+	var written *Snapshot
+	size, err := snapshotFile.Write(path, overwrite, func() (_ *Snapshot, err error) {
+		written, err = content()
+		return written, err
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	return written.Receipt(path, size), nil
 }
 
 // Shared is a snapshot file that several processes may extend at once.
@@ -43,7 +70,7 @@ type Shared struct {
 	seen os.FileInfo
 }
 
-// OpenShared reads the snapshot file at path, which need not exist.
+// OpenShared reads the snapshot file at path, which may be missing or empty.
 func OpenShared(path string) (*Shared, error) {
 	f := &Shared{path: path}
 	return f, f.refresh()
@@ -56,20 +83,17 @@ func (f *Shared) refresh() (err error) {
 		return nil
 	}
 	f.seen = info
-	if f.Snapshot, err = Read(f.path); errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
+	f.Snapshot, err = snapshotFile.ReadIfAny(f.path)
 	return err
 }
 
 // Add rewrites the file with what it holds by now, and what s holds.
 // A file that is invalid, or is for another target or profile, is left alone.
-func (f *Shared) Add(s *Snapshot) error {
-	_, err := snapshotFile.Write(f.path, true, func() (*Snapshot, error) {
+func (f *Shared) Add(s *Snapshot) (Receipt, error) {
+	return write(f.path, true, func() (*Snapshot, error) {
 		if err := f.refresh(); err != nil || f.Snapshot == nil {
 			return s, err
 		}
 		return merged(f.Snapshot, s)
 	})
-	return err
 }

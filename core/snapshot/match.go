@@ -17,9 +17,13 @@ type Difference struct {
 	Active   canon.Value `json:"active"`
 }
 
+func (s *Snapshot) isFor(id target.Identity, p profile.Profile) bool {
+	return id == s.target && p.Digest == s.binding.Profile.Digest
+}
+
 // Match returns a profile_mismatch error unless the snapshot was made for exactly this target and profile.
 func (s *Snapshot) Match(id target.Identity, p profile.Profile) error {
-	if id == s.target && p.Digest == s.binding.Profile.Digest {
+	if s.isFor(id, p) {
 		return nil
 	}
 	changes := profile.DiffMembers("target.", canon.MustMarshal(s.target), canon.MustMarshal(id))
@@ -32,8 +36,13 @@ func (s *Snapshot) Match(id target.Identity, p profile.Profile) error {
 	if more := len(fields) - maxNamed; more > 1 {
 		fields = append(fields[:maxNamed], fmt.Sprintf("%d more", more))
 	}
+	remedy := "Use a new snapshot file, or the binary and provider that made this one."
+	if id == s.target {
+		remedy = "Run `rea snapshot upgrade OLD NEW --target PATH` to ask its questions again into a new file, or read its answers as they are with " +
+			target.DigestPrefix + id.SHA256 + " as the target."
+	}
 	return fault.New(fault.IntegrityMismatch, "Analysis snapshot profile_mismatch: target, provider, or analysis profile does not match the active binary. They differ in %s.", strings.Join(fields, ", ")).
-		Remedy("Use a new snapshot file, or the binary and provider that made this one. The file was left as it is.").
+		Remedy("%s The file was left as it is.", remedy).
 		With(struct {
 			Reason         string       `json:"reason"`
 			SnapshotDigest string       `json:"snapshot_profile_digest"`

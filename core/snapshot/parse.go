@@ -15,6 +15,11 @@ import (
 
 // Parse reads a snapshot and runs the full check. The snapshot shares v's memory.
 func Parse(v canon.Value) (*Snapshot, error) {
+	s, err := parse(v)
+	return s, evidence.BlameFormat(v, err)
+}
+
+func parse(v canon.Value) (*Snapshot, error) {
 	var s Snapshot
 	var primitive, workflow, bundle canon.Value
 	err := v.Split(canon.Member("target", &s.target), canon.Member("binding", &s.binding),

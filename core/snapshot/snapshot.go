@@ -15,6 +15,7 @@ type Snapshot struct {
 	binding profile.Binding
 	entries []Entry // both kinds
 	bundle  evidence.Bundle
+	leftOut []QueryID // the answers for which there was no room; they are not written
 }
 
 // Entry is a question and the record that answers it.

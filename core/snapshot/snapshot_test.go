@@ -167,7 +167,7 @@ func TestWritersSharingAFileLoseNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		group.Go(func() {
-			if err := file.Add(s); err != nil {
+			if _, err := file.Add(s); err != nil {
 				t.Error(err)
 			}
 		})

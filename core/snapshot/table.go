@@ -14,19 +14,24 @@ const MaxEntries = 10_000
 // It is not safe for concurrent use.
 type Table struct {
 	answers     map[QueryID]*evidence.Record
+	leftOut     map[QueryID]bool // the answers that came when it was full
 	invalidated bool
 }
 
 // Lookup returns the answer to a query, or nil.
 func (t *Table) Lookup(id QueryID) *evidence.Record { return t.answers[id] }
 
-// Store keeps an answer and reports whether it did. A full table evicts nothing.
+// Store keeps an answer, unless it is damaged, and reports whether it did. A full table evicts nothing.
 func (t *Table) Store(id QueryID, answer *evidence.Record) bool {
-	if t.invalidated || len(t.answers) >= MaxEntries && t.answers[id] == nil {
+	if t.invalidated || answer.Damaged() {
 		return false
 	}
 	if t.answers == nil {
-		t.answers = map[QueryID]*evidence.Record{}
+		t.answers, t.leftOut = map[QueryID]*evidence.Record{}, map[QueryID]bool{}
+	}
+	if len(t.answers) >= MaxEntries && t.answers[id] == nil {
+		t.leftOut[id] = true
+		return false
 	}
 	t.answers[id] = answer
 	return true

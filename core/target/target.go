@@ -119,8 +119,30 @@ func (t Target) Absent() bool { return strings.HasPrefix(t.Path, DigestPrefix) }
 // Name returns the file name, for display.
 func (t Target) Name() string { return filepath.Base(t.Path) }
 
+// Portable returns the envelope of an error as a file holds it: naming the target, and not its folder.
+func (t Target) Portable(err error) *fault.Error {
+	e := *fault.From(err)
+	inJSON := func(text string) string { return strings.Trim(canon.Quote(text).String(), `"`) }
+	shorten := strings.NewReplacer(t.Path, t.Name(), inJSON(t.Path), inJSON(t.Name()))
+	if filepath.IsAbs(t.Path) {
+		e.Message, e.Remediation.Action = shorten.Replace(e.Message), shorten.Replace(e.Remediation.Action)
+		// Details that no longer parse are left out.
+		e.Details, _ = canon.Parse([]byte(shorten.Replace(e.Details.String())))
+	}
+	return &e
+}
+
 // Document returns the name of the target's only document.
 func (id Identity) Document() string { return "target-" + id.SHA256[:12] + ".bin" }
+
+// Options returns those under which its file opens as this target.
+func (id Identity) Options() Options {
+	options := Options{Architecture: id.Architecture, EntryPoint: id.EntryPoint}
+	if id.Format == Raw {
+		options.Format = Raw
+	}
+	return options
+}
 
 // Overlay returns id, overwritten with all that is known about t, which for an
 // Absent target may be the digest alone.

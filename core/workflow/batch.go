@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
@@ -65,9 +66,9 @@ func (r *run) decompile(ctx context.Context, given string) (item BatchItem, err 
 	switch _, err = r.ask(ctx, ops.ProcedurePseudoCode, with("procedure", given), &pseudocode); {
 	case fault.Is(err, fault.ExecutionFailure):
 		// The decompiler gave up on this function. An engine that stays dead fails the next item's lookup.
-		r.mu.Lock()
-		r.faulted = true
-		r.mu.Unlock()
+		if !evidence.Repeatable(err) {
+			r.keepNotes(ops.ProcedurePseudoCode, evidence.DamagePrefix+"the decompiler failed in a way that may not recur.")
+		}
 		item.Error, err = fault.From(err), nil
 	case err != nil:
 		item.Error, err = embed(err)

@@ -27,8 +27,6 @@ type Ask func(ctx context.Context, operation string, parameters canon.Value) (ev
 type Outcome struct {
 	Answer  evidence.Answer
 	Profile profile.Profile
-	// Faulted means that the answer embeds a failure which may not recur, so it must not be cached.
-	Faulted bool
 }
 
 // Profile returns the profile of a composed operation over a provider's profile.
@@ -59,21 +57,23 @@ func Run(ctx context.Context, op ops.Operation, parameters canon.Value, upstream
 	}
 	limitations := []string{derivedNote}
 	for n := range r.notes {
-		p := upstream.Provider
-		limitations = append(limitations, fmt.Sprintf("%s (%s %s) %s: %s", p.Name, p.ID, p.Version, n.operation, n.text))
+		if p := upstream.Provider; !evidence.IsDamage(n.text) {
+			n.text = fmt.Sprintf("%s (%s %s) %s: %s", p.Name, p.ID, p.Version, n.operation, n.text)
+		}
+		limitations = append(limitations, n.text)
 	}
 	slices.Sort(limitations[1:])
+	limitations = slices.Compact(limitations)
 	value, err := canon.Marshal(composed)
-	return Outcome{evidence.Answer{Result: value, Limitations: limitations}, Profile(op, upstream), r.faulted}, err
+	return Outcome{evidence.Answer{Result: value, Limitations: limitations}, Profile(op, upstream)}, err
 }
 
 // run is one composition in progress.
 type run struct {
 	askProvider Ask
 
-	mu      sync.Mutex
-	notes   map[note]bool
-	faulted bool
+	mu    sync.Mutex
+	notes map[note]bool
 }
 
 type note struct{ operation, text string }
@@ -84,15 +84,19 @@ func (r *run) ask(ctx context.Context, operation string, parameters canon.Object
 	if err != nil {
 		return answer, err
 	}
-	r.mu.Lock()
-	for _, text := range answer.Limitations {
-		r.notes[note{operation, text}] = true
-	}
-	r.mu.Unlock()
+	r.keepNotes(operation, answer.Limitations...)
 	if err := answer.Result.Decode(into); err != nil {
 		return answer, fault.New(fault.UnreadableOutput, "The provider's answer to %s has an unexpected shape: %w", operation, err).Remedy("Report it to the provider's author.")
 	}
 	return answer, nil
+}
+
+func (r *run) keepNotes(operation string, limitations ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, text := range limitations {
+		r.notes[note{operation, text}] = true
+	}
 }
 
 func with(name, value string) canon.Object { return canon.Object{name: canon.Quote(value)} }
@@ -100,7 +104,7 @@ func with(name, value string) canon.Object { return canon.Object{name: canon.Quo
 // embed returns the error as part of the answer if it concerns one item alone.
 // Any other error ends the composition: the next item would meet it too.
 func embed(err error) (*fault.Error, error) {
-	if fault.Is(err, fault.InvalidRequest) {
+	if fault.Is(err, fault.InvalidRequest) && evidence.Repeatable(err) {
 		return fault.From(err), nil
 	}
 	return nil, err

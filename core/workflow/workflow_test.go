@@ -3,6 +3,7 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -92,17 +93,23 @@ func TestBatchEmbedsOnlyAnItemsOwnFailure(t *testing.T) {
 	for _, c := range []struct {
 		step           string
 		code           fault.Code
-		fails, faulted bool
+		cause          error
+		fails, damaged bool
 	}{
-		{ops.ProcedureAddress, fault.InvalidRequest, false, false},
-		{ops.ProcedurePseudoCode, fault.ExecutionFailure, false, true},
-		{ops.ProcedureAddress, fault.ExecutionFailure, true, false},
-		{ops.ProcedurePseudoCode, fault.ResourceConstraint, true, false},
+		{ops.ProcedureAddress, fault.InvalidRequest, nil, false, false},
+		{ops.ProcedurePseudoCode, fault.ExecutionFailure, nil, false, false},
+		{ops.ProcedurePseudoCode, fault.ExecutionFailure, io.ErrUnexpectedEOF, false, true},
+		{ops.ProcedureAddress, fault.ExecutionFailure, nil, true, false},
+		{ops.ProcedurePseudoCode, fault.ResourceConstraint, nil, true, false},
 	} {
-		p := program{broken: map[string]error{c.step + " b": fault.New(c.code, "no")}}
+		failure := fault.New(c.code, "no")
+		if c.cause != nil {
+			failure = fault.New(c.code, "%w", c.cause)
+		}
+		p := program{broken: map[string]error{c.step + " b": failure}}
 		outcome, err := p.run(t, ops.BatchDecompile, `{"addresses":["a","b","c"]}`)
-		if (err != nil) != c.fails || outcome.Faulted != c.faulted {
-			t.Errorf("%+v: faulted %t, %v", c, outcome.Faulted, err)
+		if (err != nil) != c.fails || outcome.Answer.Damaged() != c.damaged {
+			t.Errorf("%+v: limitations %q, %v", c, outcome.Answer.Limitations, err)
 		}
 		if items := outcome.Answer.Result.Get("items").Elements(); err == nil &&
 			(items[1].Get("error", "code").Text() != string(c.code) || items[2].Get("pseudocode").Text() != "code of c") {

@@ -30,7 +30,12 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			receipt, err := bundle.Write(userfile.Absolute(args[1]), overwrite)
+			var receipt evidence.Exported
+			if path := userfile.Absolute(args[1]); overwrite && userfile.SameFile(args[0], path) {
+				receipt, err = bundle.AddTo(path) // another command may be adding to it
+			} else {
+				receipt, err = bundle.Write(path, overwrite)
+			}
 			if err != nil {
 				return err
 			}

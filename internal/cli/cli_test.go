@@ -145,9 +145,9 @@ func TestCapturedSnapshotAnswersWithoutBinaryOrGhidra(t *testing.T) {
 			t.Errorf("%s gave %s", command[0], got.Get("evidence_id"))
 		}
 	}
-	status, stdout, _ := rea(t, "function", digest, "_percent_change", "--snapshot", testenv.Shared(t, "vectors", "snapshot-6.5.0.json"))
-	if status != 1 || !strings.Contains(stdout, "They differ in parameters.function_boundary_observations, parameters.instruction_references.") {
-		t.Error(stdout)
+	older := succeed(t, "function", digest, "_percent_change", "--snapshot", testenv.Shared(t, "vectors", "snapshot-6.5.0.json"))
+	if got := older.Get("analysis_profile", "digest").Text(); !strings.HasPrefix(got, "966e6016") {
+		t.Errorf("the older file answered under the profile %s", got)
 	}
 }
 

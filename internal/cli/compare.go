@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -34,7 +33,7 @@ func (a *app) compareFunctionsCommand() *cobra.Command {
 				return err
 			}
 			unsaved := flags.addToBundle(dossiers[0], dossiers[1], comparison)
-			return cmp.Or(a.result(comparison, func(p *render.Page) { p.Comparison(comparison, dossiers[0], dossiers[1]) }), unsaved)
+			return firstOf(a.notice, a.result(comparison, func(p *render.Page) { p.Comparison(comparison, dossiers[0], dossiers[1]) }), unsaved)
 		},
 	}
 	flags.addBundle(cmd)

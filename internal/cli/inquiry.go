@@ -33,7 +33,8 @@ func (f *inquiryFlags) addToBundle(records ...*evidence.Record) error {
 	if f.bundle == "" {
 		return nil
 	}
-	return evidence.Bundle{Records: records}.AddTo(f.bundle)
+	_, err := evidence.Bundle{Records: records}.AddTo(f.bundle)
+	return err
 }
 
 // inquiry is a session with its target open.
@@ -42,6 +43,7 @@ type inquiry struct {
 	file *snapshot.Shared // nil without --snapshot
 	// fromFile means that the snapshot file held the answer, so no provider may start.
 	fromFile bool
+	notice   func(string)
 }
 
 // inquire opens a binary, having checked the snapshot file if there is one, and closes it after use.
@@ -53,7 +55,7 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 	if f.Transcripts != nil && cmp.Or(f.id, config.Default) != replay.ID {
 		return fault.New(fault.InvalidRequest, "The flag --transcript only feeds the replay provider.").Remedy("Add --provider replay.")
 	}
-	q, request := &inquiry{Session: session.New(config)}, f.request(path)
+	q, request := &inquiry{Session: session.New(config), notice: notice}, f.request(path)
 	if f.snapshot != "" {
 		if q.file, err = snapshot.OpenShared(f.snapshot); err != nil {
 			return err
@@ -63,7 +65,19 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 	if _, err := q.Open(ctx, request); err != nil {
 		return err
 	}
-	return cmp.Or(use(q), q.Close(context.WithoutCancel(ctx)))
+	return firstOf(notice, use(q), q.Close(context.WithoutCancel(ctx)))
+}
+
+// firstOf returns the first error, and tells of the others, so that no failed save goes unsaid.
+func firstOf(notice func(string), errs ...error) (first error) {
+	for _, err := range errs {
+		if first == nil {
+			first = err
+		} else if err != nil {
+			notice(fault.From(err).Message)
+		}
+	}
+	return first
 }
 
 // save adds a new answer to the snapshot file. A hit leaves the file untouched.
@@ -76,11 +90,25 @@ func (q *inquiry) save(ctx context.Context, record *evidence.Record) error {
 			return nil
 		}
 	}
+	if err := record.Damage(); err != nil {
+		q.notice(err.Error())
+	}
+	_, err := q.addToFile(ctx)
+	return err
+}
+
+// addToFile adds the session's answers to the snapshot file, even after an interruption.
+func (q *inquiry) addToFile(ctx context.Context) (snapshot.Receipt, error) {
 	exported, err := q.Snapshot(context.WithoutCancel(ctx))
 	if err != nil {
-		return err
+		return snapshot.Receipt{}, err
 	}
-	return q.file.Add(exported)
+	receipt, err := q.file.Add(exported)
+	if receipt.EntriesLeftOut > 0 {
+		err = fault.New(fault.ResourceConstraint, "The snapshot file %s is full, at %d entries. New answers left out of them: %d.", receipt.Path, snapshot.MaxEntries, receipt.EntriesLeftOut).
+			Remedy("Use another snapshot file for further questions.").With(receipt)
+	}
+	return receipt, err
 }
 
 // lookup answers a page's further questions. They are niceties: a failure only leaves a name out.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"log/slog"
 	"os"
-	"os/signal"
 	"strconv"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -23,8 +21,6 @@ func (a *app) mcpCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Standard output belongs to the protocol, so errors go to the log.
 			log := slog.New(slog.NewJSONHandler(a.stderr, nil))
-			// A client that goes away must end the server through its clean-up, not by this signal.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			options, err := serverOptions(&flags, log)
 			if options.Compact = compact; err == nil {
 				err = mcpserver.Serve(cmd.Context(), a.stdin, a.stdout, options)

@@ -133,10 +133,10 @@ func (q *question) run(cmd *cobra.Command, args []string) error {
 		if err != nil {
 			return err
 		}
-		// Save first, since a closed pipe ends the process. A failed save still prints the answer.
-		unsaved := cmp.Or(in.save(ctx, record), q.addToBundle(record))
+		// Save first, since printing can block. A failed save still prints the answer.
+		unsaved := firstOf(q.notice, in.save(ctx, record), q.addToBundle(record))
 		stopProgress()
-		return cmp.Or(q.print(record, shape, in.lookup(ctx)), unsaved)
+		return firstOf(q.notice, q.print(record, shape, in.lookup(ctx)), unsaved)
 	})
 }
 
@@ -161,7 +161,7 @@ func (q *question) print(record *evidence.Record, shape view.Shape, lookup rende
 	if q.dot {
 		q.printed = true
 		out := bufio.NewWriter(q.stdout)
-		return outputError(cmp.Or(render.DOT(out, record, lookup), out.Flush()))
+		return q.outputError(cmp.Or(render.DOT(out, record, lookup), out.Flush()))
 	}
 	return q.largeResult(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
 }

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"io"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +28,7 @@ type output struct {
 
 	command string
 	printed bool
+	hungUp  bool // the reader closed the pipe, as head does
 }
 
 func newOutput(stdout, stderr io.Writer) *output { return &output{stdout: stdout, stderr: stderr} }
@@ -80,7 +83,7 @@ func (o *output) result(data any, text func(*render.Page)) error {
 func (o *output) largeResult(data func() canon.Value, text func(*render.Page)) error {
 	if o.chosenFormat() == "text" && o.keep == nil {
 		o.printed = true
-		return writePage(o.stdout, text)
+		return o.writePage(o.stdout, text)
 	}
 	value, err := o.keep.apply(data())
 	if err != nil {
@@ -94,7 +97,7 @@ func (o *output) largeResult(data func() canon.Value, text func(*render.Page)) e
 func (o *output) fail(err error) {
 	envelope := fault.From(err)
 	if o.chosenFormat() == "text" {
-		_ = writePage(o.stderr, func(p *render.Page) { p.Error(envelope) }) // there is nowhere left to report to
+		_ = o.writePage(o.stderr, func(p *render.Page) { p.Error(envelope) }) // there is nowhere left to report to
 		return
 	}
 	destination := o.stdout
@@ -114,7 +117,7 @@ func (o *output) wrapped(member string, v canon.Value) canon.Value {
 func (o *output) write(w io.Writer, v canon.Value) (err error) {
 	switch o.chosenFormat() {
 	case "text":
-		return writePage(w, func(p *render.Page) { p.Value(v) })
+		return o.writePage(w, func(p *render.Page) { p.Value(v) })
 	case "jsonl":
 		_, err = w.Write(render.JSONLine(v))
 	case "yaml":
@@ -122,7 +125,7 @@ func (o *output) write(w io.Writer, v canon.Value) (err error) {
 	default:
 		_, err = w.Write(render.JSON(v))
 	}
-	return outputError(err)
+	return o.outputError(err)
 }
 
 // notice tells the user one line, apart from the result.
@@ -130,14 +133,18 @@ func (o *output) notice(line string) {
 	_, _ = io.WriteString(o.stderr, "rea: "+render.Escape(line)+"\n")
 }
 
-func writePage(w io.Writer, text func(*render.Page)) error {
+func (o *output) writePage(w io.Writer, text func(*render.Page)) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	text(render.NewPage(buffered, render.TakesColour(w)))
-	return outputError(buffered.Flush())
+	return o.outputError(buffered.Flush())
 }
 
-func outputError(err error) error {
-	if err != nil {
+// outputError explains a failed write. A reader that has seen enough is no failure.
+func (o *output) outputError(err error) error {
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		o.hungUp = true
+	case err != nil:
 		return fault.File("write to", "the output", err)
 	}
 	return nil

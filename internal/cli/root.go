@@ -21,6 +21,8 @@ func Main() int {
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A reader that goes away must fail a write, and not end the process before it has saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() {
 		received, _ := (<-signals).(syscall.Signal)
 		signal.Stop(signals) // a second signal ends the process at once
@@ -53,6 +55,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		a.recoverFormat(args)
 		a.fail(err)
 		status = 1
+	} else if a.hungUp {
+		status = 128 + exitStatus(syscall.SIGPIPE)
 	}
 	errors.As(context.Cause(ctx), &status)
 	return int(status)

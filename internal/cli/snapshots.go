@@ -32,7 +32,7 @@ type entryReport struct {
 }
 
 func (a *app) snapshotCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "snapshot", Short: "Check or list a snapshot file", Example: "  rea snapshot verify ledger.json", GroupID: fileGroup}
+	cmd := &cobra.Command{Use: "snapshot", Short: "Check, list or upgrade a snapshot file", Example: "  rea snapshot verify ledger.json", GroupID: fileGroup}
 	dispatchOnly(cmd)
 	cmd.AddCommand(&cobra.Command{
 		Use: "verify FILE", Short: "Run the full check on a snapshot file", Example: "  rea snapshot verify ledger.json", Args: argumentCount(1, 1),
@@ -58,7 +58,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 			}
 			return a.result(report, func(p *render.Page) { p.Snapshot(s) })
 		},
-	})
+	}, a.upgradeCommand())
 	return cmd
 }
 

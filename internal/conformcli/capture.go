@@ -2,13 +2,11 @@ package conformcli
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/conform/capture"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 func replayCommand() *cobra.Command {
@@ -37,12 +35,7 @@ func replayCommand() *cobra.Command {
 
 // captureCommand is `record -o FILE -- COMMAND`. It exits as the command did.
 func captureCommand(cmd *cobra.Command, output string, command []string) error {
-	// A client that hangs up must not end this process before it has saved.
-	hangups := make(chan os.Signal, 1)
-	signal.Notify(hangups, syscall.SIGPIPE)
-	defer signal.Stop(hangups)
-
-	recorded, err := capture.Record(cmd.Context(), output, capture.Program{
+	recorded, err := capture.Record(cmd.Context(), userfile.ExpandHome(output), capture.Program{
 		Command: command, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 	})
 	if err != nil {

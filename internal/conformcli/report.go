@@ -27,7 +27,7 @@ func reportFlags(cmd *cobra.Command) func(*report.Report) error {
 	}
 	return func(r *report.Report) error {
 		var err error
-		for _, form := range forms { // before printing, which a closed pipe can end
+		for _, form := range forms { // before printing, which can block
 			if *form.path != "" {
 				err = errors.Join(err, saveReport(*form.path, func(w io.Writer) error { return form.write(r, w) }))
 			}
@@ -45,7 +45,8 @@ func reportFlags(cmd *cobra.Command) func(*report.Report) error {
 }
 
 func saveReport(path string, write func(io.Writer) error) error {
-	err := os.MkdirAll(filepath.Dir(path), 0o777)
+	folder, _ := filepath.Split(path) // Dir would remove a ".." that follows a link
+	err := os.MkdirAll(folder+".", 0o777)
 	if err == nil {
 		_, err = atomicfile.Write(path, true, write)
 	}

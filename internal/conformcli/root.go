@@ -14,6 +14,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/baseline"
 	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/engine"
 	"github.com/rea-conform/rea/internal/render"
 	"github.com/rea-conform/rea/internal/version"
@@ -33,9 +34,11 @@ const (
 // Main runs the command line in os.Args and returns the exit status.
 func Main() int {
 	engine.RunIfAsked()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// A reader that goes away must fail a write, and not end the process before it has saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
@@ -55,16 +58,21 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	case ctx.Err() != nil:
 		err = errors.New("interrupted")
 	case cmd != root: // for an unknown command, cobra's suggestions take several lines
-		err = explained(err)
+		if err = explained(err); err == nil {
+			return 128 + int(syscall.SIGPIPE)
+		}
 	}
 	fmt.Fprintln(stderr, "rea-conform:", err)
 	return int(errCouldNotRun)
 }
 
 // explained gives each of an error's causes with its remedy, on a line that is safe for a terminal.
+// A reader that closed the pipe, as head does, needs no explanation.
 func explained(err error) error {
 	joined, ok := err.(interface{ Unwrap() []error })
-	if !ok {
+	if !ok && errors.Is(err, syscall.EPIPE) && !errors.As(err, new(*fault.Error)) {
+		return nil
+	} else if !ok {
 		return errors.New(render.Escape(baseline.Explain(err)))
 	}
 	var lines []error

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/internal/cli"
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // name is what a program that holds the engine must be called to act as it.
@@ -26,7 +27,7 @@ func Find(path string) (Engine, error) {
 	if path == "" {
 		path, err = os.Executable()
 	} else if path, err = exec.LookPath(path); err == nil {
-		path, err = filepath.Abs(path)
+		path = userfile.Absolute(path)
 	}
 	if err != nil {
 		return Engine{}, fmt.Errorf("cannot find the rea to test: %w", err)

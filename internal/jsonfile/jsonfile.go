@@ -2,7 +2,10 @@
 package jsonfile
 
 import (
+	"bytes"
+	"errors"
 	"io"
+	"io/fs"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -23,18 +26,39 @@ func (k Kind[T]) Read(path string) (content T, err error) {
 	if err != nil {
 		return content, fault.File("read the "+k.Noun, path, err)
 	}
+	return k.check(path, text)
+}
+
+// ReadIfAny is Read for a file that is about to be extended. One that is
+// missing, or empty as mktemp leaves it, gives the zero value.
+func (k Kind[T]) ReadIfAny(path string) (content T, err error) {
+	switch text, err := userfile.ReadText(path); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && len(bytes.TrimSpace(text)) == 0:
+		return content, nil
+	case err != nil:
+		return content, fault.File("read the "+k.Noun, path, err)
+	default:
+		return k.check(path, text)
+	}
+}
+
+func (k Kind[T]) check(path string, text []byte) (content T, err error) {
 	value, err := canon.Parse(text)
 	if err == nil {
 		content, err = k.Parse(value)
 	}
-	if err != nil {
-		return content, fault.New(fault.IntegrityMismatch, "%s is not a valid %s: %w.", path, k.Noun, err).
-			Remedy("Use an unmodified %s, or write a new one under another name. The file was left as it is.", k.Noun).
-			With(struct {
-				Reason string `json:"reason"`
-			}{err.Error()})
+	if err == nil {
+		return content, nil
 	}
-	return content, nil
+	verdict, remedy := "is not a valid "+k.Noun, "Use an unmodified "+k.Noun+", or write a new one under another name."
+	if explained, ok := errors.AsType[*fault.Error](err); ok {
+		verdict, remedy = "cannot be read", explained.Remediation.Action
+	}
+	return content, fault.New(fault.IntegrityMismatch, "%s %s: %w.", path, verdict, err).
+		Remedy("%s The file was left as it is.", remedy).
+		With(struct {
+			Reason string `json:"reason"`
+		}{err.Error()})
 }
 
 // Write saves what content returns, and returns the file's size. content runs

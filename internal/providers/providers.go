@@ -27,9 +27,12 @@ type Options struct {
 func Config(options Options) (session.Config, error) {
 	config := session.Config{Default: os.Getenv("REA_ANALYSIS_PROVIDER"), Notice: options.Notice}
 	if options.Transcripts == nil {
-		for _, path := range filepath.SplitList(os.Getenv("REA_TRANSCRIPT")) {
-			options.Transcripts = append(options.Transcripts, userfile.ExpandHome(path))
-		}
+		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
+	}
+	// An MCP client passes variables and flags through no shell.
+	var transcripts []string
+	for _, path := range options.Transcripts {
+		transcripts = append(transcripts, userfile.ExpandHome(path))
 	}
 	var kept *store.Store
 	// A recording must hold what the engine says now, not what it said before.
@@ -43,11 +46,11 @@ func Config(options Options) (session.Config, error) {
 	config.Providers = []session.Registration{
 		{ID: ghidra.ID, Provider: ghidra.New(ghidra.Options{Store: kept, Workers: options.Workers})},
 		{ID: builtin.ID, Provider: builtin.New()},
-		{ID: replay.ID, Provider: replay.New(replay.Options{Transcripts: options.Transcripts}), OnRequest: true},
+		{ID: replay.ID, Provider: replay.New(replay.Options{Transcripts: transcripts}), OnRequest: true},
 	}
 	if options.Record != "" {
 		for i, registration := range config.Providers {
-			config.Providers[i].Provider = replay.Record(registration.Provider, options.Record)
+			config.Providers[i].Provider = replay.Record(registration.Provider, userfile.ExpandHome(options.Record))
 		}
 	}
 	return config, nil

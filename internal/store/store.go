@@ -65,6 +65,8 @@ func Open(getenv func(string) string, warn func(message string)) (*Store, error)
 	if s.dir == "" {
 		if base, err := os.UserCacheDir(); err == nil {
 			s.dir = filepath.Join(userfile.Clean(base), "rea")
+		} else if base = userfile.ExpandHome(getenv("XDG_CACHE_HOME")); filepath.IsAbs(base) {
+			s.dir = filepath.Join(userfile.Clean(base), "rea")
 		}
 	}
 	return s, nil

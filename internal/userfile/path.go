@@ -63,3 +63,10 @@ func Absolute(path string) string {
 	}
 	return Clean(folder + "/" + path)
 }
+
+// SameFile reports whether two paths lead to one existing file.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
@@ -50,7 +51,7 @@ func (r recorder) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	made := &recording{Analysis: analysis, path: r.path, header: HeaderOf(t, analysis)}
+	made := &recording{Analysis: analysis, path: r.path, target: t, header: HeaderOf(t, analysis)}
 	made.saver.Save = made.save
 	return made, nil
 }
@@ -76,6 +77,7 @@ func HeaderOf(t target.Target, analysis session.Analysis) *transcript.Header {
 type recording struct {
 	session.Analysis
 	path     string
+	target   target.Target
 	header   *transcript.Header
 	saver    batch.Saver[*transcript.Exchange]
 	conflict error // the first answer that contradicted the file
@@ -85,6 +87,7 @@ type recording struct {
 	// lost means that a failure left it unknown which edits the engine holds.
 	lost    bool
 	dropped int
+	damage  error // of the first answer that was left out for it
 }
 
 func (r *recording) Terms() session.Terms {
@@ -122,15 +125,17 @@ func (r *recording) keep(ctx context.Context, request session.Request, e *transc
 	switch {
 	case fault.Is(err, fault.CapabilityUnavailable): // refused, so nothing happened
 		return
-	case err != nil && (ctx.Err() != nil || !transcript.Repeatable(err)):
+	case err != nil && (ctx.Err() != nil || !evidence.Repeatable(err)):
 		r.lost = r.lost || mutates || r.state != transcript.Unedited
+		return
+	case e.Damaged():
+		r.lost, r.damage = r.lost || mutates, cmp.Or(r.damage, e.Damage())
 		return
 	case r.lost:
 		r.dropped++
 		return
 	case err != nil:
-		recorded := *fault.From(err)
-		e = &transcript.Exchange{Err: &recorded}
+		e = &transcript.Exchange{Err: r.target.Portable(err)}
 	}
 	e.Question = transcript.Question{State: r.state, Operation: request.Operation, Parameters: request.Parameters}
 	if mutates {
@@ -156,6 +161,9 @@ func (r *recording) Close() error {
 	// Saving comes first: stopping an engine can outlast a supervisor's patience.
 	err := r.saver.Close()
 	err = cmp.Or(err, r.conflict)
+	if err == nil && r.damage != nil {
+		err = fault.New(fault.ExecutionFailure, "Not every answer is in %s. %w", r.path, r.damage).Remedy("%s", fault.From(r.damage).Remediation.Action)
+	}
 	if err == nil && r.dropped > 0 {
 		err = fault.New(fault.ExecutionFailure, "The last %d of the answers are not in %s: a failure left it unknown which edits they came after.", r.dropped, r.path).
 			Remedy("Open the target again, and repeat the edits and those questions.")

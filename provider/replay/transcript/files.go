@@ -86,6 +86,7 @@ func filesIn(path string) (files []string, isFolder bool, err error) {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}, false, err
 	}
+	path = userfile.Clean(path)
 	entries, err := os.ReadDir(path)
 	for _, entry := range entries {
 		file := filepath.Join(path, entry.Name())

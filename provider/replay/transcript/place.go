@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/target"
@@ -138,9 +139,11 @@ func (step *Step) question() (q Question, reached bool) {
 	return Question{Operation: op.Name, Parameters: parameters}, err == nil
 }
 
-// answersQuestion is Repeatable for a captured error, whose cause is lost. There
+// answersQuestion is evidence.Repeatable for a captured error, whose cause is lost. There
 // an execution failure may as well be a crash.
-func answersQuestion(e *fault.Error) bool { return e.Code != fault.ExecutionFailure && Repeatable(e) }
+func answersQuestion(e *fault.Error) bool {
+	return e.Code != fault.ExecutionFailure && evidence.Repeatable(e)
+}
 
 // withoutRunDetails drops the paths, process ids and logs that differ between two runs of one question.
 func withoutRunDetails(e *fault.Error) *fault.Error {

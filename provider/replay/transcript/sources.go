@@ -169,7 +169,7 @@ func (s *sources) give(entry Entry) error {
 	return s.emit(entry)
 }
 
-// entryOf returns the exchange behind a record, as if unedited. It has none if the record is not a provider's answer.
+// entryOf returns the exchange behind a record, as if unedited. It has none if the record is damaged, or is not a provider's answer.
 func (s *sources) entryOf(r *evidence.Record, at Origin) (entry Entry, err error) {
 	op, known := ops.Find(r.Operation)
 	if !known || r.PredicateType != evidence.Analysis || r.Authority != evidence.ShippedArtifact || r.Profile == nil || r.Subject == nil || r.Subject.Architecture == nil {
@@ -195,6 +195,9 @@ func (s *sources) entryOf(r *evidence.Record, at Origin) (entry Entry, err error
 		id.EntryPoint = upstream.Parameters.Get("entry_point").Text()
 	}
 	header, err := s.header(id, upstream, r.Subject.Name)
+	if r.Damaged() {
+		e = nil
+	}
 	return Entry{header, e}, err
 }
 

@@ -182,15 +182,3 @@ func (e *Exchange) differingPart(other *Exchange) string {
 }
 
 func hasElements(array canon.Value) bool { return len(array) > len("[]") }
-
-// Repeatable reports whether an error is an answer, which the same question
-// would get again, and not a failure of the moment such as a cancellation.
-func Repeatable(err error) bool {
-	switch e := fault.From(err); e.Code {
-	case fault.InvalidRequest, fault.UnsupportedTarget:
-		return true
-	case fault.ExecutionFailure:
-		return e.Unwrap() == nil // one with a cause came from the machine, not from the analysis
-	}
-	return false
-}
