@@ -7,6 +7,7 @@ import (
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
 	"github.com/rea-conform/rea/provider/replay"
@@ -28,6 +29,11 @@ func Config(options Options) (session.Config, error) {
 	if options.Transcripts == nil {
 		options.Transcripts = filepath.SplitList(os.Getenv("REA_TRANSCRIPT"))
 	}
+	// An MCP client passes variables and flags through no shell.
+	var transcripts []string
+	for _, path := range options.Transcripts {
+		transcripts = append(transcripts, userfile.ExpandHome(path))
+	}
 	var kept *store.Store
 	// A recording must hold what the engine says now, not what it said before.
 	if !options.Ephemeral && options.Record == "" {
@@ -40,11 +46,11 @@ func Config(options Options) (session.Config, error) {
 	config.Providers = []session.Registration{
 		{ID: ghidra.ID, Provider: ghidra.New(ghidra.Options{Store: kept, Workers: options.Workers})},
 		{ID: builtin.ID, Provider: builtin.New()},
-		{ID: replay.ID, Provider: replay.New(replay.Options{Transcripts: options.Transcripts}), OnRequest: true},
+		{ID: replay.ID, Provider: replay.New(replay.Options{Transcripts: transcripts}), OnRequest: true},
 	}
 	if options.Record != "" {
 		for i, registration := range config.Providers {
-			config.Providers[i].Provider = replay.Record(registration.Provider, options.Record)
+			config.Providers[i].Provider = replay.Record(registration.Provider, userfile.ExpandHome(options.Record))
 		}
 	}
 	return config, nil
