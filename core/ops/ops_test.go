@@ -22,8 +22,8 @@ func TestEveryRowIsComplete(t *testing.T) {
 			primitives++
 		}
 	}
-	if primitives != 30 {
-		t.Errorf("%d provider operations, want 30", primitives)
+	if primitives != 33 {
+		t.Errorf("%d provider operations, want 33", primitives)
 	}
 }
 

@@ -150,13 +150,14 @@ func TestCompareFunctions(t *testing.T) {
 		"unchanged matched": {"p", same, func(d *result.Dossier) {
 			d.Procedure.Address, d.BasicBlocks = "0x50", []result.BasicBlock{{Start: "0x50", End: "0x54"}} // it only moved
 		}},
-		"changed matched pseudocode:changed&{2 1 3}":          {"p", same, func(d *result.Dossier) { d.Pseudocode = "a\nB\nc\nd" }},
-		"changed mismatched identity:changed":                 {"p", same, func(d *result.Dossier) { d.Procedure.Name = "g" }},
-		"changed matched calls:changed":                       {"p", same, func(d *result.Dossier) { d.Callees = []result.Identity{{Name: "g"}} }},
-		"unknown matched cfg:unknown":                         {"p", same, func(d *result.Dossier) { d.FacetAvailability.CFG.Available = false }},
-		"unknown matched pseudocode:unknown assembly:unknown": {"q", same, same},
-		"unknown matched references:unknown":                  {"p", addUnnamedEdge, addUnnamedEdge},
-		"unknown ambiguous":                                   {"p", nameByAddress, nameByAddress},
+		"changed matched pseudocode:changed&{2 1 3}":             {"p", same, func(d *result.Dossier) { d.Pseudocode = "a\nB\nc\nd" }},
+		"changed mismatched identity:changed":                    {"p", same, func(d *result.Dossier) { d.Procedure.Name = "g" }},
+		"changed matched calls:changed":                          {"p", same, func(d *result.Dossier) { d.Callees = []result.Identity{{Name: "g"}} }},
+		"unknown matched cfg:unknown":                            {"p", same, func(d *result.Dossier) { d.FacetAvailability.CFG.Available = false }},
+		"unknown matched pseudocode:unknown assembly:unknown":    {"q", same, same},
+		"unknown matched references:unknown":                     {"p", addUnnamedEdge, addUnnamedEdge},
+		"unchanged ambiguous":                                    {"p", nameByAddress, nameByAddress},
+		"changed matched pseudocode:changed&{1 3 2} cfg:unknown": {"p", same, func(d *result.Dossier) { d.Pseudocode, d.FacetAvailability.CFG.Available = "z", false }},
 	} {
 		r, err := CompareFunctions(dossierRecord("p", "old", c.left), dossierRecord(c.provider, "new", c.right))
 		var comparison Comparison
@@ -178,3 +179,11 @@ func TestCompareFunctions(t *testing.T) {
 func addUnnamedEdge(d *result.Dossier) { d.OutgoingReferences = []result.Edge{{}} }
 
 func nameByAddress(d *result.Dossier) { d.Procedure.Name = "FUN_00000010" }
+
+func TestFunctionIsUnchangedAgainstItself(t *testing.T) {
+	partlySeen := dossierRecord("p", "file", func(d *result.Dossier) { d.FacetAvailability.Pseudocode.Available = false })
+	r, err := CompareFunctions(partlySeen, partlySeen)
+	if err != nil || r.Result.Get("status").Text() != Unchanged {
+		t.Errorf("%s, %v", r.Result, err)
+	}
+}

@@ -156,12 +156,7 @@ func recordEveryOperation(r recording) {
 	for _, row := range ask[[]result.ProcedureRow](r.t, r.p, ops.ListProcedures, nil) {
 		r.ask(named(row.Address), ops.AnalyzeFunction, ops.ProcedurePseudoCode, ops.ProcedureAddress, ops.ProcedureCallers, ops.ProcedureCallees)
 		r.ask(at(row.Address), ops.Xrefs, ops.AddressName, ops.ResolveContainingProcedure)
-		// A stub's name is also its import's, so this records both answers and errors.
-		for _, operation := range []string{ops.AnalyzeFunction, ops.ProcedurePseudoCode} {
-			if _, err := r.execute(operation, named(row.Value)); err != nil {
-				contains(r.t, err.Error(), "ambiguous")
-			}
-		}
+		r.ask(named(row.Value), ops.AnalyzeFunction, ops.ProcedurePseudoCode)
 	}
 	for _, name := range machOFunctions {
 		r.ask(named(name), ops.ProcedureAddress, ops.ProcedureInfo, ops.ProcedureAssembly, ops.ReadFunctionInstructions,
@@ -173,12 +168,15 @@ func recordEveryOperation(r recording) {
 		r.ask(at(r.p.entry(r.t, name)), ops.AddressToFileOffset, ops.InspectInstruction, ops.ResolveCallTargets, ops.ReadBytes, ops.ListNames)
 	}
 	r.ask(args{"name": "_nothing"}, ops.FindXrefsToName)
+	r.ask(named("_printf"), ops.ProcedureCallers)
+	r.refused(at("0x638"), ops.Xrefs)
+	r.refused(named("0x638"), ops.ProcedurePseudoCode)
 	for _, edge := range r.p.dossier(r.t, "_main").OutgoingReferences {
 		if edge.Kind.Call {
 			r.ask(at(edge.SourceAddress), ops.ResolveCallTargets, ops.InspectInstruction, ops.ResolveContainingProcedure)
 		}
 	}
-	for _, word := range []string{"usage", "total", "grade", "change"} {
+	for _, word := range []string{"usage", "total", "grade", "change", "absent"} {
 		r.ask(args{"pattern": word}, ops.SearchStrings, ops.SearchProcedures)
 		r.ask(args{"query": word}, ops.TraceFeature)
 	}
