@@ -45,12 +45,12 @@ final class Imports {
       JsonObject known = stated.getOrDefault(original, new JsonObject());
       String library = location.getLibraryName().equals(Library.UNKNOWN) ? Json.optionalText(known, "library") : location.getLibraryName();
       String kind = location.isFunction() && !"data".equals(Json.optionalText(known, "kind")) ? "function" : Json.optionalText(known, "kind");
-      rows.add(row(program, symbol.getAddress(), withoutLibrary(symbol), kind, library, monitor));
+      rows.add(row(program, symbol.getAddress(), original, kind, library, monitor));
     }
     for (JsonObject known : unseen.values()) { // imported data has only a label, in Ghidra's own block or where it is copied to
       for (Symbol symbol : program.getSymbolTable().getSymbols(known.get("name").getAsString())) {
         if (symbol.getAddress().isMemoryAddress()) {
-          rows.add(row(program, symbol.getAddress(), symbol.getName(true), Json.optionalText(known, "kind"), Json.optionalText(known, "library"), monitor));
+          rows.add(row(program, symbol.getAddress(), symbol.getName(), Json.optionalText(known, "kind"), Json.optionalText(known, "library"), monitor));
           break;
         }
       }
@@ -69,11 +69,6 @@ final class Imports {
           Json.text(known, "kind"), Json.optionalText(known, "library"), monitor));
     }
     return sorted(rows);
-  }
-
-  static String withoutLibrary(Symbol external) {
-    String[] path = external.getPath();
-    return String.join("::", List.of(path).subList(1, path.length));
   }
 
   private static JsonElement tables(Program program) {

@@ -48,6 +48,10 @@ final class MissingText {
     }
     AddressSet bytes = new AddressSet(start, last);
     CodeUnit first = listing.getCodeUnitContaining(start);
+    if (first instanceof Data same && StringDataInstance.isString(same) && bytes.hasSameAddresses(new AddressSet(same.getMinAddress(), same.getMaxAddress()))) {
+      setCharset(same, text);
+      return;
+    }
     if (!(first instanceof Data leading) || leading.isDefined() && !mayReplace(leading, bytes) || listing.getInstructions(bytes, true).hasNext()) {
       return;
     }
@@ -63,19 +67,23 @@ final class MissingText {
     };
     try {
       listing.clearCodeUnits(start, last, false);
-      Data string = listing.createData(start, type, text.length);
-      if (text.encoding.equals("UTF-8")) {
-        CharsetSettingsDefinition.CHARSET.setCharset(string, text.encoding);
-      }
+      setCharset(listing.createData(start, type, text.length), text);
     } catch (CodeUnitInsertionException e) {
       // The bytes stay undefined, and search_bytes finds them.
+    }
+  }
+
+  /** Ghidra reads every string of single bytes as ASCII. */
+  private static void setCharset(Data string, Outline.Text text) {
+    if (text.encoding.equals("UTF-8")) {
+      CharsetSettingsDefinition.CHARSET.setCharset(string, text.encoding);
     }
   }
 
   /** A string gives way to one that holds it and more, and so does the mere size of a read. */
   private static boolean mayReplace(Data data, AddressSet bytes) {
     if (StringDataInstance.isString(data)) {
-      return bytes.contains(data.getMinAddress(), data.getMaxAddress()) && data.getLength() < bytes.getNumAddresses();
+      return bytes.contains(data.getMinAddress(), data.getMaxAddress());
     }
     return Undefined.isUndefined(data.getDataType()) && (data.getLength() == 1 || data.isArray() || bytes.getNumAddresses() > LONGEST_NUMBER + 1);
   }

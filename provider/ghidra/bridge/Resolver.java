@@ -164,7 +164,8 @@ final class Resolver {
         names.add(Json.unicode(symbol.getName()));
       }
       if (symbol.isExternal()) {
-        names.add(Json.unicode(Imports.withoutLibrary(symbol)));
+        List<String> path = List.of(symbol.getPath());
+        names.add(Json.unicode(String.join(Namespace.DELIMITER, path.subList(1, path.size()))));
         Optional.ofNullable(program.getExternalManager().getExternalLocation(symbol).getOriginalImportedName()).ifPresent(names::add);
       }
     }

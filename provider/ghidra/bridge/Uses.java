@@ -5,9 +5,7 @@ import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSet;
 import ghidra.program.model.listing.Data;
 import ghidra.program.model.listing.Program;
-import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.symbol.Reference;
-import ghidra.program.model.symbol.SourceType;
 import ghidra.program.model.symbol.Symbol;
 import java.util.List;
 import java.util.SortedSet;
@@ -63,19 +61,21 @@ final class Uses {
 
   /** Code that indexes a table refers only to its start. Code that reads another element says nothing of this one. */
   private static void addTableUses(Program program, Address pointer, SortedSet<Reference> uses) {
-    MemoryBlock block = program.getMemory().getBlock(pointer);
-    Address floor = block.getStart();
-    for (Symbol symbol : program.getSymbolTable().getPrimarySymbolIterator(new AddressSet(floor, pointer), false)) {
-      if (symbol.getSource() == SourceType.IMPORTED) {
-        floor = symbol.getAddress();
-        break;
+    Data holder = program.getListing().getDefinedDataContaining(pointer);
+    Symbol name = holder == null ? null : program.getSymbolTable().getPrimarySymbol(holder.getAddress());
+    boolean sized = name != null && !name.isDynamic() && holder.getNumComponents() > 0;
+    Address floor = sized ? holder.getAddress() : program.getMemory().getBlock(pointer).getStart();
+    // Given a set of addresses, Ghidra's iterator does not run backwards.
+    for (Address start : program.getReferenceManager().getReferenceDestinationIterator(pointer, false)) {
+      if (!start.hasSameAddressSpace(floor) || start.compareTo(floor) < 0) {
+        return;
       }
-    }
-    for (Address start : program.getReferenceManager().getReferenceDestinationIterator(new AddressSet(floor, pointer), false)) {
       List<Reference> taken = Linkage.uses(program, start).stream().filter(use -> takesAddress(use, start)).toList();
       if (!taken.isEmpty()) {
         uses.addAll(taken);
-        return;
+        if (!sized) {
+          return;
+        }
       }
     }
   }
