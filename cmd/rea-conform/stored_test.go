@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/rea-conform/rea/conform/baseline"
 	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
@@ -24,12 +25,14 @@ func TestFilesOfVersion1OpenWhole(t *testing.T) {
 			t.Errorf("%s lost something", name)
 		}
 	}
-	s, err := snapshot.Read(stored("snapshot.json"))
-	expectWrittenBack("snapshot.json", s, err)
+	for _, name := range []string{"snapshot.json", "builtin-snapshot.json", "universal-snapshot.json"} {
+		s, err := snapshot.Read(stored(name))
+		expectWrittenBack(name, s, err)
+	}
 	bundle, err := evidence.ReadBundle(stored("bundle.json"))
 	expectWrittenBack("bundle.json", bundle, err)
 
-	for name, want := range map[string]int{"transcript.jsonl": 4, "capture.jsonl": 1, "baseline": 16} {
+	for name, want := range map[string]int{"transcript.jsonl": 4, "capture.jsonl": 1, "baseline": 16, "mcp-capture.jsonl": 3} {
 		exchanges := 0
 		for entry, err := range transcript.Entries([]string{stored(name)}, nil) {
 			if err != nil {
@@ -46,4 +49,28 @@ func TestFilesOfVersion1OpenWhole(t *testing.T) {
 	if r, err := rules.Read(stored("baseline/" + rules.FileName)); err != nil || len(r.Ignore) != 1 || len(r.Known) != 1 {
 		t.Errorf("the rules are %+v, %v", r, err)
 	}
+}
+
+// Nothing in rea reads a report, but other programs do.
+func TestReportKeepsEveryMemberOfVersion1(t *testing.T) {
+	stored := testenv.Root(t, "testdata", "stored", "v1")
+	r, err := baseline.Diff(t.Context(), filepath.Join(stored, "snapshot.json"), filepath.Join(stored, "transcript.jsonl"), rules.Rules{})
+	testenv.Must(t, err)
+	var text bytes.Buffer
+	testenv.Must(t, r.WriteJSON(&text))
+	now, err := canon.Parse(text.Bytes())
+	testenv.Must(t, err)
+	var expectMembers func(path string, was, is canon.Value)
+	expectMembers = func(path string, was, is canon.Value) {
+		if is == nil {
+			t.Errorf("the report lacks %s", path)
+		} else if before, after := was.Elements(), is.Elements(); was.IsArray() && len(before) > 0 {
+			expectMembers(path+"[0]", before[0], append(after, nil)[0])
+		} else if was.IsObject() {
+			for name, member := range was.Members() {
+				expectMembers(path+"."+name, member, is.Get(name))
+			}
+		}
+	}
+	expectMembers("$", testenv.ReadJSON(t, filepath.Join(stored, "report.json")), now)
 }

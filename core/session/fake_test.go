@@ -19,11 +19,12 @@ import (
 
 // fake is a provider whose every answer states the target, profile and edits behind it.
 type fake struct {
-	version string
-	missing bool
-	calls   atomic.Int64
-	open    atomic.Int64
-	gate    func(ctx context.Context, r Request) // runs inside each call
+	version     string
+	missing     bool
+	limitations []string
+	calls       atomic.Int64
+	open        atomic.Int64
+	gate        func(ctx context.Context, r Request) // runs inside each call
 }
 
 func (f *fake) Describe() Description {
@@ -68,7 +69,7 @@ func (a *fakeAnalysis) Call(ctx context.Context, r Request) (Answer, error) {
 			return Answer{}, errAfterWrite
 		}
 	}
-	return Answer{Result: truth(a.target.SHA256, a.version, a.edits, r.Parameters.Get("procedure").Text())}, ctx.Err()
+	return Answer{Result: truth(a.target.SHA256, a.version, a.edits, r.Parameters.Get("procedure").Text()), Limitations: a.limitations}, ctx.Err()
 }
 
 func (a *fakeAnalysis) Close() error {

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/result"
 )
 
 func openFake(t *testing.T, config Config, f *fake) *Session {
@@ -126,5 +128,22 @@ func TestWrongDocumentIsRefusedWithoutTheProvider(t *testing.T) {
 	request.Parameters = request.Parameters.With("document", canon.Quote("other.bin"))
 	if _, err := openFake(t, Config{}, f).Execute(t.Context(), request); !fault.Is(err, fault.InvalidRequest) || f.calls.Load() > 0 {
 		t.Errorf("got %v after %d calls", err, f.calls.Load())
+	}
+}
+
+func TestDamagedAnswerIsNotStored(t *testing.T) {
+	for limitation, kept := range map[string]bool{
+		evidence.DamagePrefix + "work was lost.":                      false,
+		result.NotePrefix + "It calls " + evidence.DamagePrefix + ".": true, // a name from the binary
+	} {
+		f, store := &fake{limitations: []string{limitation}}, new(memoryStore)
+		for range 2 {
+			if _, err := openFake(t, Config{Store: store}, f).Execute(t.Context(), question("f")); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if calls := f.calls.Load(); (calls == 1) != kept {
+			t.Errorf("%q: two sessions made %d calls", limitation, calls)
+		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func process(t *testing.T, args ...string) *exec.Cmd {
@@ -116,5 +117,56 @@ func TestSignalGivesItsExitStatus(t *testing.T) {
 		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 128+int(signal) {
 			t.Errorf("%v: %v", signal, cmd.ProcessState)
 		}
+	}
+}
+
+func TestClosedPipeLosesNoFile(t *testing.T) {
+	for _, stream := range []string{"stdout", "stderr", "both"} {
+		folder := t.TempDir()
+		args := read(t, 0)
+		for _, flag := range []string{"snapshot", "bundle", "record"} {
+			args = append(args, "--"+flag, filepath.Join(folder, flag))
+		}
+		reader, closed, err := os.Pipe()
+		testenv.Must(t, err)
+		reader.Close()
+		var stderr bytes.Buffer
+		cmd, want := process(t, args...), 128+int(syscall.SIGPIPE)
+		switch stream {
+		case "stdout":
+			cmd.Stdout, cmd.Stderr = closed, &stderr
+		case "stderr": // the error is written there
+			cmd.Args, cmd.Stderr, want = append(cmd.Args, "--filter-output", "nothing", "--format", "text"), closed, 1
+		default:
+			cmd.Stdout, cmd.Stderr = closed, closed
+		}
+		_ = cmd.Run()
+		closed.Close()
+		if saved, _ := os.ReadDir(folder); len(saved) != 3 || cmd.ProcessState.ExitCode() != want || stderr.Len() > 0 {
+			t.Errorf("with %s closed: %v, and saved %v\n%s", stream, cmd.ProcessState, saved, &stderr)
+		}
+	}
+}
+
+func TestFailedOutputHidesNoFailedSave(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "no-such-folder")
+	status, stdout, stderr := rea(t, read(t, 0, "--filter-output", "nothing", "--snapshot", folder+"/s.json", "--bundle", folder+"/b.json")...)
+	if said := stdout + stderr; status != 1 || !strings.Contains(said, "s.json") || !strings.Contains(said, "b.json") {
+		t.Errorf("status %d\n%s", status, said)
+	}
+}
+
+func TestPathsFromAClientsSettingsMayStartWithATilde(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("REA_CACHE_DIR", "~/cache")
+	t.Setenv("REA_EPHEMERAL", "")
+	succeed(t, read(t, 0)...)
+	succeed(t, read(t, 0, "--record", "~/calls.jsonl")...)
+	t.Setenv("REA_TRANSCRIPT", "~/calls.jsonl")
+	t.Setenv("REA_REPLAY_LOG", "~/log")
+	succeed(t, read(t, 0, "--provider", "replay")...)
+	if made, _ := os.ReadDir(home); len(made) != 3 {
+		t.Errorf("the home folder holds %v", made)
 	}
 }

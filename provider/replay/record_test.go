@@ -164,3 +164,18 @@ func TestRecordingOfADerivedRecordingIsDerived(t *testing.T) {
 		t.Errorf("the copy is\n%s", got)
 	}
 }
+
+func TestRecordedErrorNamesNoFolder(t *testing.T) {
+	binary := testenv.Fixture(t, fixture)
+	refusing := engine{fail: func(r session.Request) error {
+		return fault.Rejected(r.Operation, fault.Unusable, "%s is damaged.", binary)
+	}}
+	path := filepath.Join(t.TempDir(), "t.jsonl")
+	s := open(t, replay.Record(refusing, path))
+	_, err := s.Execute(t.Context(), readName)
+	wantError(t, err, fault.InvalidRequest, binary)
+	testenv.Must(t, s.Close(t.Context()))
+	if got := testenv.Content(t, path); strings.Count(got, `"message":"`+fixture+` is damaged."`) != 2 {
+		t.Errorf("the transcript is\n%s", got)
+	}
+}
