@@ -25,7 +25,7 @@ func (s *Session) bindHeld(t target.Target, request OpenRequest) (*opened, error
 	}
 	chosen, err := s.config.Find(o.providerID)
 	if automatic && (err != nil || chosen.OnRequest) {
-		return o, nil
+		return o, nil //nolint:nilerr // a maker that this rea lacks is not needed
 	} else if err != nil {
 		return nil, err
 	}
