@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"errors"
+	"io"
 	"sync"
 )
 
@@ -83,12 +85,16 @@ func await(ctx context.Context, ready chan struct{}) error {
 }
 
 // alone runs act after every earlier call has finished, and before any later one decides.
+//
+// A context that ends with the cause io.EOF means that the caller has left, and not that it has changed
+// its mind. Then act still runs, since it may be a save, or decide what a later save holds.
 func (l *line) alone(ctx context.Context, act func() error) error {
 	t := l.join(ctx, true)
 	defer t.leave()
-	if err := await(ctx, t.mayRun); err != nil {
+	if err := await(ctx, t.mayRun); err != nil && !errors.Is(context.Cause(ctx), io.EOF) {
 		return err
 	}
+	<-t.mayRun
 	return act()
 }
 

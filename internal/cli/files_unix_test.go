@@ -3,7 +3,9 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -168,5 +170,33 @@ func TestPathsFromAClientsSettingsMayStartWithATilde(t *testing.T) {
 	succeed(t, read(t, 0, "--provider", "replay")...)
 	if made, _ := os.ReadDir(home); len(made) != 3 {
 		t.Errorf("the home folder holds %v", made)
+	}
+}
+
+func TestServerSavesWhenItsOutputFails(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "snapshot.json")
+	t.Setenv("REA_REPLAY_FAULTS", "list_strings=delay:1h")
+	cmd := process(t, "mcp", "--provider", "replay")
+	stdin, _ := cmd.StdinPipe()
+	stdout, _ := cmd.StdoutPipe()
+	testenv.Must(t, cmd.Start())
+	replies, id := bufio.NewReader(stdout), 0
+	send := func(method, params string, awaited bool) {
+		id++
+		fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, params)
+		if awaited {
+			_, _ = replies.ReadString('\n')
+		}
+	}
+	send("initialize", `{"capabilities":{},"clientInfo":{"name":"test","version":"1"},"protocolVersion":"2025-06-18"}`, true)
+	send("tools/call", fmt.Sprintf(`{"name":"open_binary","arguments":{"path":%q}}`, testenv.Fixture(t, "ledger-arm64-O1")), true)
+	send("tools/call", `{"name":"list_segments"}`, true)
+	send("tools/call", `{"name":"list_strings"}`, false)
+	send("tools/call", fmt.Sprintf(`{"name":"close_binary","arguments":{"snapshot_path":%q}}`, path), false)
+	stdout.Close()
+	send("ping", `{}`, false)
+	_ = cmd.Wait()
+	if s, err := snapshot.Read(path); err != nil || len(s.Entries()) != 1 || cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("%v: %v", cmd.ProcessState, err)
 	}
 }

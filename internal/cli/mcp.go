@@ -2,9 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"io"
 	"log/slog"
 	"os"
 	"strconv"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +27,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			log := slog.New(slog.NewJSONHandler(a.stderr, nil))
 			options, err := serverOptions(&flags, log)
 			if options.Compact = compact; err == nil {
-				err = mcpserver.Serve(cmd.Context(), a.stdin, a.stdout, options)
+				err = a.serve(cmd.Context(), options)
 			}
 			if err != nil {
 				envelope := fault.From(err)
@@ -36,6 +40,32 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&compact, "compact", false, "Reply briefly and in pages, unless a call asks for the full view")
 	flags.add(cmd)
 	return cmd
+}
+
+// serve stops the server as a signal would when its output fails, so that the saves in its line still happen.
+func (a *app) serve(ctx context.Context, options mcpserver.Options) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	out := &stoppingWriter{Writer: a.stdout, stop: stop}
+	err := mcpserver.Serve(ctx, a.stdin, out, options)
+	if failure := out.failure.Load(); failure != nil {
+		return errors.Join(err, *failure)
+	}
+	return err
+}
+
+type stoppingWriter struct {
+	io.Writer
+	stop    func()
+	failure atomic.Pointer[error]
+}
+
+func (w *stoppingWriter) Write(p []byte) (int, error) {
+	if _, err := w.Writer.Write(p); err != nil {
+		w.failure.CompareAndSwap(nil, &err)
+		w.stop()
+	}
+	return len(p), nil
 }
 
 func serverOptions(flags *providerFlags, log *slog.Logger) (options mcpserver.Options, err error) {
