@@ -3,7 +3,9 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 func process(t *testing.T, args ...string) *exec.Cmd {
@@ -116,5 +119,84 @@ func TestSignalGivesItsExitStatus(t *testing.T) {
 		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 128+int(signal) {
 			t.Errorf("%v: %v", signal, cmd.ProcessState)
 		}
+	}
+}
+
+func TestClosedPipeLosesNoFile(t *testing.T) {
+	for _, stream := range []string{"stdout", "stderr", "both"} {
+		folder := t.TempDir()
+		args := read(t, 0)
+		for _, flag := range []string{"snapshot", "bundle", "record"} {
+			args = append(args, "--"+flag, filepath.Join(folder, flag))
+		}
+		reader, closed, err := os.Pipe()
+		testenv.Must(t, err)
+		reader.Close()
+		var stderr bytes.Buffer
+		cmd, want := process(t, args...), 128+int(syscall.SIGPIPE)
+		switch stream {
+		case "stdout":
+			cmd.Stdout, cmd.Stderr = closed, &stderr
+		case "stderr": // the error is written there
+			cmd.Args, cmd.Stderr, want = append(cmd.Args, "--filter-output", "nothing", "--format", "text"), closed, 1
+		default:
+			cmd.Stdout, cmd.Stderr = closed, closed
+		}
+		_ = cmd.Run()
+		closed.Close()
+		if saved, _ := os.ReadDir(folder); len(saved) != 3 || cmd.ProcessState.ExitCode() != want || stderr.Len() > 0 {
+			t.Errorf("with %s closed: %v, and saved %v\n%s", stream, cmd.ProcessState, saved, &stderr)
+		}
+	}
+}
+
+func TestFailedOutputHidesNoFailedSave(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "no-such-folder")
+	status, stdout, stderr := rea(t, read(t, 0, "--filter-output", "nothing", "--snapshot", folder+"/s.json", "--bundle", folder+"/b.json")...)
+	if said := stdout + stderr; status != 1 || !strings.Contains(said, "s.json") || !strings.Contains(said, "b.json") {
+		t.Errorf("status %d\n%s", status, said)
+	}
+}
+
+func TestPathsFromAClientsSettingsMayStartWithATilde(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("REA_CACHE_DIR", "~/cache")
+	t.Setenv("REA_EPHEMERAL", "")
+	succeed(t, read(t, 0)...)
+	succeed(t, read(t, 0, "--record", "~/calls.jsonl")...)
+	t.Setenv("REA_TRANSCRIPT", "~/calls.jsonl")
+	t.Setenv("REA_REPLAY_LOG", "~/log")
+	succeed(t, read(t, 0, "--provider", "replay")...)
+	if made, _ := os.ReadDir(home); len(made) != 3 {
+		t.Errorf("the home folder holds %v", made)
+	}
+}
+
+func TestServerSavesWhenItsOutputFails(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "snapshot.json")
+	t.Setenv("REA_REPLAY_FAULTS", "list_strings=delay:1h")
+	cmd := process(t, "mcp", "--provider", "replay")
+	stdin, _ := cmd.StdinPipe()
+	stdout, _ := cmd.StdoutPipe()
+	testenv.Must(t, cmd.Start())
+	replies, id := bufio.NewReader(stdout), 0
+	send := func(method, params string, awaited bool) {
+		id++
+		fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, params)
+		if awaited {
+			_, _ = replies.ReadString('\n')
+		}
+	}
+	send("initialize", `{"capabilities":{},"clientInfo":{"name":"test","version":"1"},"protocolVersion":"2025-06-18"}`, true)
+	send("tools/call", fmt.Sprintf(`{"name":"open_binary","arguments":{"path":%q}}`, testenv.Fixture(t, "ledger-arm64-O1")), true)
+	send("tools/call", `{"name":"list_segments"}`, true)
+	send("tools/call", `{"name":"list_strings"}`, false)
+	send("tools/call", fmt.Sprintf(`{"name":"close_binary","arguments":{"snapshot_path":%q}}`, path), false)
+	stdout.Close()
+	send("ping", `{}`, false)
+	_ = cmd.Wait()
+	if s, err := snapshot.Read(path); err != nil || len(s.Entries()) != 1 || cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("%v: %v", cmd.ProcessState, err)
 	}
 }
