@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -69,6 +70,11 @@ func CompareFunctions(leftRecord, rightRecord *evidence.Record) (*evidence.Recor
 	}
 	if leftRecord.Edited() || rightRecord.Edited() {
 		c.Limitations = append(c.Limitations, evidence.EditedSentence)
+	}
+	for _, sentence := range slices.Concat(leftRecord.Limitations, rightRecord.Limitations) {
+		if evidence.IsDamage(sentence) && !slices.Contains(c.Limitations, sentence) {
+			c.Limitations = append(c.Limitations, sentence)
+		}
 	}
 	links := []string{string(leftRecord.ID), string(rightRecord.ID)}
 	for _, d := range dimensions {

@@ -149,9 +149,9 @@ func Particular(r *evidence.Record) []string {
 	var standing []string
 	empty := foundNothing(r)
 	for _, text := range r.ShownLimitations() {
-		if start := strings.Index(text, result.NotePrefix); start >= 0 {
+		if start := strings.Index(text, result.NotePrefix); start >= 0 && !evidence.IsDamage(text) {
 			notes = append(notes, text[start:])
-		} else if empty || text == evidence.EditedSentence || text == evidence.ReplaySentence {
+		} else if empty || evidence.IsDamage(text) || text == evidence.EditedSentence || text == evidence.ReplaySentence {
 			standing = append(standing, text)
 		}
 	}
