@@ -24,6 +24,16 @@ func addressOf(importNumber int32, offset uint64) result.Address {
 	return result.Address{Offset: offset}
 }
 
+func addressAt(place program.Place) result.Address { return addressOf(place.Import, place.Addr) }
+
+// placeOf is the reverse of addressAt. An import that does not exist gives the zero place, to which nothing refers.
+func (q *question) placeOf(addr result.Address) program.Place {
+	if addr.Space != "" {
+		return program.Place{Import: q.importAt(addr)}
+	}
+	return program.Place{Addr: addr.Offset}
+}
+
 func entryOf(f *program.Function) string { return addressOf(f.Import, f.Entry).String() }
 
 func entryOrNull(f *program.Function) *string {

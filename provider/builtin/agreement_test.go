@@ -35,9 +35,18 @@ func TestAnswersAgree(t *testing.T) {
 	}
 }
 
+func isStub(s subject, row result.ProcedureRow) bool {
+	p := s.Analysis.(*analysis).program
+	return row.Procedure.Thunk && p.IsStub(p.FunctionAt(offset(s, row.Address)))
+}
+
 func checkResolves(s subject, row result.ProcedureRow) {
 	answer, err := s.call(ops.ProcedureAddress, args{"procedure": row.Value})
-	if err != nil && !strings.Contains(err.Error(), " at "+row.Address) || err == nil && answer.Result.Text() != row.Address {
+	want := row.Address
+	if isStub(s, row) && !strings.HasPrefix(row.Value, "thunk_") {
+		want = *row.Procedure.ThunkTarget
+	}
+	if err != nil && !strings.Contains(err.Error(), " at "+want) || err == nil && answer.Result.Text() != want {
 		s.Errorf("%q at %s resolves to %s, %v", row.Value, row.Address, answer.Result, err)
 	}
 	if name := ask[string](s, ops.AddressName, args{"address": row.Address}); name != row.Value {
@@ -59,12 +68,12 @@ func checkDossier(s subject, row result.ProcedureRow) {
 		s.Errorf("%s: %d bytes in blocks, %+v, %+v", row.Value, inBlocks, d.Procedure.Body, d.FacetAvailability)
 	}
 	for _, callee := range d.Callees {
-		if callers := ask[[]string](s, ops.ProcedureCallers, args{"procedure": callee.Address}); !slices.Contains(callers, row.Address) {
+		if callers := ask[[]string](s, ops.ProcedureCallers, args{"procedure": callee.Address}); slices.Contains(callers, row.Address) == isStub(s, row) {
 			s.Errorf("%s calls %s, whose callers are %v", row.Value, callee.Name, callers)
 		}
 	}
 	for _, edge := range d.OutgoingReferences {
-		if sources := ask[[]string](s, ops.Xrefs, args{"address": edge.TargetAddress}); !slices.Contains(sources, edge.SourceAddress) {
+		if sources := ask[[]string](s, ops.Xrefs, args{"address": edge.TargetAddress}); slices.Contains(sources, edge.SourceAddress) == isStub(s, row) {
 			s.Errorf("%s refers to %s, whose xrefs are %v", edge.SourceAddress, edge.TargetAddress, sources)
 		}
 	}

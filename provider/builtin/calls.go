@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rea-conform/rea/core/result"
@@ -8,54 +9,49 @@ import (
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-// isCall reports whether a reference is a call, or a jump to the entry of another function.
+// isCall reports whether a reference is a call, a jump to the entry of another function, or a jump into a part that was split off.
 func (q *question) isCall(ref program.Ref) bool {
-	switch {
-	case ref.Kind.IsCall():
-		return true
-	case ref.Kind != program.Jump && ref.Kind != program.ComputedJump:
-		return false
-	case ref.Import != 0:
-		return true
+	if !ref.Kind.IsFlow() || ref.Kind.IsCall() || ref.Import != 0 {
+		return ref.Kind.IsFlow()
 	}
-	to := q.program.FunctionAt(ref.To)
-	return to != nil && to != q.program.FunctionContaining(ref.From)
+	from, to := q.program.FunctionContaining(ref.From), q.program.FunctionContaining(ref.To)
+	return to != nil && to != from && (to.Entry == ref.To || q.program.Parent(to) == from)
 }
 
-func procedureCallers(q *question, body *program.Body) []string {
-	return entriesOf(q.callers(body, q.program.RefsInto(body)))
+// returnsToParent reports whether a jump leads from a part that was split off back into its function.
+func (q *question) returnsToParent(ref program.Ref) bool {
+	from, to := q.program.FunctionContaining(ref.From), q.program.FunctionContaining(ref.To)
+	return from != nil && to != nil && q.program.Parent(from) == to
 }
+
+func procedureCallers(q *question, body *program.Body) []string { return entriesOf(q.callers(body)) }
 
 func procedureCallees(q *question, body *program.Body) []string { return entriesOf(q.callees(body)) }
 
-// callers lists the functions that call into a body, and audits the list.
-func (q *question) callers(body *program.Body, incoming []program.Ref) []*program.Function {
-	var callers []*program.Function
-	var jumps, taken []uint64
-	for _, ref := range incoming {
-		switch {
-		case q.isCall(ref):
-			callers = append(callers, q.program.FunctionContaining(ref.From))
-		case body.Holds(ref.From) && (ref.Kind.IsFlow() || ref.To != body.Function.Entry):
-		case ref.Kind.IsFlow():
-			jumps = append(jumps, ref.From)
-		case ref.To == body.Function.Entry && q.escapes(ref):
-			taken = append(taken, ref.From)
-		}
-	}
+// callers lists the functions that call a body or what it stands for, and audits the list.
+func (q *question) callers(body *program.Body) []*program.Function {
+	f := cmp.Or(q.program.FunctionIn(q.program.Behind(body.Function.Place())), body.Function)
+	callers, jumps, taken := q.findCallers(f)
 	q.audit(result.DirectionCallers,
 		gap{"other code jumps into the function from %s.", jumps},
-		gap{"the function's address is taken at %s, so it may also be called indirectly.", taken})
-	return inAddressOrder(callers)
+		gap{"the function's address is taken at %s, so it may also be called indirectly.", taken},
+		gap{strayReference, q.program.Strays(f.Place())})
+	return callers
 }
 
-// escapes reports whether a reference to a function lets unknown code call it.
-// A slot does not, as long as all that reads it is a call or a stub.
-func (q *question) escapes(ref program.Ref) bool {
-	return !q.program.IsSlot(ref.From) || slices.ContainsFunc(q.program.RefsTo(ref.From), func(reader program.Ref) bool {
-		f := q.program.FunctionContaining(reader.From)
-		return f == nil || q.program.ThunkTarget(f) == nil && q.program.InstAt(reader.From).Flow == disasm.Next
-	})
+// findCallers looks through f's stubs and slots. It also says where other code jumps into f, and where its address is taken.
+func (q *question) findCallers(f *program.Function) (callers []*program.Function, jumps, taken []uint64) {
+	for _, ref := range slices.Concat(q.program.RefsThrough(f.Place()), q.program.RefsPastEntry(f)) {
+		switch from := q.program.FunctionContaining(ref.From); {
+		case q.isCall(ref):
+			callers = append(callers, from)
+		case !ref.Kind.IsFlow():
+			taken = append(taken, ref.From)
+		case from != f && !q.returnsToParent(ref):
+			jumps = append(jumps, ref.From)
+		}
+	}
+	return inAddressOrder(callers), jumps, taken
 }
 
 // callees lists the functions that a body calls, and audits the list.
@@ -68,7 +64,7 @@ func (q *question) callees(body *program.Body) []*program.Function {
 	for _, ref := range body.Refs {
 		if q.isCall(ref) {
 			callees = append(callees, q.program.Target(ref))
-		} else if ref.Kind.IsFlow() && !body.Holds(ref.To) {
+		} else if ref.Kind.IsFlow() && !body.Holds(ref.To) && !q.returnsToParent(ref) {
 			leaving = append(leaving, ref.From)
 		}
 	}
@@ -83,8 +79,9 @@ func (q *question) callees(body *program.Body) []*program.Function {
 	q.audit(result.DirectionCallees,
 		gap{"no known function is the destination of the call at %s.", unresolved},
 		gap{"the destination of the jump at %s is computed at run time.", computed},
-		gap{"the destination at %s comes in a register, and another path may bring another.", carried},
+		gap{"the destination at %s comes in a register or a variable, which may also hold another.", carried},
 		gap{"a jump at %s leaves the function without being a call.", slices.Compact(leaving)},
+		gap{"bytes at %s that no known path reaches seem to call a function.", q.program.MissedCalls(body)},
 		gap{"the code at %s could not be decoded.", body.Undecodable})
 	return inAddressOrder(callees)
 }

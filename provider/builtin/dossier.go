@@ -26,7 +26,7 @@ func analyzeFunction(q *question, body *program.Body) result.Dossier {
 	incoming := q.program.RefsInto(body)
 	d.FacetAvailability = facets(result.Availability{Available: true})
 	d.Assembly = q.assembly(body)
-	d.Callers = q.identitiesOf(q.callers(body, incoming))
+	d.Callers = q.identitiesOf(q.callers(body))
 	d.Callees = q.identitiesOf(q.callees(body))
 	d.IncomingReferences = q.edges(slices.DeleteFunc(incoming, func(ref program.Ref) bool { return body.Holds(ref.From) }))
 	d.OutgoingReferences = q.edges(body.Refs)
@@ -69,12 +69,25 @@ func (q *question) referenced(body *program.Body) (texts, names []result.Referen
 		if ref.Kind.IsFlow() {
 			continue
 		}
-		if s, ok := q.program.StringAround(ref.To); ok {
+		if s, ok := q.textAt(ref); ok {
 			texts = append(texts, result.Referenced{Address: result.FormatAddress(s.Addr), Value: s.Value(), SourceAddress: source})
 			q.repeatedBytes += s.Size()
 		}
 	}
 	return inTextOrder(texts), inTextOrder(names)
+}
+
+// textAt returns the text from where a reference leads, directly or through a slot.
+func (q *question) textAt(ref program.Ref) (program.String, bool) {
+	to := ref.To
+	if slot, ok := q.program.PointerAt(to); ok && q.program.IsSlot(to) {
+		to = slot.Target
+	}
+	s, ok := q.program.StringAround(to)
+	if !ok {
+		return s, false
+	}
+	return s.From(to), true
 }
 
 func inTextOrder(rows []result.Referenced) []result.Referenced {

@@ -20,16 +20,25 @@ var generalLimitations = []string{
 }
 
 const (
-	functionSources  = "Functions come from symbols, entry points, unwind and function tables, calls and pointers; code that none of these leads to is not listed."
-	stringScan       = "Strings are runs of printable text found by scanning the data, so some are chance bytes, and most under four characters are left out."
+	functionSources = "Functions come from symbols, entry points, unwind and function tables, calls and pointers; code that none of these leads to is not listed."
+	stringScan      = "The file's data was scanned for UTF-8, UTF-16 and UTF-32 text; a few strings are chance bytes. Text under four characters, and most Chinese, Japanese " +
+		"or Korean UTF-16, counts only where code or a pointer addresses it. Text that is compressed, encrypted, in another encoding, or built by the code is not found."
 	nameSources      = "Names are the file's symbols, and names made up for functions and import slots; other addresses have none."
 	regexSyntax      = "A regular expression has Go's RE2 syntax, which lacks backreferences and lookaround."
 	noFixups         = "Bytes are as the file stores them: relocations are not applied."
-	referenceSources = "References come from instruction operands, switch tables and pointers in data; an address that is computed at run time has none."
-	assemblyText     = "Assembly is in the disassembler's own spelling; an instruction that it cannot name is shown as its bytes."
-	noTypes          = "Parameters, return types and local variables are not recovered."
-	knownCallsOnly   = "A call counts only if the file fixes its destination; a jump to another function's entry counts as a call."
-	layoutUnchecked  = "The layout is the provider's reading of the headers, and nothing independent has checked it."
+	referenceSources = "The instructions of all known functions, their switch tables and the pointers in data were searched for references. " +
+		"An address that is computed at run time, or used only by another file or by code in no known function, has none."
+	tableReach    = "Code that takes or indexes a table's address counts as using all its pointers. Without a sized symbol, the table's start is a guess."
+	callerSources = "All known functions were searched for calls and tail calls, direct or through a linker stub or slot. " +
+		"Calls through a pointer, from another file, or to a function that is looked up at run time are not found, and neither is an inlined copy."
+	searchedNames   = "The names of all known functions were searched. A function whose symbol was stripped has a made-up name, and one that was inlined has none."
+	importSources   = "Imports are those in the file's tables; what the program looks up at run time, or has linked into it, is not listed."
+	exportSources   = "Exports are those in the file's tables, and their callers are only those in this file."
+	strayReference  = "bytes at %s that no known path reaches seem to be code that refers to it."
+	assemblyText    = "Assembly is in the disassembler's own spelling; an instruction that it cannot name is shown as its bytes."
+	noTypes         = "Parameters, return types and local variables are not recovered."
+	knownCallsOnly  = "A call counts only if the file fixes its destination; a jump to another function's entry, or into a part that was split off as cold, counts as a call."
+	layoutUnchecked = "The layout is the provider's reading of the headers, and nothing independent has checked it."
 )
 
 const (

@@ -13,8 +13,8 @@ var nameSourceText = map[program.Source]string{program.Stated: "imported", progr
 func listNames(q *question) (any, error) {
 	if name := q.text("name"); name != "" {
 		var rows []result.NameRow
-		for _, addr := range q.addressesNamed(name) {
-			rows = q.appendNames(rows, addr)
+		for _, place := range q.placesNamed(name, program.Qualified) {
+			rows = q.appendNames(rows, addressAt(place))
 		}
 		return slices.DeleteFunc(rows, func(row result.NameRow) bool { return row.Value != name }), nil
 	}
@@ -43,7 +43,7 @@ func (q *question) appendNames(rows []result.NameRow, addr result.Address) []res
 	var names []program.Name
 	var function *program.Function
 	if number := q.importAt(addr); number != 0 {
-		names, function = []program.Name{{Value: q.program.ImportName(number)}}, q.program.Imported(addr.Offset)
+		names, function = []program.Name{{Value: q.program.ImportName(number)}}, q.program.ListedImport(number)
 	} else if addr.Space == "" {
 		names, function = q.program.NamesAt(addr.Offset), q.program.FunctionAt(addr.Offset)
 	}

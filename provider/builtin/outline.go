@@ -3,9 +3,7 @@ package builtin
 import (
 	"context"
 
-	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
@@ -48,21 +46,21 @@ type String struct {
 	Terminated bool
 }
 
-// StringRef is a reference from an instruction or a pointer to any byte of a string.
+// StringRef is a reference from an instruction or a pointer to any character of a string.
 type StringRef struct{ From, To uint64 }
 
 // Import is a symbol that another image provides.
 type Import struct {
 	Name    string // as the file has it
 	Library string // empty if the file does not say
-	Kind    string // as in [result.LinkageRow]
+	Kind    string // as in a row of list_imports
 }
 
 // Export is a symbol that the image provides.
 type Export struct {
 	Name    string // as the file has it
 	Address uint64 // 0 if it has none in the image; for a PE forwarder, that of the forwarder's text
-	Kind    string // as in [result.LinkageRow]
+	Kind    string // as in a row of list_imports
 	Library string // where it is forwarded to, if anywhere
 }
 
@@ -91,35 +89,15 @@ func outline(p *program.Program) *Outline {
 	}
 	for _, s := range p.Strings() {
 		o.Strings = append(o.Strings, String{Address: s.Addr, Length: s.Size(), Encoding: s.Encoding(), Terminated: s.Terminated})
-		for _, ref := range p.RefsWithin(s.Range()) {
+		for _, ref := range p.RefsToText(s) {
 			o.StringRefs = append(o.StringRefs, StringRef{ref.From, ref.To})
 		}
 	}
-	for _, i := range p.Imports {
-		o.Imports = append(o.Imports, Import{Name: i.Name, Library: i.From, Kind: importKind(i)})
+	for n, i := range p.Imports {
+		o.Imports = append(o.Imports, Import{Name: i.Name, Library: i.From, Kind: importKind(p, int32(n+1))})
 	}
 	for _, e := range p.Exports {
 		o.Exports = append(o.Exports, Export{Name: e.Name, Address: e.Addr, Kind: exportKind(e), Library: e.Forward})
 	}
 	return o
-}
-
-func importKind(i objfile.Import) string {
-	switch {
-	case i.Function:
-		return result.FunctionSymbol
-	case i.Data:
-		return result.DataSymbol
-	}
-	return result.UnknownSymbol
-}
-
-func exportKind(e objfile.Export) string {
-	switch {
-	case e.Forward != "":
-		return result.UnknownSymbol
-	case e.Function:
-		return result.FunctionSymbol
-	}
-	return result.DataSymbol
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
@@ -98,17 +99,49 @@ func (q *question) refsTo(addr result.Address) []program.Ref {
 	return nil
 }
 
-func xrefs(q *question) (any, error) {
+// referred resolves the address that xrefs or find_uses asks about, and notes what may hide a reference to it.
+func (q *question) referred() (result.Address, program.Place, error) {
 	addr, err := q.symbol()
+	if err != nil {
+		return addr, program.Place{}, err
+	}
+	place := q.placeOf(addr)
+	q.notes = slices.Clone(scanLimitations[q.image.Scannable])
+	if strays := q.program.Strays(place); len(strays) > 0 {
+		q.notes = append(q.notes, note(strayReference, listAddresses(strays)))
+	}
+	return addr, place, nil
+}
+
+func xrefs(q *question) (any, error) {
+	_, place, err := q.referred()
 	if err != nil {
 		return nil, err
 	}
-	q.notes = scanLimitations[q.image.Scannable]
 	var sources []uint64
-	for _, ref := range q.refsTo(addr) {
+	for _, ref := range q.program.Refs(place) {
 		sources = append(sources, ref.From)
 	}
 	return formatAddresses(slices.Compact(sources)), nil
+}
+
+func findUses(q *question) (any, error) {
+	addr, place, err := q.referred()
+	if err != nil {
+		return nil, err
+	}
+	uses := result.Uses{Address: addr.String()}
+	for _, ref := range q.program.Uses(place) {
+		use := result.Use{Source: result.FormatAddress(ref.From), Target: addressOf(ref.Import, ref.To).String()}
+		if s, ok := q.program.StringAround(ref.To); ok && ref.To != s.Addr {
+			use.Text = s.From(ref.To).Value()
+		}
+		if q.repeatedBytes += len(use.Text); q.repeatedBytes > maxRepeatedBytes {
+			return nil, fault.New(fault.ResourceConstraint, "The uses of the string at %s would take over %d MiB to list.", addr, maxRepeatedBytes>>20).Remedy("Ask for its xrefs.")
+		}
+		uses.Uses = append(uses.Uses, use)
+	}
+	return uses, nil
 }
 
 func (q *question) typedReferences(refs []program.Ref) []result.Reference {

@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"slices"
+
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/result"
@@ -14,6 +16,14 @@ func (q *question) containing(addr result.Address) *program.Function {
 	return q.program.FunctionContaining(addr.Offset)
 }
 
+// procedureAt returns the function that holds an address, or that the slot there leads to.
+func (q *question) procedureAt(addr result.Address) *program.Function {
+	if f := q.containing(addr); f != nil {
+		return f
+	}
+	return q.program.FunctionIn(q.program.Behind(q.placeOf(addr)))
+}
+
 // procedure resolves an explicit address, then a name, then bare hex.
 func (q *question) procedure() (*program.Function, error) {
 	text := q.text("procedure")
@@ -22,25 +32,21 @@ func (q *question) procedure() (*program.Function, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f := q.containing(addr); f != nil {
+		if f := q.procedureAt(addr); f != nil {
 			return f, nil
 		}
 		return nil, fault.Rejected(q.operation, fault.NotFound, "No function holds the address %s; the image starts at %s.", addr, result.FormatAddress(q.image.Base)).
 			Remedy("Give an exact name or an address in a function; list_procedures shows them.")
 	}
-	named := q.functionsNamed(text)
+	named := q.meanings(text, func(place program.Place) bool { return q.program.FunctionIn(place) != nil })
 	if len(named) == 1 {
-		return named[0], nil
+		return q.program.FunctionIn(named[0]), nil
 	}
 	if len(named) > 1 {
-		candidates := make([]lookup.Candidate, len(named))
-		for i, f := range named {
-			candidates[i] = lookup.Candidate{Name: q.program.FunctionName(f), Address: entryOf(f), Kind: q.candidateKind(f)}
-		}
-		return nil, lookup.Ambiguous(q.operation, text, candidates)
+		return nil, q.ambiguous(text, named)
 	}
-	if addr, err := q.parseAddress(text); err == nil && q.containing(addr) != nil {
-		return q.containing(addr), nil
+	if addr, err := q.parseAddress(text); err == nil && q.procedureAt(addr) != nil {
+		return q.procedureAt(addr), nil
 	}
 	var known []string
 	for _, f := range q.program.Functions() {
@@ -49,58 +55,18 @@ func (q *question) procedure() (*program.Function, error) {
 	return nil, lookup.NotFound(q.operation, "function", text, known)
 }
 
-// candidateKind tells an import and its stub from other functions of that name.
-func (q *question) candidateKind(f *program.Function) string {
-	if f.Import != 0 {
-		return "import"
-	}
-	if to := q.program.ThunkTarget(f); to != nil {
-		return "thunk to " + entryOf(to)
-	}
-	return ""
-}
-
-func (q *question) functionsNamed(name string) []*program.Function {
-	var named []*program.Function
-	for _, number := range q.program.ImportsNamed(name, program.OrShort) {
-		named = append(named, q.program.Imported(uint64(number)))
-	}
-	for _, addr := range q.program.AddressesNamed(name, program.OrShort) {
-		named = append(named, q.program.FunctionAt(addr))
-	}
-	return inAddressOrder(named)
-}
-
-// addressesNamed returns the addresses at which list_names has exactly this value.
-func (q *question) addressesNamed(text string) (named []result.Address) {
-	for _, number := range q.program.ImportsNamed(text, program.Qualified) {
-		named = append(named, importAddress(number))
-	}
-	for _, addr := range q.program.AddressesNamed(text, program.Qualified) {
-		named = append(named, result.Address{Offset: addr})
-	}
-	return named
-}
-
-// symbol resolves the argument of xrefs: an explicit address, then a value of list_names, then bare hex.
+// symbol resolves the argument of xrefs: an explicit address, then a name, then bare hex.
 func (q *question) symbol() (result.Address, error) {
 	text := q.text("address")
 	if result.IsExplicitAddress(text) {
 		return q.parseAddress(text)
 	}
-	named := q.addressesNamed(text)
+	named := q.meanings(text, func(program.Place) bool { return true })
 	if len(named) == 1 {
-		return named[0], nil
+		return addressAt(named[0]), nil
 	}
 	if len(named) > 1 {
-		candidates := make([]lookup.Candidate, len(named))
-		for i, addr := range named {
-			candidates[i] = lookup.Candidate{Name: text, Address: addr.String()}
-			if f := q.containing(addr); f != nil && entryOf(f) == addr.String() {
-				candidates[i].Kind = q.candidateKind(f)
-			}
-		}
-		return result.Address{}, lookup.Ambiguous(q.operation, text, candidates)
+		return result.Address{}, q.ambiguous(text, named)
 	}
 	// A word such as "face" that is no address in the image is more likely a mistaken name.
 	if addr, err := q.parseAddress(text); err == nil && q.image.SectionAt(addr.Offset) != nil {
@@ -111,4 +77,61 @@ func (q *question) symbol() (result.Address, error) {
 		known = append(known, row.Value)
 	}
 	return result.Address{}, lookup.NotFound(q.operation, "symbol", text, known)
+}
+
+// meanings lists the things that a name may mean: those with the whole name, or else with
+// that name in a namespace, or else with a name that another tool prints so.
+func (q *question) meanings(name string, fits func(program.Place) bool) []program.Place {
+	for _, match := range []program.Match{program.OrBare, program.OrShort} {
+		if places := q.things(q.placesNamed(name, match), fits); len(places) > 0 {
+			return places
+		}
+	}
+	if stated, ok := lookup.Respell(name, q.program.StatedNames()); ok {
+		return q.things(q.placesNamed(stated, program.OrBare), fits)
+	}
+	return nil
+}
+
+// things puts what a stub or slot stands for in its place. Only the stub of one of the
+// image's own functions stays, under a name that the function does not have.
+func (q *question) things(named []program.Place, fits func(program.Place) bool) (things []program.Place) {
+	for _, place := range named {
+		if behind := q.program.Behind(place); behind.Import != 0 || q.program.FunctionIn(place) == nil || behind != place && slices.Contains(named, behind) {
+			place = behind
+		}
+		if fits(place) {
+			things = append(things, place)
+		}
+	}
+	slices.SortFunc(things, func(a, b program.Place) int { return addressAt(a).Compare(addressAt(b)) })
+	return slices.Compact(things)
+}
+
+func (q *question) placesNamed(name string, match program.Match) (named []program.Place) {
+	for _, number := range q.program.ImportsNamed(name, match) {
+		named = append(named, program.Place{Import: number})
+	}
+	for _, addr := range q.program.AddressesNamed(name, match) {
+		named = append(named, program.Place{Addr: addr})
+	}
+	return named
+}
+
+func (q *question) ambiguous(name string, places []program.Place) error {
+	candidates := make([]lookup.Candidate, len(places))
+	for i, place := range places {
+		c := lookup.Candidate{Name: name, Address: addressAt(place).String()}
+		if f := q.program.FunctionIn(place); f != nil {
+			c.Name = q.program.FunctionName(f)
+			if to := q.program.ThunkTarget(f); to != nil {
+				c.Kind = "thunk to " + entryOf(to)
+			}
+		}
+		if place.Import != 0 {
+			c.Kind = "import"
+		}
+		candidates[i] = c
+	}
+	return lookup.Ambiguous(q.operation, name, candidates)
 }

@@ -20,6 +20,13 @@ func TestResolution(t *testing.T) {
 		{quirks, "101168", "add"},
 		{quirks, "ram:0X101168", "add"},
 		{quirks, "<EXTERNAL>::puts", "<EXTERNAL>::puts"},
+		{quirks, "puts", "<EXTERNAL>::puts"},
+		{quirks, "puts@plt", "<EXTERNAL>::puts"},
+		{quirks, "0x101030", "puts"},
+		{quirks, "0x104000", "<EXTERNAL>::puts"},
+		{fixture(t, "ledger-arm64-O1"), "grade", "_grade"},
+		{fixture(t, "ledger-arm64-O1"), "puts", "/usr/lib/libSystem.B.dylib::_puts"},
+		{shapes, "A::init(int)", "A::init"},
 		{shapes, "area", "shapes::Shape::area"},
 		{shapes, "B::init", "B::init"},
 		{shapes, "_ZN1A4initEi", "A::init"},
@@ -33,7 +40,6 @@ func TestResolution(t *testing.T) {
 		query, want string
 	}{
 		{quirks, "helper", `"helper" at 0x101159, "helper" at 0x1012c8`},
-		{quirks, "puts", `"<EXTERNAL>::puts" at EXTERNAL:0x3 (import), "puts" at 0x101030 (thunk to EXTERNAL:0x3)`},
 		{shapes, "init", `"A::init" at 0x10113a, "B::init" at 0x10113e`},
 		{quirks, "dispach", `Nearest: "dispatch"`},
 		{quirks, "0x1167", "the image starts at 0x100000"},

@@ -27,16 +27,14 @@ func searchStrings(q *question) (any, error) {
 		return nil, err
 	}
 	var rows []result.Row
-	for _, s := range q.program.Strings() {
-		if value := s.Value(); matches(value) {
-			rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: value})
-		}
-		if err := q.ctx.Err(); err != nil {
-			return nil, err
-		}
+	plain := q.text("mode") != "regex" && asciiRun.MatchString(q.text("pattern"))
+	for _, s := range q.program.StringsThat(func(value string) bool { return q.ctx.Err() == nil && matches(value) }, plain) {
+		rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: s.Value()})
 	}
-	return rows, nil
+	return rows, q.ctx.Err()
 }
+
+var asciiRun = regexp.MustCompile(`[ -~]{4}`)
 
 func (q *question) matcher() (func(string) bool, error) {
 	pattern, exactCase := q.text("pattern"), q.parameters.Get("case_sensitive").String() == "true"

@@ -56,7 +56,7 @@ func stepARM64(in *Inst, code []byte, state *State) {
 	case group&0x5 == 0x4:
 		memoryARM64(in, w, state)
 	case group&0x7 == 0x5:
-		registerARM64(w, state)
+		registerARM64(in, w, state)
 	case group&0x7 == 0x7 && !w.is(0x5f20fc00, 0x1e200000) && !w.is(0x5f200000, 0x1e000000) && !w.is(0xbfe0ec00, 0x0e002c00):
 		// Of the vector instructions, only conversions and moves write a general register.
 		state.compared.active = false
@@ -94,7 +94,7 @@ func immediateARM64(in *Inst, w word, state *State) {
 	state.set(w.rd(), result)
 }
 
-func registerARM64(w word, state *State) {
+func registerARM64(in *Inst, w word, state *State) {
 	var result value
 	switch left, right := state.get(w.rn()), state.get(w.rm()); {
 	case w.is(0x7fe0ffe0, 0x2a0003e0): // mov
@@ -102,9 +102,9 @@ func registerARM64(w word, state *State) {
 			result = right
 		}
 	case w.is(0xffe00000, 0x8b000000): // add with a shift
-		result = state.addEntry(left, right, w.bits(10, 6))
+		result = state.addEntry(in, left, right, w.bits(10, 6))
 	case w.is(0xffe00000, 0x8b200000): // add with an extension
-		if result = state.addEntry(left, right, w.bits(10, 3)); result.kind != unknown && w.bit(15) && 1<<w.bits(13, 2) == state.table.Size {
+		if result = state.addEntry(in, left, right, w.bits(10, 3)); result.kind != unknown && w.bit(15) && 1<<w.bits(13, 2) == state.table.Size {
 			state.table.Signed = true
 		}
 	case w.bit(29):
@@ -186,6 +186,7 @@ func memoryARM64(in *Inst, w word, state *State) {
 		}
 		changed = uint32(w.bits(10, 1)) << w.rn()
 	case w.is(0x3b200c00, 0x38200800): // register offset
+		in.Indexed = true
 		if located && load && !vector && (size == 0 || w.bit(12)) {
 			result = state.loadEntry(addr, state.get(w.rm()), 1<<size, operation >= 2)
 		}

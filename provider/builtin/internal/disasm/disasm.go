@@ -41,7 +41,7 @@ const (
 	Direct   Via = iota // Target is the destination
 	Register            // Target is the destination, which a register holds
 	Slot                // Target holds the destination
-	Table               // [State.Table] lists the destinations
+	Table               // [State.Table] lists the destinations; with flow Next, an entry of the table at Target is added to Target
 	Unknown             // it is computed at run time
 )
 
@@ -72,6 +72,8 @@ type Inst struct {
 	// Carried is set when Target reached the instruction in a register, so that
 	// another path may bring another value.
 	Carried bool
+	// Indexed is set when an unknown number is added to Data or Literal.
+	Indexed bool
 	// Filler marks an instruction of the kind that pads code.
 	Filler bool
 	// Odd marks a valid instruction that compilers do not emit.

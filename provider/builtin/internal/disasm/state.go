@@ -24,6 +24,8 @@ const (
 	index            // a number below the value
 	offsetBy4        // four times such a number
 	tableEntry       // an entry of State.table
+	offsetEntry      // a signed 32-bit entry, at an unknown index, of the table at the value
+	element          // the value plus an unknown number
 	tableTarget      // an entry of State.table, added to its base
 )
 
@@ -114,7 +116,9 @@ func (s *State) Assume(taken bool) {
 
 // loadEntry is the value read from a table of size-byte entries at base.
 func (s *State) loadEntry(base uint64, at value, size uint8, signed bool) value {
-	if at.kind != index {
+	if at.kind != index && size == 4 && signed {
+		return value{offsetEntry, base}
+	} else if at.kind != index {
 		return value{}
 	}
 	s.clobberTableValues()
@@ -131,7 +135,13 @@ func (s *State) clobberTableValues() {
 }
 
 // addEntry is the sum of base and entry<<shift.
-func (s *State) addEntry(base, entry value, shift uint8) value {
+func (s *State) addEntry(in *Inst, base, entry value, shift uint8) value {
+	if entry.kind == address && shift == 0 {
+		base, entry = entry, base
+	}
+	if base.kind == address && shift == 0 && (entry == value{offsetEntry, base.n} || entry.kind == tableEntry && s.table.Addr == base.n && s.table.Size == 4) {
+		in.Via, in.Target = Table, base.n
+	}
 	if base.kind != address || entry.kind != tableEntry {
 		return value{}
 	}

@@ -67,6 +67,7 @@ func (x *x86Step) locate(access Access) {
 		base = x.state.get(x.base)
 	}
 	addr := x.wrap(uint64(x.disp))
+	x.in.Indexed = x.index != noRegister
 	switch {
 	case x.ripRelative:
 		addr += x.in.End()
@@ -78,7 +79,7 @@ func (x *x86Step) locate(access Access) {
 	case x.base == noRegister && x.index == noRegister:
 	default:
 		if x.wideDisp && x.base != rsp {
-			x.in.Literal, x.in.LiteralAccess = addr, access
+			x.in.Literal, x.in.LiteralAccess, x.in.Indexed = addr, access, true
 			x.addr, x.located = addr, x.base == noRegister || x.index == noRegister && x.state.get(x.base).kind == index
 			if x.located && x.base != noRegister {
 				x.base, x.index = noRegister, x.base

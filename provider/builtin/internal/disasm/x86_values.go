@@ -66,7 +66,7 @@ func (x *x86Step) move(op int, changed uint32) {
 		case x.located && x.index == noRegister:
 			result = value{address, x.addr}
 		case x.disp == 0 && x.scale == 0:
-			result = state.addEntry(state.get(x.base), state.get(x.index), 0)
+			result = state.addEntry(in, state.get(x.base), state.get(x.index), 0)
 		case x.disp == 0 && x.scale == 2 && x.base == noRegister:
 			result = timesFour(state.get(x.index))
 		}
@@ -102,11 +102,7 @@ func (x *x86Step) move(op int, changed uint32) {
 		if op == 0x01 && x.inMemory {
 			break
 		}
-		left, right := state.get(x.reg), x.source(size, !x.long)
-		if right.kind == address {
-			left, right = right, left
-		}
-		result = state.addEntry(left, right, 0)
+		result = state.addEntry(in, state.get(x.reg), x.source(size, !x.long), 0)
 		if op == 0x01 {
 			destination = x.rm
 		}

@@ -69,6 +69,7 @@ func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
 	if !known {
 		return
 	}
+	copied := copyRelocations[elf.Machine(t.header.Machine)]
 	mips := elf.Machine(t.header.Machine) == elf.EM_MIPS
 	t.Pointers = slices.Grow(t.Pointers, len(table)/(3*t.PointerSize))
 	for c.more() {
@@ -93,24 +94,29 @@ func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
 			t.addPointer(Pointer{Addr: addr, Target: addend + t.slide})
 		case types.resolved:
 			t.addFunction(addend+t.slide, 0)
+			t.addPointer(Pointer{Addr: addr, Target: addend + t.slide})
+		case copied:
+			t.copies = append(t.copies, addr)
 		case types.absolute, types.data, types.jump:
-			t.bind(addr, symbol, addend, relocation == types.jump)
+			t.bind(Pointer{Addr: addr, Slot: relocation != types.absolute}, symbol, addend, relocation == types.jump)
 		}
 	}
 }
 
-func (t *elfTables) bind(addr, symbol, addend uint64, called bool) {
+func (t *elfTables) bind(p Pointer, symbol, addend uint64, called bool) {
 	if symbol >= uint64(len(t.bindings)) {
 		return
 	}
 	switch binding := t.bindings[symbol]; {
 	case binding.Import != 0:
-		t.addPointer(Pointer{Addr: addr, Import: binding.Import})
+		p.Import = binding.Import
+		t.addPointer(p)
 		if called {
 			t.Imports[binding.Import-1].Function = true
 		}
 	case binding.Target != 0:
-		t.addPointer(Pointer{Addr: addr, Target: binding.Target + addend})
+		p.Target = binding.Target + addend
+		t.addPointer(p)
 	}
 }
 

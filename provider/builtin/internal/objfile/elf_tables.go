@@ -3,6 +3,7 @@ package objfile
 
 import (
 	"debug/elf"
+	"math"
 	"strings"
 )
 
@@ -12,16 +13,23 @@ type elfTables struct {
 	dynamic map[elf.DynTag]uint64
 	// bindings holds what a relocation against each dynamic symbol stores.
 	bindings []Pointer
+
+	needed         []uint64 // the names of the libraries, as offsets in the string table
+	versionSources map[uint16]string
+	offered        []offeredSymbol
+	copies         []uint64
 }
 
 func (f *elfFile) readTables(r *tableReader) {
 	t := elfTables{tableReader: r, elfFile: f, dynamic: map[elf.DynTag]uint64{}}
 	t.readDynamic()
+	t.readVersionNeeds()
 	if len(f.sections) > 1 {
 		t.readSectionTables()
 	} else {
 		t.readDynamicTables()
 	}
+	t.settleExports()
 	if f.unlinked() {
 		return
 	}
@@ -59,7 +67,9 @@ func (t *elfTables) readDynamic() {
 			if tag == elf.DT_NULL {
 				return
 			}
-			t.dynamic[tag] = value
+			if t.dynamic[tag] = value; tag == elf.DT_NEEDED {
+				t.needed = append(t.needed, value)
+			}
 		}
 	}
 }
@@ -151,9 +161,11 @@ func (t *elfTables) readSymbols(table, names []byte, dynamic bool) {
 		var binding Pointer
 		switch {
 		case elf.SectionIndex(s.Shndx) != elf.SHN_UNDEF:
-			binding.Target = t.define(name, s)
+			if binding.Target = t.define(name, s); dynamic || t.unlinked() {
+				t.offer(name, s, binding.Target)
+			}
 		case name != "" && (dynamic || t.unlinked()):
-			binding.Import = t.addImport(Import{Name: name, Library: unknownLibrary, Function: elf.ST_TYPE(s.Info) == elf.STT_FUNC})
+			binding.Import = t.addUndefined(name, s)
 		}
 		if dynamic {
 			t.bindings = append(t.bindings, binding)
@@ -164,7 +176,8 @@ func (t *elfTables) readSymbols(table, names []byte, dynamic bool) {
 // unknownLibrary holds the imports that no one library is bound to provide.
 const unknownLibrary = "<EXTERNAL>"
 
-// define adds a symbol, and returns the address that it binds to, or 0.
+// define adds a symbol, and returns the address that it binds to, or 0. For an indirect
+// function, that is the code which picks the real one, and which bears the name.
 func (t *elfTables) define(name string, s elf.Sym64) uint64 {
 	kind, index := elf.ST_TYPE(s.Info), elf.SectionIndex(s.Shndx)
 	if kind == elf.STT_SECTION || kind == elf.STT_FILE || kind == elf.STT_TLS || index >= elf.SHN_LORESERVE && index != elf.SHN_XINDEX {
@@ -194,10 +207,10 @@ func (t *elfTables) define(name string, s elf.Sym64) uint64 {
 	case elf.STB_WEAK:
 		symbol.Rank = Weak
 	}
-	t.addSymbol(symbol, s.Size)
-	if kind == elf.STT_GNU_IFUNC { // the address is that of a function that picks the real one
-		return 0
+	if !symbol.Function {
+		symbol.Size = uint32(min(s.Size, math.MaxUint32))
 	}
+	t.addSymbol(symbol, s.Size)
 	return symbol.Addr
 }
 

@@ -19,6 +19,7 @@ const (
 	machoDyldInfoOnly   macho.LoadCmd = 0x80000022
 	machoUpwardDylib    macho.LoadCmd = 0x80000023
 	machoMain           macho.LoadCmd = 0x80000028
+	machoExportsTrie    macho.LoadCmd = 0x80000033
 	machoChainedFixups  macho.LoadCmd = 0x80000034
 )
 

@@ -75,9 +75,8 @@ func (t *machoTables) readChainedFixups(header cursor) {
 	}
 }
 
-func (t *machoTables) readChainedImports(c cursor, names []byte, count, format uint32) (imports []int32) {
+func (t *machoTables) readChainedImports(c cursor, names []byte, count, format uint32) (imports []Pointer) {
 	const withAddend, wide = 2, 3
-	const ownImage, weakLookup = 0, 0xfd
 	for range count {
 		entry := c.u32()
 		ordinal, name := entry&0xff, entry>>9
@@ -87,17 +86,12 @@ func (t *machoTables) readChainedImports(c cursor, names []byte, count, format u
 		case wide:
 			ordinal, name, _ = entry&0xffff, c.u32(), c.u64()
 		}
-		var number int32
-		// These two may bind inside the image; where they do not, the symbol table lists the import.
-		if ordinal != ownImage && ordinal&0xff != weakLookup {
-			number = t.importFrom(uint64(ordinal), t.name(names, uint64(name)))
-		}
-		imports = append(imports, number)
+		imports = append(imports, t.bindTo(uint64(ordinal), t.name(names, uint64(name))))
 	}
 	return imports
 }
 
-func (t *machoTables) readChain(addr uint64, format uint16, imports []int32) {
+func (t *machoTables) readChain(addr uint64, format uint16, imports []Pointer) {
 	for step := uint64(1); step != 0; addr += step {
 		b := t.At(addr)
 		if len(b) < 8 {
@@ -128,8 +122,8 @@ func (t *machoTables) readChain(addr uint64, format uint16, imports []int32) {
 			t.addPointer(Pointer{Addr: addr, Target: t.Base + to})
 		case !bound:
 			t.addPointer(Pointer{Addr: addr, Target: to})
-		case ordinal < uint64(len(imports)) && imports[ordinal] != 0:
-			t.addPointer(Pointer{Addr: addr, Import: imports[ordinal]})
+		case ordinal < uint64(len(imports)):
+			t.addPointer(Pointer{Addr: addr, Target: imports[ordinal].Target, Import: imports[ordinal].Import})
 		}
 	}
 }

@@ -13,18 +13,26 @@ const (
 	machoKindMask  = 0x0e
 	machoInSection = 0x0e
 	machoExternal  = 0x01
+	machoPrivate   = 0x10
 )
 
 type machoTables struct {
 	*tableReader
 	*machoFile
 	// bindings holds what a slot for each symbol stores.
-	bindings []Pointer
+	bindings      []Pointer
+	exported      map[string]uint64
+	importsByName map[string]int32
 }
 
 func (f *machoFile) readTables(r *tableReader) {
-	t := machoTables{tableReader: r, machoFile: f}
-	t.readSymbols(t.readFunctionStarts())
+	t := machoTables{tableReader: r, machoFile: f, exported: map[string]uint64{}, importsByName: map[string]int32{}}
+	functionsListed := t.readFunctionStarts()
+	t.readExports()
+	t.readSymbols(functionsListed)
+	for _, e := range t.Exports {
+		t.addSymbol(Symbol{Name: e.Name, Addr: e.Addr, Rank: Global, Function: !functionsListed}, 0)
+	}
 	t.readIndirectSymbols()
 	t.readEntryPoints()
 	for c := t.linkedData(machoDataInCode, "the data-in-code table"); c.more(); {
@@ -35,10 +43,10 @@ func (f *machoFile) readTables(r *tableReader) {
 	case t.NoCode == unlinkedObject:
 	case f.commands[machoChainedFixups] != nil:
 		t.readChainedFixups(t.linkedData(machoChainedFixups, "the chained fixups"))
-	case f.commands[machoDyldInfoOnly] != nil:
-		t.readRebases(t.linkedData(machoDyldInfoOnly, "the rebase table"))
-	case f.commands[machoDyldInfo] != nil:
-		t.readRebases(t.linkedData(machoDyldInfo, "the rebase table"))
+	default:
+		t.readBinds(t.dyldTable(dyldBinds, "the bind table"))
+		t.readBinds(t.dyldTable(dyldLazyBinds, "the bind table"))
+		t.readRebases(t.dyldTable(dyldRebases, "the rebase table"))
 	}
 	if f.fixedAddress {
 		t.scanPointers()
@@ -47,9 +55,14 @@ func (f *machoFile) readTables(r *tableReader) {
 
 // linkedData reads the table whose offset and size start a load command.
 func (t *machoTables) linkedData(kind macho.LoadCmd, what string) cursor {
+	return t.tableIn(t.commands[kind], 0, what)
+}
+
+// tableIn reads the table whose offset and size lie at a field of a load command, if there is one.
+func (t *machoTables) tableIn(command []byte, field uint64, what string) cursor {
 	var table []byte
-	if command := t.commands[kind]; command != nil {
-		c := t.cursor(machoCommand, command, 0)
+	if command != nil {
+		c := t.cursor(machoCommand, command, field)
 		table = t.table(what, t.File, uint64(c.u32()), uint64(c.u32()), 1)
 	}
 	return t.cursor(what, table, 0)
@@ -83,6 +96,7 @@ func (t *machoTables) readSymbols(functionsListed bool) {
 	c := t.cursor(machoCommand, command, 0)
 	table := t.table("the symbol table", t.File, uint64(c.u32()), uint64(c.u32()), uint64(8+t.PointerSize))
 	names := t.slice("the string table", t.File, uint64(c.u32()), uint64(c.u32()))
+	exportsListed := len(t.Exports) > 0 // older files and objects have no trie
 	for c := t.cursor("the symbol table", table, 0); c.more(); {
 		s := macho.Nlist64{Name: c.u32(), Type: c.u8(), Sect: c.u8(), Desc: c.u16(), Value: c.word()}
 		var binding Pointer
@@ -97,6 +111,9 @@ func (t *machoTables) readSymbols(functionsListed bool) {
 			}
 			t.addSymbol(symbol, 0)
 			binding.Target = s.Value
+			if !exportsListed && s.Type&(machoExternal|machoPrivate) == machoExternal {
+				t.Exports = append(t.Exports, Export{Name: symbol.Name, Addr: s.Value, Function: t.SectionAt(s.Value).HoldsCode()})
+			}
 		case s.Type&machoKindMask == 0 && s.Value == 0:
 			binding.Import = t.importFrom(uint64(s.Desc>>8), t.name(names, uint64(s.Name)))
 		}
@@ -109,7 +126,8 @@ func (t *machoTables) importFrom(ordinal uint64, name string) int32 {
 	if ordinal-1 < uint64(len(t.libraries)) {
 		library = t.libraries[ordinal-1]
 	}
-	return t.addImport(Import{Name: name, Library: library})
+	t.importsByName[name] = t.addImport(Import{Name: name, Library: library})
+	return t.importsByName[name]
 }
 
 // readIndirectSymbols binds the slots, and marks the imports that have a stub as functions.
@@ -152,7 +170,9 @@ var machoPCRegister = map[disasm.Arch]uint64{disasm.X86: 10, disasm.AMD64: 16, d
 func (t *machoTables) readEntryPoints() {
 	if command := t.commands[machoMain]; command != nil {
 		c := t.cursor(machoCommand, command, 0)
-		t.addEntry(t.Base + c.u64())
+		main := t.Base + c.u64()
+		t.addEntry(main)
+		t.Main = main
 	} else if command := t.commands[macho.LoadCmdUnixThread]; command != nil && t.Arch != 0 {
 		c := t.cursor(machoCommand, command, 8+machoPCRegister[t.Arch]*uint64(t.PointerSize))
 		t.addEntry(c.word())

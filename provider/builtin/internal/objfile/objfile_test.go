@@ -94,7 +94,7 @@ func TestChainedFixups(t *testing.T) {
 		chainARM64EUserland: {1<<63 | 1<<51 | 0xbeef<<32 | 0x20, 3<<62 | 1},
 	} {
 		tables := machoTables{tableReader: synthetic(disasm.ARM64, words)}
-		tables.readChain(0x1000, format, []int32{6, 7})
+		tables.readChain(0x1000, format, []Pointer{{Import: 6}, {Import: 7}})
 		if want := []Pointer{{Addr: 0x1000, Target: 0x1020}, {Addr: 0x1008, Import: 7}}; !slices.Equal(tables.Pointers, want) {
 			t.Errorf("format %d: %+v", format, tables.Pointers)
 		}
@@ -104,7 +104,7 @@ func TestChainedFixups(t *testing.T) {
 func TestPackedRelocations(t *testing.T) {
 	tables := elfTables{tableReader: synthetic(disasm.AMD64, []uint64{1, 2, 3, 4}), elfFile: &elfFile{slide: 0x1000}}
 	tables.readRelocations(sectionRELR, []byte("\x00\x00\x00\x00\x00\x00\x00\x00\x0b\x00\x00\x00\x00\x00\x00\x00"))
-	if want := []Pointer{{0x1000, 0x1001, 0}, {0x1008, 0x1002, 0}, {0x1018, 0x1004, 0}}; !slices.Equal(tables.Pointers, want) {
+	if want := []Pointer{{Addr: 0x1000, Target: 0x1001}, {Addr: 0x1008, Target: 0x1002}, {Addr: 0x1018, Target: 0x1004}}; !slices.Equal(tables.Pointers, want) {
 		t.Errorf("%+v", tables.Pointers)
 	}
 }

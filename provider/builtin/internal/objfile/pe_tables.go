@@ -90,7 +90,7 @@ func (t *peTables) readImportNames(libraryAt, namesAt, slotsAt uint32) {
 		default:
 			name = t.nameAt(uint32(entry) + 2) // after a hint
 		}
-		t.addPointer(Pointer{Addr: slot, Import: t.addImport(Import{Name: name, Library: library, Function: true})})
+		t.addPointer(Pointer{Addr: slot, Slot: true, Import: t.addImport(Import{Name: name, Library: library})})
 	}
 }
 

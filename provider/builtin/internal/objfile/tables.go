@@ -11,9 +11,10 @@ type Tables struct {
 	// Extents are the functions that the file marks out, in no order and with repeats.
 	Extents  []Extent
 	Imports  []Import
-	Exports  []Export // by address, then name
+	Exports  []Export  // by address, then name
 	Pointers []Pointer // by address
 	Entries  []uint64
+	Main     uint64 // the address of main, if a header gives it
 	// DataInCode holds ranges of code sections that are not instructions, ascending.
 	DataInCode []Extent
 	// GOT is the address that 32-bit ELF stubs expect in ebx.
@@ -49,6 +50,7 @@ const (
 type Symbol struct {
 	Name     string
 	Addr     uint64
+	Size     uint32 // of data, if the file gives it
 	Rank     Rank
 	Function bool
 }
@@ -71,6 +73,8 @@ type Import struct {
 	// From is the library that the file expects to provide the symbol, or empty.
 	From           string
 	Function, Data bool // neither, if the file does not say
+	// Copy is where the loader copies the variable to, for the code to use, or 0.
+	Copy uint64
 }
 
 // Export is a symbol that the image provides to others.
@@ -86,6 +90,7 @@ type Export struct {
 type Pointer struct {
 	Addr, Target uint64
 	Import       int32 // 1 more than an index of Imports, or 0 if Target is set
+	Slot         bool  // the loader fills it in for the code to go through, and the program leaves it alone
 }
 
 // PointerAt returns the pointer stored at addr.

@@ -16,6 +16,7 @@ type Body struct {
 	Refs     []Ref
 	// Undecodable holds the addresses that execution reaches but that hold no instruction.
 	Undecodable []uint64
+	unread      []Range
 }
 
 // Block is a basic block.
@@ -38,6 +39,7 @@ func (p *Program) Body(f *Function) *Body {
 	}
 	slices.SortFunc(body.Insts, func(a, b disasm.Inst) int { return cmp.Compare(a.Addr, b.Addr) })
 	slices.Sort(w.stuck)
+	body.unread = w.unread
 	body.Refs, body.Undecodable = sortRefs(w.refs), slices.Compact(w.stuck)
 	return body
 }

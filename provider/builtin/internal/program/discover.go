@@ -26,7 +26,8 @@ type discovery struct {
 	trialBudget int
 }
 
-func (p *Program) discover(known [][]Ref) layout {
+// discover returns the functions, and the code that is still in none.
+func (p *Program) discover(known [][]Ref) (layout, []Range) {
 	d := &discovery{walker: walker{p: p}, gaps: p.gaps(), certain: slices.Clone(p.unsized), trialBudget: len(p.File)}
 	for _, batch := range known {
 		for _, ref := range batch {
@@ -49,7 +50,7 @@ func (p *Program) discover(known [][]Ref) layout {
 		}
 	}
 	d.addTailCalled()
-	return d.withDetachedParts(d.layOut())
+	return d.withDetachedParts(d.layOut()), d.unread()
 }
 
 // gaps lists the code that lies in no sized function.

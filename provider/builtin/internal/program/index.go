@@ -4,30 +4,53 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"sync"
 
 	"github.com/rea-conform/rea/internal/parallel"
 )
 
 // index is what takes a pass over all the code.
 type index struct {
-	functions  []*Function
+	functions  []*Function // of the image
 	discovered layout
 	// refs holds every reference but the jumps within a function. Each batch is
 	// sorted by target; merging them would double the memory for no gain.
 	refs [][]Ref
+	// offsets maps each entry of a table of offsets to the table.
+	offsets map[uint64]uint64
+	// strays holds what unread code seems to refer to, sorted by target.
+	strays        []Ref
+	straysByPlace func() map[Place][]Ref
+}
+
+// harvest is what walking some functions gives.
+type harvest struct {
+	refs, strays []Ref
+	offsetTables []uint64
 }
 
 func (p *Program) buildIndex() *index {
 	x := new(index)
 	stated := p.sized.functions()
-	x.refs = append(p.collectRefs(stated), p.pointerRefs())
-	x.discovered = p.discover(x.refs)
+	var offsetTables []uint64
+	collect := func(functions []*Function) {
+		for _, h := range p.walkAll(functions) {
+			x.refs, x.strays, offsetTables = append(x.refs, h.refs), append(x.strays, h.strays...), append(offsetTables, h.offsetTables...)
+		}
+	}
+	collect(stated)
+	x.refs = append(x.refs, p.pointerRefs())
+	var unread []Range
+	x.discovered, unread = p.discover(x.refs)
 	found := x.discovered.functions()
-	x.refs = append(x.refs, p.collectRefs(found)...)
+	collect(found)
 	x.refs = append(x.refs, p.scanRefs())
-	own := slices.Concat(stated, found)
-	slices.SortFunc(own, func(a, b *Function) int { return cmp.Compare(a.Entry, b.Entry) })
-	x.functions = append(slices.DeleteFunc(slices.Clone(p.external), func(f *Function) bool { return f == nil }), own...)
+	x.refs = append(x.refs, p.offsetRefs(x, offsetTables))
+	x.strays = append(x.strays, p.sweep(unread)...)
+	slices.SortFunc(x.strays, compareTargets)
+	x.straysByPlace = sync.OnceValue(func() map[Place][]Ref { return p.groupStrays(x.strays) })
+	x.functions = slices.Concat(stated, found)
+	slices.SortFunc(x.functions, func(a, b *Function) int { return cmp.Compare(a.Entry, b.Entry) })
 	return x
 }
 
@@ -43,14 +66,14 @@ func (p *Program) pointerRefs() []Ref {
 	return refs
 }
 
-// collectRefs walks the functions on every core.
-func (p *Program) collectRefs(functions []*Function) [][]Ref {
+// walkAll walks the functions on every core.
+func (p *Program) walkAll(functions []*Function) []harvest {
 	const functionsPerBatch = 1024
 	if p.NoCode != "" {
 		return nil
 	}
 	batches := slices.Collect(slices.Chunk(functions, functionsPerBatch))
-	collected := make([][]Ref, len(batches))
+	collected := make([]harvest, len(batches))
 	type scratch struct {
 		walker
 		kept []Ref
@@ -62,6 +85,8 @@ func (p *Program) collectRefs(functions []*Function) [][]Ref {
 		}
 		for _, f := range batches[i] {
 			w.walkFunction(f)
+			collected[i].strays = append(collected[i].strays, p.sweep(w.unread)...)
+			collected[i].offsetTables = append(collected[i].offsetTables, w.offsetTables...)
 			for _, ref := range w.refs {
 				if !ref.Kind.isJump() || !w.Holds(ref.To) {
 					w.kept = append(w.kept, ref)
@@ -69,7 +94,7 @@ func (p *Program) collectRefs(functions []*Function) [][]Ref {
 			}
 		}
 		slices.SortFunc(w.kept, compareTargets)
-		collected[i] = slices.Clone(w.kept)
+		collected[i].refs = slices.Clone(w.kept)
 		return nil
 	})
 	return collected
@@ -99,14 +124,22 @@ func (p *Program) RefsTo(addr uint64) []Ref {
 	return sortRefs(refs)
 }
 
-// RefsWithin lists the references to any address in a range of data, by source.
-func (p *Program) RefsWithin(r Range) []Ref {
+// refsWithin lists the references to any address in a range of data, by source.
+func (p *Program) refsWithin(r Range) []Ref {
 	return sortRefs(p.index().between(nil, Ref{To: r.Start}, Ref{To: r.End}))
 }
 
 // RefsToImport lists the references to an import, by source.
 func (p *Program) RefsToImport(number int32) []Ref {
 	return sortRefs(p.index().between(nil, Ref{Import: number}, Ref{Import: number + 1}))
+}
+
+// RefsPastEntry lists the calls and jumps that lead into a function's body anywhere but at its entry, by source.
+func (p *Program) RefsPastEntry(f *Function) (refs []Ref) {
+	for _, part := range f.parts {
+		refs = p.index().between(refs, Ref{To: part.Start}, Ref{To: part.End})
+	}
+	return sortRefs(slices.DeleteFunc(refs, func(ref Ref) bool { return !ref.Kind.IsFlow() || ref.To == f.Entry || !holds(p.Ranges(f), ref.To) }))
 }
 
 // RefsInto lists the references to any part of a function's body, by source.

@@ -11,7 +11,8 @@ type Match uint8
 // The matches.
 const (
 	Qualified Match = iota // only the whole name
-	OrShort                // also the name without its namespaces or library
+	OrBare                 // also an import's name without its library
+	OrShort                // also any name without its namespaces
 )
 
 func (m Match) accepts(known, wanted string) bool {
@@ -43,7 +44,7 @@ func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 	var addrs []uint64
 	literal := mangledPart(name)
 	for _, s := range p.Symbols {
-		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(readable(s.Name), name) {
+		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(Readable(s.Name), name) {
 			addrs = append(addrs, s.Addr)
 		}
 	}
@@ -71,17 +72,29 @@ func (p *Program) unstatedCandidates(name string) []uint64 {
 	return nil
 }
 
-// ImportsNamed lists the imports with a qualified name, and for OrShort also those with a short or mangled one.
+// ImportsNamed lists the imports with a qualified name, or with another spelling that the match takes.
 func (p *Program) ImportsNamed(name string, match Match) []int32 {
 	var numbers []int32
 	for i, imported := range p.Imports {
 		number := int32(i + 1)
 		qualified := p.ImportName(number)
-		if match.accepts(qualified, name) || match == OrShort && (imported.Name == name || qualified[len(imported.Library)+len("::"):] == name) {
+		if match.accepts(qualified, name) || match != Qualified && (imported.Name == name || qualified[len(imported.Library)+len("::"):] == name) {
 			numbers = append(numbers, number)
 		}
 	}
 	return numbers
+}
+
+// StatedNames lists the names of the symbols and imports as the file has them.
+func (p *Program) StatedNames() []string {
+	names := make([]string, 0, len(p.Symbols)+len(p.Imports))
+	for _, s := range p.Symbols {
+		names = append(names, s.Name)
+	}
+	for _, imported := range p.Imports {
+		names = append(names, imported.Name)
+	}
+	return names
 }
 
 // mangledPart returns text that any mangling of name holds, so that most symbols need no demangling.

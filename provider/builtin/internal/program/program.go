@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
@@ -23,12 +24,14 @@ type Program struct {
 	// sized holds the functions whose extent the file states.
 	sized layout
 	// unsized holds the other function starts that it states.
-	unsized  []uint64
-	external []*Function // by import; nil for data
-	noReturn map[uint64]bool
+	unsized    []uint64
+	external   []*Function      // by import; nil if the file says that it is data
+	copies     map[uint64]int32 // the imports that the loader copies into the image
+	stubTables []Range
+	noReturn   map[uint64]bool
 
-	index   func() *index
-	strings func() []String
+	index      func() *index
+	textBlocks func() []*textBlock
 }
 
 // Function is a function of the image, or an imported one.
@@ -40,6 +43,7 @@ type Function struct {
 	parts  []Range
 	sized  bool
 	ranges atomic.Pointer[[]Range]
+	parent atomic.Pointer[*Function]
 }
 
 // Stated reports whether the file itself marks f as a function.
@@ -81,29 +85,48 @@ func New(image *objfile.Image) (*Program, error) {
 		return nil, err
 	}
 	p := &Program{Image: image, Tables: tables, Decoder: disasm.Decoder{Arch: image.Arch, Memory: image.At}}
-	p.external = make([]*Function, len(p.Imports))
+	p.external, p.copies = make([]*Function, len(p.Imports)), map[uint64]int32{}
 	for i, imported := range p.Imports {
-		if imported.Function {
+		if imported.Function || !imported.Data {
 			p.external[i] = &Function{Import: int32(i + 1)}
+		} else if imported.Copy != 0 && p.copies[imported.Copy] == 0 {
+			p.copies[imported.Copy] = int32(i + 1)
 		}
 	}
 	p.layOutStatedFunctions()
 	p.findNoReturn()
 	p.findMain()
 	p.index = sync.OnceValue(p.buildIndex)
-	p.strings = sync.OnceValue(p.findStrings)
+	p.textBlocks = sync.OnceValue(p.splitIntoTextBlocks)
 	return p, nil
 }
 
 // Functions lists the imported functions, then the others by address.
-func (p *Program) Functions() []*Function { return p.index().functions }
+func (p *Program) Functions() []*Function {
+	var imported []*Function
+	for i := range p.Imports {
+		if f := p.ListedImport(int32(i + 1)); f != nil {
+			imported = append(imported, f)
+		}
+	}
+	return append(imported, p.index().functions...)
+}
 
-// Imported returns the function with an import number, or nil.
+// Imported returns the import with a number as a function, or nil if there is none or it is data.
 func (p *Program) Imported(number uint64) *Function {
 	if number-1 >= uint64(len(p.external)) {
 		return nil
 	}
 	return p.external[number-1]
+}
+
+// ListedImport returns an import if it is among the [Program.Functions], or nil.
+func (p *Program) ListedImport(number int32) *Function {
+	// PE does not say which imports are functions, and nearly all are.
+	if p.Format == target.PE || p.IsImportedFunction(number) {
+		return p.Imported(uint64(number))
+	}
+	return nil
 }
 
 // around returns the function that addr could belong to. A function that the
@@ -133,10 +156,13 @@ func (p *Program) FunctionContaining(addr uint64) *Function {
 
 // Target returns the function that a reference leads into, or nil.
 func (p *Program) Target(ref Ref) *Function {
-	if ref.Import != 0 {
+	switch {
+	case ref.Import == 0:
+		return p.FunctionContaining(ref.To)
+	case ref.Kind.IsFlow():
 		return p.Imported(uint64(ref.Import))
 	}
-	return p.FunctionContaining(ref.To)
+	return p.ListedImport(ref.Import)
 }
 
 // ThunkTarget returns the function that f only jumps to, or nil.

@@ -10,6 +10,7 @@ type Ref struct {
 	From, To uint64
 	Import   int32 // if set, the target in place of To
 	Kind     Kind
+	Indexed  bool // the instruction adds an index to To
 }
 
 // Kind says what a reference does with its target.
@@ -43,6 +44,11 @@ func compareTargets(a, b Ref) int {
 		return cmp.Compare(uint32(a.Import-1), uint32(b.Import-1)) // imports come first
 	}
 	return cmp.Compare(a.To, b.To)
+}
+
+// compareFlowFirst orders references by source, and puts first the one that execution follows.
+func compareFlowFirst(a, b Ref) int {
+	return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(b.Kind, a.Kind), compareTargets(a, b))
 }
 
 // sortRefs orders references by source, then target, and drops repeats.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
@@ -41,40 +42,58 @@ func (p *Program) findNoReturn() {
 	}
 }
 
-// findMain names the function that the entry point hands to the C library,
-// whose __libc_start_main takes main as its first argument.
+// findMain names the function that a header gives as main, or that the entry point
+// hands to the C library, whose __libc_start_main takes it as its first argument.
 func (p *Program) findMain() {
-	const maxStartInstructions = 32
-	if len(p.Entries) == 0 || p.NoCode != "" {
-		return
+	main := p.Main
+	if main == 0 && len(p.Entries) > 0 && p.NoCode == "" && p.Format == target.ELF {
+		main = p.passedToStartMain(p.Entries[0])
 	}
+	if p.SectionAt(main).HoldsCode() {
+		p.nameMain(main)
+	}
+}
+
+func (p *Program) passedToStartMain(entry uint64) uint64 {
+	const maxStartInstructions = 40
 	var state disasm.State
 	var in disasm.Inst
-	var lastLiteral uint64 // code at a fixed address passes a constant, after its other arguments
-	for addr, steps := p.Entries[0], 0; in.Flow == disasm.Next && steps < maxStartInstructions; addr, steps = in.End(), steps+1 {
+	var lastGiven uint64 // by a constant or on the stack, where the first argument comes last
+	for addr, steps := entry, 0; in.FallsThrough() && steps < maxStartInstructions; addr, steps = in.End(), steps+1 {
 		main, via := p.Decoder.FirstArgument(&state)
 		p.Decoder.Step(&in, p.At(addr), addr, &state)
-		if in.LiteralAccess == disasm.Address && p.Literals == objfile.AnyLiteral {
-			lastLiteral = in.Literal
-		}
-		if in.Flow != disasm.Call {
-			continue
-		}
-		callee, _, _ := p.stubAt(in.Target)
-		if in.Via == disasm.Slot {
-			callee, _ = p.boundSlot(in.Target)
-		}
-		switch via {
-		case disasm.Slot:
-			slot, _ := p.boundSlot(main)
-			main = slot.Target
-		case disasm.Unknown:
-			main = lastLiteral
-		}
-		if callee.Import != 0 && p.Imports[callee.Import-1].Name == "__libc_start_main" && p.SectionAt(main).HoldsCode() {
-			p.nameMain(main)
+		switch {
+		case in.Flow == disasm.Next && in.LiteralAccess == disasm.Address && p.Literals == objfile.AnyLiteral:
+			lastGiven = in.Literal
+		case in.Flow == disasm.Next && in.Access == disasm.Address:
+			lastGiven = in.Data
+		case in.Flow == disasm.Next && in.Access == disasm.Read:
+			slot, _ := p.PointerAt(in.Data)
+			lastGiven = slot.Target
+		case in.Flow == disasm.Call && p.callsStartMain(&in):
+			switch via {
+			case disasm.Slot:
+				slot, _ := p.PointerAt(main)
+				main = slot.Target
+			case disasm.Unknown:
+				main = lastGiven
+			}
+			// On arm64, the start code of a fixed-address program passes a jump of its own.
+			if to, _, ok := p.stubAt(main); ok && to.Addr == 0 && main > entry && main-entry < 4*maxStartInstructions && p.sized.at(main) == p.sized.at(entry) {
+				return to.Target
+			}
+			return main
 		}
 	}
+	return 0
+}
+
+func (p *Program) callsStartMain(in *disasm.Inst) bool {
+	callee, _, _ := p.stubAt(in.Target)
+	if in.Via == disasm.Slot {
+		callee, _ = p.boundSlot(in.Target)
+	}
+	return callee.Import != 0 && p.Imports[callee.Import-1].Name == "__libc_start_main"
 }
 
 func (p *Program) nameMain(addr uint64) {
@@ -83,7 +102,7 @@ func (p *Program) nameMain(addr uint64) {
 		slices.Sort(p.unsized)
 	}
 	taken := slices.ContainsFunc(p.Symbols, func(s objfile.Symbol) bool { return s.Name == "main" })
-	if at := p.firstSymbolFrom(addr); !taken && len(p.symbolsAt(addr)) == 0 {
+	if at := p.firstSymbolFrom(addr + 1); !taken && p.SymbolName(addr) == "" {
 		p.Symbols = slices.Insert(p.Symbols, at, objfile.Symbol{Name: "main", Addr: addr, Rank: objfile.Derived, Function: true})
 	}
 }

@@ -1,44 +1,79 @@
 package program
 
 import (
-	"cmp"
+	"encoding/binary"
 	"slices"
 	"sort"
-	"unicode"
+	"sync"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/parallel"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
-// minStringLength is the length, in bytes or UTF-16 units, from which a run of text counts as a string.
+// minStringLength is the length, in code units, from which text counts as a string even if nothing refers to it.
 const minStringLength = 4
 
 // String is text in the image.
 type String struct {
 	Addr       uint64
 	stored     []byte // without the terminator
-	Wide       bool   // UTF-16; otherwise UTF-8
+	unit       uint8  // the size of a code unit: 1, 2 or 4
+	bigEndian  bool
 	Terminated bool
 }
 
 // Value returns the text.
 func (s String) Value() string {
-	if !s.Wide {
+	if s.unit == 1 {
 		return objfile.Text(s.stored)
 	}
-	text := make([]rune, len(s.stored)/2)
-	for i := range text {
-		text[i] = rune(s.stored[2*i])
+	text := make([]byte, 0, len(s.stored))
+	for at := 0; at < len(s.stored); at += int(s.unit) {
+		r := s.unitAt(at)
+		if utf16.IsSurrogate(r) && at+2 < len(s.stored) {
+			at += 2
+			r = utf16.DecodeRune(r, s.unitAt(at))
+		}
+		text = utf8.AppendRune(text, r)
 	}
-	return string(text)
+	return objfile.Text(text)
+}
+
+func (s String) unitAt(at int) rune { return codeUnit(s.stored[at:], int(s.unit), s.bigEndian) }
+
+// codeUnit reads a unit of UTF-16 or UTF-32 from the start of b.
+func codeUnit(b []byte, size int, bigEndian bool) rune {
+	switch {
+	case size == 2 && bigEndian:
+		return rune(binary.BigEndian.Uint16(b))
+	case size == 2:
+		return rune(binary.LittleEndian.Uint16(b))
+	case bigEndian:
+		return rune(binary.BigEndian.Uint32(b))
+	}
+	return rune(binary.LittleEndian.Uint32(b))
+}
+
+// From returns the rest of the string, from the character that addr is a byte of.
+func (s String) From(addr uint64) String {
+	at := int(addr-s.Addr) &^ (int(s.unit) - 1)
+	for at > 0 && (s.unit == 1 && !utf8.RuneStart(s.stored[at]) || s.unit == 2 && isLowSurrogate(s.unitAt(at))) {
+		at -= int(s.unit)
+	}
+	s.Addr, s.stored = s.Addr+uint64(at), s.stored[at:]
+	return s
 }
 
 // Encoding names the encoding as Ghidra does.
 func (s String) Encoding() string {
 	switch {
-	case s.Wide:
+	case s.unit == 2:
 		return "UTF-16"
+	case s.unit == 4:
+		return "UTF-32"
 	case utf8.RuneCount(s.stored) != len(s.stored):
 		return "UTF-8"
 	}
@@ -47,140 +82,88 @@ func (s String) Encoding() string {
 
 // Size returns the number of bytes, with the terminator.
 func (s String) Size() int {
-	switch {
-	case !s.Terminated:
-		return len(s.stored)
-	case s.Wide:
-		return len(s.stored) + 2
+	if s.Terminated {
+		return len(s.stored) + int(s.unit)
 	}
-	return len(s.stored) + 1
+	return len(s.stored)
 }
 
-// Range returns the string's addresses, with the terminator.
-func (s String) Range() Range { return Range{s.Addr, s.Addr + uint64(s.Size())} }
+// text returns the addresses of the characters.
+func (s String) text() Range { return Range{s.Addr, s.Addr + uint64(len(s.stored))} }
 
-// Strings lists the strings by address.
-func (p *Program) Strings() []String { return p.strings() }
-
-// StringAround returns the string that addr is a byte of.
-func (p *Program) StringAround(addr uint64) (String, bool) {
-	all := p.Strings()
-	i := sort.Search(len(all), func(i int) bool { return all[i].Addr > addr }) - 1
-	if i < 0 || addr-all[i].Addr >= uint64(all[i].Size()) {
-		return String{}, false
-	}
-	return all[i], true
+// textBlock is a stretch of a section that no string crosses, so that a question about one address reads little.
+type textBlock struct {
+	Range
+	section *objfile.Section
+	strings func() []String
 }
 
-func (p *Program) findStrings() []String {
-	var found []String
-	var starts []uint64
-	if p.PackedStrings {
-		starts = p.referencedData()
-	}
+// splitIntoTextBlocks cuts the data after aligned words of zeros, which end text in any encoding.
+func (p *Program) splitIntoTextBlocks() (blocks []*textBlock) {
+	const minSize = 32 << 10
 	for i := range p.Sections {
 		s := &p.Sections[i]
 		if s.Role == objfile.Slots || s.Role == objfile.Opaque || s.Role == objfile.Stubs || s.Role == objfile.Code && p.Format != target.PE {
 			continue
 		}
-		first := len(found)
-		found = appendNarrow(found, s, starts)
-		if p.Format == target.PE {
-			found = appendWide(found, s)
-			slices.SortFunc(found[first:], func(a, b String) int { return cmp.Compare(a.Addr, b.Addr) })
-		}
-		if s.HoldsCode() {
-			// Machine code often spells a few letters.
-			found = found[:first+len(slices.DeleteFunc(found[first:], func(text String) bool {
-				return p.FunctionContaining(text.Addr) != nil || s.Role == objfile.Code && len(p.index().refsTo(text.Addr)) == 0
-			}))]
+		for start, end := 0, 0; start < len(s.Bytes); start = end {
+			end = start + minSize - int((s.Addr+uint64(start))%4)
+			for end <= len(s.Bytes) && binary.LittleEndian.Uint32(s.Bytes[end-4:]) != 0 {
+				end += 4
+			}
+			end = min(end, len(s.Bytes))
+			block := &textBlock{Range: Range{s.Addr + uint64(start), s.Addr + uint64(end)}, section: s}
+			block.strings = sync.OnceValue(func() []String { return p.findStrings(block) })
+			blocks = append(blocks, block)
 		}
 	}
-	return found
+	return blocks
 }
 
-// referencedData lists the addresses that are taken, ascending.
-func (p *Program) referencedData() []uint64 {
-	var addrs []uint64
-	for _, batch := range p.index().refs {
-		for _, ref := range batch {
-			if ref.Kind == Data && ref.Import == 0 && (len(addrs) == 0 || addrs[len(addrs)-1] != ref.To) {
-				addrs = append(addrs, ref.To)
+func (p *Program) inEachTextBlock(find func(*textBlock) []String) []String {
+	blocks := p.textBlocks()
+	found := make([][]String, len(blocks))
+	_ = parallel.Each(len(blocks), func(_ *struct{}, i int) error { // no step fails
+		found[i] = find(blocks[i])
+		return nil
+	})
+	return slices.Concat(found...)
+}
+
+// Strings lists the strings by address.
+func (p *Program) Strings() []String {
+	return p.inEachTextBlock(func(b *textBlock) []String { return b.strings() })
+}
+
+// StringsThat lists the strings whose text matches, by address. If only text with minStringLength ASCII
+// characters in a row can match, the caller says so with plain. That spares most searches the pass over the code.
+func (p *Program) StringsThat(matches func(string) bool, plain bool) []String {
+	misses := func(s String) bool { return !matches(s.Value()) }
+	return p.inEachTextBlock(func(b *textBlock) []String {
+		if plain && !p.PackedStrings && !b.section.HoldsCode() {
+			scan := p.newTextScan(b)
+			if !scan.mayHoldWide(matches) {
+				return slices.DeleteFunc(scan.narrow(nil), misses)
 			}
 		}
-	}
-	slices.Sort(addrs)
-	return slices.Compact(addrs)
+		return slices.DeleteFunc(slices.Clone(b.strings()), misses)
+	})
 }
 
-func isTextByte(b byte) bool {
-	return b-' ' < 0x7f-' ' || b >= '\a' && b <= '\r' || b == 0x1b
+// StringAround returns the string that has a character at addr.
+func (p *Program) StringAround(addr uint64) (String, bool) {
+	blocks := p.textBlocks()
+	i := sort.Search(len(blocks), func(i int) bool { return blocks[i].End > addr })
+	if i == len(blocks) || !blocks[i].Holds(addr) {
+		return String{}, false
+	}
+	return stringAround(blocks[i].strings(), addr)
 }
 
-// textLength returns how many bytes at the start of b are printable UTF-8.
-func textLength(b []byte) int {
-	for n := 0; n < len(b); {
-		if isTextByte(b[n]) {
-			n++
-			continue
-		}
-		if b[n] < 0xc2 {
-			return n
-		}
-		r, size := utf8.DecodeRune(b[n:])
-		if size == 1 || !unicode.IsGraphic(r) {
-			return n
-		}
-		n += size
+func stringAround(all []String, addr uint64) (String, bool) {
+	i := sort.Search(len(all), func(i int) bool { return all[i].Addr > addr }) - 1
+	if i < 0 || !all[i].text().Holds(addr) {
+		return String{}, false
 	}
-	return len(b)
-}
-
-// appendNarrow finds NUL-terminated text. Text is also cut at each of starts,
-// for the languages that store strings end to end.
-func appendNarrow(found []String, s *objfile.Section, starts []uint64) []String {
-	const minPackedRun = 16 // in such a run, even one letter is a string
-	for at := 0; at < len(s.Bytes); at++ {
-		size := textLength(s.Bytes[at:])
-		if size == 0 {
-			continue
-		}
-		run := String{Addr: s.Addr + uint64(at), stored: s.Bytes[at : at+size]}
-		at += size
-		run.Terminated = at < len(s.Bytes) && s.Bytes[at] == 0
-		if (size < minStringLength || slices.Max(run.stored) < ' ') && (s.Role != objfile.Literals || !run.Terminated) {
-			continue
-		}
-		skipped, referenced := slices.BinarySearch(starts, run.Addr)
-		for starts = starts[skipped:]; len(starts) > 0 && starts[0] < s.Addr+uint64(at); starts = starts[1:] {
-			if cut := starts[0] - run.Addr; cut > 0 && utf8.RuneStart(run.stored[cut]) {
-				if cut >= minStringLength || referenced && size >= minPackedRun {
-					found = append(found, String{Addr: run.Addr, stored: run.stored[:cut]})
-				}
-				run.Addr, run.stored, referenced = starts[0], run.stored[cut:], true
-			}
-		}
-		if whole := len(run.stored) == size; (run.Terminated || referenced) && (whole || len(run.stored) >= minStringLength || size >= minPackedRun) {
-			found = append(found, run)
-		}
-	}
-	return found
-}
-
-// appendWide finds aligned UTF-16 text in the ASCII range, as Windows programs hold it.
-func appendWide(found []String, s *objfile.Section) []String {
-	b := s.Bytes
-	for at := int(s.Addr & 1); at+1 < len(b); at += 2 {
-		if at > 0 && b[at] != 0 && isTextByte(b[at-1]) {
-			continue // the last letter of a narrow string
-		}
-		start := at
-		for at+1 < len(b) && isTextByte(b[at]) && b[at+1] == 0 {
-			at += 2
-		}
-		if at-start >= 2*minStringLength && at+1 < len(b) && b[at] == 0 && b[at+1] == 0 {
-			found = append(found, String{Addr: s.Addr + uint64(start), stored: b[start:at], Wide: true, Terminated: true})
-		}
-	}
-	return found
+	return all[i], true
 }

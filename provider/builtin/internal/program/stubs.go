@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
+
+// maxStubSize is more than the bytes of any stub.
+const maxStubSize = 32
 
 // withStubs keeps the extents that lie in code, with each table of stubs split into its entries.
 func (p *Program) withStubs(extents []objfile.Extent) []objfile.Extent {
@@ -27,6 +29,7 @@ func (p *Program) withStubs(extents []objfile.Extent) []objfile.Extent {
 		}
 	}
 	sortRanges(tables)
+	p.stubTables = tables
 	var addr uint64
 	for _, table := range tables {
 		addr = max(addr, table.Start)
@@ -47,11 +50,6 @@ func (p *Program) startsStubTable(addr uint64) bool {
 	to, _, ok := p.stubAt(addr)
 	pushesGOT := p.Arch != disasm.ARM64 && (strings.HasPrefix(code, "\xff\x35") || strings.HasPrefix(code, "\xff\xb3\x04\x00"))
 	return p.NoCode == "" && (pushesGOT || ok && to.Import != 0)
-}
-
-// IsStub reports whether the linker made f, only to lead to another function.
-func (p *Program) IsStub(f *Function) bool {
-	return f.Import == 0 && p.SectionAt(f.Entry).Role == objfile.Stubs
 }
 
 // stubAt reports whether the code at addr does nothing but jump, where to, and
@@ -100,15 +98,5 @@ func (p *Program) boundSlot(addr uint64) (objfile.Pointer, bool) {
 	case pointer.Import != 0:
 		return pointer, true
 	}
-	return pointer, s.Role == objfile.Slots
-}
-
-// IsSlot reports whether addr is in a table that the loader fills for the code's use.
-func (p *Program) IsSlot(addr uint64) bool {
-	if s := p.SectionAt(addr); s != nil && s.Role == objfile.Slots {
-		return true
-	}
-	// A PE file keeps its import slots among other data.
-	pointer, _ := p.PointerAt(addr)
-	return p.Format == target.PE && pointer.Import != 0
+	return pointer, s.Role == objfile.Slots || pointer.Slot
 }

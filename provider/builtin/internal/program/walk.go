@@ -20,6 +20,10 @@ type walker struct {
 	in        disasm.Inst // the one at hand; a field, so that visit costs no allocation
 	// stuck holds the addresses that a path reached but could not decode.
 	stuck []uint64
+	// unread holds the stretches of a stated function that were passed over as data.
+	unread []Range
+	// offsetTables holds the tables whose entries were added to their address.
+	offsetTables []uint64
 }
 
 // maxPendingStates keeps a function of nothing but branches from costing a State for each.
@@ -30,7 +34,9 @@ type path struct {
 	state disasm.State
 }
 
-func (w *walker) reset() { w.runs, w.refs, w.stuck = w.runs[:0], w.refs[:0], w.stuck[:0] }
+func (w *walker) reset() {
+	w.runs, w.refs, w.stuck, w.unread, w.offsetTables = w.runs[:0], w.refs[:0], w.stuck[:0], w.unread[:0], w.offsetTables[:0]
+}
 
 // walkFunction collects the runs and references of f, in no order.
 func (w *walker) walkFunction(f *Function) {
@@ -92,6 +98,8 @@ func (w *walker) run(addr uint64, state *disasm.State) uint64 {
 		}
 		if in.Flow != disasm.Next {
 			w.addFlow(in, state)
+		} else if in.Via == disasm.Table {
+			w.offsetTables = append(w.offsetTables, in.Target)
 		}
 		if w.visit != nil {
 			w.visit(in)
@@ -150,6 +158,7 @@ func (w *walker) fillGaps() {
 			for at < len(w.marks) && w.marks[at]&covered == 0 {
 				at++
 			}
+			w.unread = append(w.unread, Range{addr, w.Start + uint64(at)})
 		}
 	}
 }

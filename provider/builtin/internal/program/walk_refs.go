@@ -23,7 +23,7 @@ func (w *walker) addDataRefs(in *disasm.Inst) {
 }
 
 func (w *walker) addDataRef(in *disasm.Inst, to uint64, access disasm.Access) {
-	w.refs = append(w.refs, Ref{From: in.Addr, To: to, Kind: Kind(access)})
+	w.refs = append(w.refs, Ref{From: in.Addr, To: to, Kind: Kind(access), Indexed: in.Indexed})
 	// A function takes an address in itself for a table; on arm64, also for a switch's first case.
 	if w.Holds(to) && (access != disasm.Address || w.p.Arch == disasm.AMD64 && w.sized) {
 		*w.mark(to) |= readAsData
@@ -66,6 +66,7 @@ func (w *walker) addFlow(in *disasm.Inst, state *disasm.State) {
 			in.Via = disasm.Unknown
 			return
 		}
+		in.Carried = in.Carried || !slot.Slot && w.p.SectionAt(in.Target).Role != objfile.Slots // a variable may change
 		ref.To, ref.Import, ref.Kind = slot.Target, slot.Import, ComputedJump
 		if in.Flow == disasm.Call {
 			ref.Kind, in.NoReturn = ComputedCall, slot.Import != 0 && !in.Carried && neverReturns(w.p.Imports[slot.Import-1].Name)

@@ -1,0 +1,64 @@
+package builtin
+
+import (
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+func listImports(q *question) (any, error) {
+	rows := make([]result.LinkageRow, len(q.program.Imports))
+	for i, imported := range q.program.Imports {
+		place := program.Place{Import: int32(i + 1)}
+		rows[i] = q.linkageRow(place, imported.Name, importKind(q.program, place.Import), imported.From)
+	}
+	return rows, q.ctx.Err()
+}
+
+func listExports(q *question) (any, error) {
+	rows := make([]result.LinkageRow, len(q.program.Exports))
+	for i, e := range q.program.Exports {
+		rows[i] = q.linkageRow(program.Place{Addr: e.Addr}, e.Name, exportKind(e), e.Forward)
+	}
+	return rows, q.ctx.Err()
+}
+
+func (q *question) linkageRow(place program.Place, name, kind, library string) result.LinkageRow {
+	row := result.LinkageRow{Address: addressAt(place).String(), Value: program.Readable(name), Kind: kind}
+	if library != "" {
+		row.Library = &library
+	}
+	if q.image.NoCode != "" || q.ctx.Err() != nil {
+		return row
+	}
+	var users []*program.Function
+	if f := q.program.FunctionIn(place); f != nil && kind == result.FunctionSymbol {
+		users, _, _ = q.findCallers(f)
+	} else if place != (program.Place{}) {
+		for _, ref := range q.program.RefsThrough(place) {
+			users = append(users, q.program.FunctionContaining(ref.From))
+		}
+	}
+	row.CallerCount = new(len(inAddressOrder(users)))
+	return row
+}
+
+func importKind(p *program.Program, number int32) string {
+	switch {
+	case p.IsImportedFunction(number):
+		return result.FunctionSymbol
+	case p.Imports[number-1].Data:
+		return result.DataSymbol
+	}
+	return result.UnknownSymbol
+}
+
+func exportKind(e objfile.Export) string {
+	switch {
+	case e.Forward != "":
+		return result.UnknownSymbol
+	case e.Function:
+		return result.FunctionSymbol
+	}
+	return result.DataSymbol
+}
