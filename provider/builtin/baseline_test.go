@@ -164,7 +164,7 @@ func (b baseline) add(t *testing.T, name string, request session.OpenRequest) {
 
 // sweepForBaseline asks about the whole binary, and about each of its functions, instructions, names, strings and segments.
 func sweepForBaseline(ask func(operation string, arguments args) canon.Value) {
-	for _, operation := range []string{ops.ListDocuments, ops.InspectLoadImage, ops.ReadInventorySummary, ops.BinaryOverview} {
+	for _, operation := range []string{ops.ListDocuments, ops.InspectLoadImage, ops.ReadInventorySummary, ops.BinaryOverview, ops.ListImports, ops.ListExports} {
 		ask(operation, nil)
 	}
 	for _, operation := range []string{ops.SearchStrings, ops.SearchProcedures} {
@@ -208,7 +208,7 @@ func sweepForBaseline(ask func(operation string, arguments args) canon.Value) {
 		}
 	}
 	for _, address := range addresses {
-		for _, operation := range []string{ops.Xrefs, ops.AddressName, ops.ResolveContainingProcedure, ops.AddressToFileOffset, ops.ReadBytes} {
+		for _, operation := range []string{ops.Xrefs, ops.FindUses, ops.AddressName, ops.ResolveContainingProcedure, ops.AddressToFileOffset, ops.ReadBytes} {
 			ask(operation, args{"address": address})
 		}
 	}

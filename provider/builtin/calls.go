@@ -99,7 +99,7 @@ func (q *question) unresolved(body *program.Body) []disasm.Inst {
 	resolves := func(ref program.Ref) bool { return ref.Kind.IsCall() && q.program.Target(ref) != nil }
 	var calls []disasm.Inst
 	for _, in := range body.Insts {
-		if in.Flow == disasm.Call && !slices.ContainsFunc(body.RefsFrom(in.Addr), resolves) {
+		if in.Flow == disasm.Call && (in.Via == disasm.Unknown || !slices.ContainsFunc(body.RefsFrom(in.Addr), resolves)) {
 			calls = append(calls, in)
 		}
 	}

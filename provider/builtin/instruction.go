@@ -131,12 +131,14 @@ func resolveCallTargets(q *question) (any, error) {
 	default:
 		answer.Status, answer.Mechanism = "resolved-indirect", "computed"
 	}
-	if call >= 0 {
-		ref := s.refs[call]
-		answer.Targets = []result.CallTarget{{
+	for _, ref := range s.refs {
+		if !q.isCall(ref) {
+			continue
+		}
+		answer.Targets = append(answer.Targets, result.CallTarget{
 			Address: addressOf(ref.Import, ref.To).String(), Procedure: entryOrNull(q.program.Target(ref)),
 			Status: answer.Status, Basis: "provider-reference", References: q.typedReferences([]program.Ref{ref}),
-		}}
+		})
 	}
 	return answer, nil
 }

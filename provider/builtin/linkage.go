@@ -24,7 +24,7 @@ func listExports(q *question) (any, error) {
 }
 
 func (q *question) linkageRow(place program.Place, name, kind, library string) result.LinkageRow {
-	row := result.LinkageRow{Address: addressAt(place).String(), Value: program.Readable(name), Kind: kind}
+	row := result.LinkageRow{Address: addressAt(place).String(), Value: name, Kind: kind}
 	if library != "" {
 		row.Library = &library
 	}

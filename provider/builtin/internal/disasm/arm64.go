@@ -110,7 +110,21 @@ func registerARM64(in *Inst, w word, state *State) {
 	case w.bit(29):
 		state.compared.active = false
 	}
+	if stride := elementShift(w); result.kind == unknown && stride > 0 && state.get(w.rn()).kind == address {
+		result = value{element, state.get(w.rn()).n&(1<<strideShift-1) | uint64(stride)<<strideShift}
+	}
 	state.set(w.rd(), result)
+}
+
+// elementShift returns by how much an add shifts its second register left, or 0.
+func elementShift(w word) uint8 {
+	switch {
+	case w.is(0xffe00000, 0x8b000000):
+		return w.bits(10, 6)
+	case w.is(0xffe00000, 0x8b200000):
+		return w.bits(10, 3)
+	}
+	return 0
 }
 
 func branchARM64(in *Inst, w word, state *State) {
@@ -177,7 +191,10 @@ func memoryARM64(in *Inst, w word, state *State) {
 		}
 	case w.is(0x3b000000, 0x39000000): // unsigned offset
 		addr += w.imm12() << size
-		if located = located || base.kind == page; located && size == 3 && operation == 1 {
+		// An offset past the first element leads to another table, behind the same anchor.
+		if stride := base.n >> strideShift; base.kind == element && w.imm12()<<size >= 1<<stride {
+			addr, located, in.Indexed = addr-stride<<strideShift, true, true
+		} else if located = located || base.kind == page; located && size == 3 && operation == 1 {
 			result = value{loaded, addr}
 		}
 	case w.is(0x3b200000, 0x38000000): // unscaled offset, or writeback
@@ -186,7 +203,6 @@ func memoryARM64(in *Inst, w word, state *State) {
 		}
 		changed = uint32(w.bits(10, 1)) << w.rn()
 	case w.is(0x3b200c00, 0x38200800): // register offset
-		in.Indexed = true
 		if located && load && !vector && (size == 0 || w.bit(12)) {
 			result = state.loadEntry(addr, state.get(w.rm()), 1<<size, operation >= 2)
 		}

@@ -72,7 +72,7 @@ type Inst struct {
 	// Carried is set when Target reached the instruction in a register, so that
 	// another path may bring another value.
 	Carried bool
-	// Indexed is set when an unknown number is added to Data or Literal.
+	// Indexed is set when Data or Literal is a table that the instruction indexes, and that no other has taken.
 	Indexed bool
 	// Filler marks an instruction of the kind that pads code.
 	Filler bool

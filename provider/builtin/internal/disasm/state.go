@@ -1,5 +1,7 @@
 package disasm
 
+import "math/bits"
+
 // State holds what one path through a function has put in the registers: just
 // enough to pair adrp with its user, and to follow import slots and switch
 // tables. The zero State knows nothing.
@@ -25,9 +27,11 @@ const (
 	offsetBy4        // four times such a number
 	tableEntry       // an entry of State.table
 	offsetEntry      // a signed 32-bit entry, at an unknown index, of the table at the value
-	element          // the value plus an unknown number
+	element          // an address plus an unknown index; the bits from strideShift on say how far that is shifted
 	tableTarget      // an entry of State.table, added to its base
 )
+
+const strideShift = 56
 
 type value struct {
 	kind kind
@@ -67,6 +71,16 @@ func (s *State) get(register uint8) value {
 		return value{}
 	}
 	return value{s.kinds[register&31], s.values[register&31]}
+}
+
+// HoldsLoadedWord reports whether a register holds the word that is stored at a known address.
+func (s *State) HoldsLoadedWord() bool {
+	for known := s.known; known != 0; known &= known - 1 {
+		if s.kinds[bits.TrailingZeros32(known)] == loaded {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *State) set(register uint8, v value) {

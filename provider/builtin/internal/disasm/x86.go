@@ -67,7 +67,7 @@ func (x *x86Step) locate(access Access) {
 		base = x.state.get(x.base)
 	}
 	addr := x.wrap(uint64(x.disp))
-	x.in.Indexed = x.index != noRegister
+	x.in.Indexed = x.index != noRegister && !x.long // 64-bit code has taken the base with an instruction of its own
 	switch {
 	case x.ripRelative:
 		addr += x.in.End()

@@ -126,6 +126,9 @@ func (x *x86Step) move(op int, changed uint32) {
 			return
 		}
 		destination, result, keepsFlags = x.rm, x.arithmetic(op), false
+		if x.digit == 0 && (op == 0x05 || op == 0x81) && !x.inMemory && !x.operand16 && result.kind == unknown {
+			in.Literal, in.LiteralAccess, in.Indexed = x.wrap(uint64(x.imm)), Address, true // perhaps a table, added to an index
+		}
 	default:
 		keepsFlags = op == 0x88 || op&^7 == 0x50 || x.vector && x.opcode < 0x17 || op&^1 == twoByte|0x10 || op&^1 == twoByte|0x28
 	}

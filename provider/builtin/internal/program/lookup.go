@@ -44,7 +44,7 @@ func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 	var addrs []uint64
 	literal := mangledPart(name)
 	for _, s := range p.Symbols {
-		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(Readable(s.Name), name) {
+		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(readable(s.Name), name) {
 			addrs = append(addrs, s.Addr)
 		}
 	}

@@ -57,7 +57,7 @@ func (p *Program) SymbolName(addr uint64) string {
 // ImportName returns an import's name, qualified by its library.
 func (p *Program) ImportName(number int32) string {
 	imported := p.Imports[number-1]
-	return imported.Library + "::" + Readable(imported.Name)
+	return imported.Library + "::" + readable(imported.Name)
 }
 
 // FunctionName returns a function's qualified name.
@@ -66,7 +66,7 @@ func (p *Program) FunctionName(f *Function) string {
 		return p.ImportName(f.Import)
 	}
 	if symbols := p.symbolsAt(f.Entry); len(symbols) > 0 {
-		return Readable(symbols[0].Name)
+		return readable(symbols[0].Name)
 	}
 	return p.unnamedFunction(f).Value
 }
@@ -76,9 +76,9 @@ func (p *Program) unnamedFunction(f *Function) Name {
 	switch to := p.ThunkTarget(f); {
 	case to == nil:
 	case to.Import != 0 && p.IsStub(f):
-		name = Name{Readable(p.Imports[to.Import-1].Name), Derived}
+		name = Name{readable(p.Imports[to.Import-1].Name), Derived}
 	case to.Import != 0:
-		name = Name{thunkPrefix + Readable(p.Imports[to.Import-1].Name), Derived}
+		name = Name{thunkPrefix + readable(p.Imports[to.Import-1].Name), Derived}
 	case len(p.symbolsAt(to.Entry)) == 0:
 		name.Value = thunkPrefix + generatedName(to.Entry)
 	case len(p.FunctionName(to)) <= maxBorrowed:
@@ -102,7 +102,7 @@ func (p *Program) NamesAt(addr uint64) []Name {
 		}
 	}
 	for _, s := range p.symbolsAt(addr) {
-		if plain := Readable(s.Name); plain != s.Name || s.Rank == objfile.Derived {
+		if plain := readable(s.Name); plain != s.Name || s.Rank == objfile.Derived {
 			add(plain, Derived)
 		}
 		add(s.Name, Stated)
@@ -119,7 +119,7 @@ func (p *Program) NamesAt(addr uint64) []Name {
 // NameAt returns the primary name of an address.
 func (p *Program) NameAt(addr uint64) (string, bool) {
 	if symbols := p.symbolsAt(addr); len(symbols) > 0 {
-		return Readable(symbols[0].Name), true
+		return readable(symbols[0].Name), true
 	}
 	name, ok := p.madeUpName(addr)
 	return name.Value, ok
@@ -136,8 +136,8 @@ func (p *Program) madeUpName(addr uint64) (Name, bool) {
 	return Name{}, false
 }
 
-// Readable demangles a C++ or Rust name, without its parameters.
-func Readable(name string) string {
+// readable demangles a C++ or Rust name, without its parameters.
+func readable(name string) string {
 	const maxMangled, maxLengthExponent = 4096, 12
 	mangled := name
 	if strings.HasPrefix(name, "__Z") || strings.HasPrefix(name, "__R") {

@@ -81,8 +81,8 @@ func (t *textScan) wide(unit int) (found []String) {
 		if unit == 2 {
 			start = t.afterNarrowText(start, end)
 		}
-		// One-letter strings in a row spell a wide one, but each has a reference of its own.
-		for start < end && t.unitAt(start, unit) < 0x80 && t.isTaken(start) && start+unit < end && t.isTaken(start+unit) {
+		// A narrow string that fits in one unit reads as a character, but what follows has a reference of its own.
+		for start+unit < end && t.isTaken(start) && t.isTaken(start+unit) && t.isNarrowString(start) {
 			start += unit
 		}
 		if s, ok := t.judgeWide(start, end, unit); ok {
@@ -90,6 +90,11 @@ func (t *textScan) wide(unit int) (found []String) {
 		}
 	}
 	return found
+}
+
+func (t *textScan) isNarrowString(at int) bool {
+	size := textLength(t.bytes[at:])
+	return size > 0 && t.stringAt(at, at+size, 1).Terminated
 }
 
 // afterNarrowText skips the narrow strings that a run of UTF-16 starts with. Any two letters make a Chinese character.
@@ -103,7 +108,7 @@ func (t *textScan) afterNarrowText(start, end int) int {
 		if t.bytes[at+size] != 0 || spellsOneAlphabet(t.bytes[at:at+size]) {
 			break
 		}
-		if at += size + 1; size >= minStringLength || size >= 2 && (at >= end || t.isTaken(at+at&1) || !t.isTaken(start)) {
+		if at += size + 1; size >= minStringLength || size >= 2 && (at >= end || t.isTaken(at+(at-start)&1) || !t.isTaken(start)) {
 			after = min(at+(at-start)&1, end)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
@@ -30,24 +31,29 @@ func (p *Program) Uses(place Place) []Ref {
 		return refs
 	}
 	if table, ok := p.index().offsets[place.Addr]; ok {
-		return sortRefs(append(refs, slices.DeleteFunc(p.RefsTo(table), func(ref Ref) bool { return !ref.reachesOn() })...))
+		return sortRefs(append(refs, slices.DeleteFunc(p.RefsTo(table), func(ref Ref) bool { return !p.reachesOn(ref) })...))
 	}
 	if _, ok := p.PointerAt(place.Addr); !ok || p.SectionAt(place.Addr) == nil {
 		return refs
 	}
+	refs = slices.DeleteFunc(refs, func(ref Ref) bool { return ref.Kind == Data && !p.reachesOn(ref) })
 	for _, ref := range p.refsWithin(p.tableAround(place.Addr)) {
-		if ref.reachesOn() || ref.To+uint64(p.PointerSize) == place.Addr && p.readsPair(ref) {
+		if p.reachesOn(ref) {
 			refs = append(refs, ref)
 		}
 	}
-	if before := place.Addr - uint64(p.PointerSize); len(p.symbolsAt(place.Addr)) == 0 {
-		refs = append(refs, slices.DeleteFunc(p.RefsTo(before), func(ref Ref) bool { return !p.readsPair(ref) })...)
-	}
-	return sortRefs(refs)
+	before := p.index().refsTo(place.Addr - uint64(p.PointerSize))
+	return sortRefs(append(refs, slices.DeleteFunc(before, func(ref Ref) bool { return !p.readsPair(ref) })...))
 }
 
 // reachesOn reports whether a reference may lead on to the addresses after its target.
-func (r Ref) reachesOn() bool { return r.Kind == Data || r.Indexed }
+func (p *Program) reachesOn(ref Ref) bool {
+	if f := p.around(ref.From); ref.Kind == Data && p.Arch == disasm.ARM64 && f != nil {
+		code := p.At(ref.From)
+		return !disasm.IsAnchor(code[:min(uint64(len(code)), f.parts[len(f.parts)-1].End-ref.From)])
+	}
+	return ref.Kind == Data || ref.Indexed
+}
 
 // readsPair reports whether an instruction reads two pointers at once, as a copy of a table does.
 func (p *Program) readsPair(ref Ref) bool {
@@ -78,12 +84,17 @@ func (p *Program) tableAround(addr uint64) Range {
 		start := end - min(width, end-floor)
 		var nearest uint64
 		for _, ref := range p.index().between(nil, Ref{To: start}, Ref{To: end}) {
-			if ref.reachesOn() {
+			if p.reachesOn(ref) {
 				nearest = max(nearest, ref.To)
 			}
 		}
 		if nearest != 0 {
-			return Range{nearest, nearest + 1}
+			// Code that indexes the fields of a record names each of them.
+			first, size := nearest, uint64(p.PointerSize)
+			for first-floor >= size && slices.ContainsFunc(p.index().refsTo(first-size), func(ref Ref) bool { return ref.Indexed }) {
+				first -= size
+			}
+			return Range{first, nearest + 1}
 		}
 		end = start
 	}

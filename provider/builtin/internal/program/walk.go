@@ -86,6 +86,9 @@ func (w *walker) run(addr uint64, state *disasm.State) uint64 {
 			stop |= queued | readAsData
 		}
 		if w.marks[at]&stop != 0 {
+			if !afterCall {
+				w.addSharedCall(addr, state)
+			}
 			break
 		}
 		w.p.Decoder.Step(in, w.code[at:], addr, state)
@@ -124,6 +127,7 @@ func (w *walker) queue(addr uint64, state *disasm.State) *disasm.State {
 	seen := *m&(covered|queued) != 0
 	*m |= queued
 	if seen {
+		w.addSharedCall(addr, state)
 		return nil
 	}
 	if len(w.pending) == maxPendingStates {

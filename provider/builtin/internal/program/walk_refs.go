@@ -61,16 +61,13 @@ func (w *walker) addFlow(in *disasm.Inst, state *disasm.State) {
 		w.addCases(in, state)
 		return
 	case in.Via == disasm.Slot:
-		slot, bound := w.p.boundSlot(in.Target)
-		if !bound {
+		var bound bool
+		if ref, bound = w.p.refThroughSlot(in); !bound {
 			in.Via = disasm.Unknown
 			return
 		}
-		in.Carried = in.Carried || !slot.Slot && w.p.SectionAt(in.Target).Role != objfile.Slots // a variable may change
-		ref.To, ref.Import, ref.Kind = slot.Target, slot.Import, ComputedJump
-		if in.Flow == disasm.Call {
-			ref.Kind, in.NoReturn = ComputedCall, slot.Import != 0 && !in.Carried && neverReturns(w.p.Imports[slot.Import-1].Name)
-		}
+		in.Carried = in.Carried || !w.p.IsSlot(in.Target) // a variable may change
+		in.NoReturn = in.Flow == disasm.Call && ref.Import != 0 && !in.Carried && neverReturns(w.p.Imports[ref.Import-1].Name)
 	case in.Via == disasm.Register && in.Flow == disasm.Call && w.p.SectionAt(in.Target).HoldsCode():
 		ref.Kind = ComputedCall
 	case in.Via != disasm.Direct:
@@ -89,6 +86,34 @@ func (w *walker) addFlow(in *disasm.Inst, state *disasm.State) {
 		state.Assume(false)
 	}
 	w.refs = append(w.refs, ref)
+}
+
+func (p *Program) refThroughSlot(in *disasm.Inst) (ref Ref, bound bool) {
+	slot, bound := p.boundSlot(in.Target)
+	ref = Ref{From: in.Addr, To: slot.Target, Import: slot.Import, Kind: ComputedJump}
+	if in.Flow == disasm.Call {
+		ref.Kind = ComputedCall
+	}
+	return ref, bound
+}
+
+// addSharedCall looks past the point where a path joins another. Compilers let
+// paths that have loaded different slots share the call through the register.
+func (w *walker) addSharedCall(addr uint64, arriving *disasm.State) {
+	const maxInstructions = 6
+	if !arriving.HoldsLoadedWord() {
+		return
+	}
+	var in disasm.Inst
+	state := *arriving
+	for n := 0; n < maxInstructions && in.Flow == disasm.Next && w.Holds(addr); n, addr = n+1, in.End() {
+		w.p.Decoder.Step(&in, w.code[addr-w.Start:], addr, &state)
+	}
+	if in.Via == disasm.Slot && in.Carried {
+		if ref, bound := w.p.refThroughSlot(&in); bound {
+			w.refs = append(w.refs, ref)
+		}
+	}
 }
 
 func (w *walker) addCases(in *disasm.Inst, state *disasm.State) {
