@@ -47,7 +47,7 @@ final class MissingCode {
       monitor.checkCancelled();
       Address entry = outline.at(routine.entry);
       AddressSet code = outline.code(routine);
-      if (functions.getFunctionAt(entry) == null && !isFragment(entry, code)) {
+      if (functions.getFunctionAt(entry) == null && (!routine.name.isEmpty() || !isFragment(entry, code))) {
         entries.add(entry);
       }
       if (!routine.stub) {
@@ -107,7 +107,7 @@ final class MissingCode {
       } else if (same) {
         function.addTag(Linkage.STUB_TAG);
       }
-      if (same && !routine.stub && !routine.name.isEmpty() && function.getSymbol().getSource() == SourceType.DEFAULT) {
+      if (same && !routine.stub && !routine.name.isEmpty()) {
         name(function, routine.name);
       }
     }
@@ -130,9 +130,15 @@ final class MissingCode {
     }
   }
 
-  private static void name(Function function, String name) {
+  /** The loader's name for the entry point stays, with the file's beside it. */
+  private void name(Function function, String stated) {
+    String name = SymbolUtilities.replaceInvalidChars(stated, true);
     try {
-      function.setName(SymbolUtilities.replaceInvalidChars(name, true), SourceType.ANALYSIS);
+      if (function.getSymbol().getSource() == SourceType.DEFAULT) {
+        function.setName(name, SourceType.ANALYSIS);
+      } else if (function.getName().equals("entry")) {
+        program.getSymbolTable().createLabel(function.getEntryPoint(), name, SourceType.ANALYSIS);
+      }
     } catch (DuplicateNameException | InvalidInputException e) {
       // The function keeps its made-up name.
     }
