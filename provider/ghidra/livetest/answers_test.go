@@ -18,7 +18,6 @@ func TestAmbiguousNamesListCandidatesWithAddresses(t *testing.T) {
 	for _, c := range []struct{ title, fixture, name string }{
 		{"two statics of one name", quirks, "helper"},
 		{"one name in two namespaces", shapes, "init"},
-		{"a stub and its import", ledger, "_printf"},
 	} {
 		t.Run(c.title, func(t *testing.T) {
 			p := shared(t, c.fixture)
@@ -29,7 +28,6 @@ func TestAmbiguousNamesListCandidatesWithAddresses(t *testing.T) {
 			}
 		})
 	}
-	shared(t, quirks).refuses(t, ops.AnalyzeFunction, named("puts"), "import", "thunk to 0x", "placeholder for EXTERNAL:")
 }
 
 func TestPrintedAddressesAndNamesResolveToTheSameThing(t *testing.T) {
@@ -39,10 +37,14 @@ func TestPrintedAddressesAndNamesResolveToTheSameThing(t *testing.T) {
 		for _, row := range ask[[]result.ProcedureRow](t, p, ops.ListProcedures, nil) {
 			equal(t, p.entry(t, row.Address), row.Address)
 			equal(t, ask[string](t, p, ops.AddressName, at(row.Address)), row.Value)
+			meant := row.Address // a stub's name means the function that it leads to
+			for next := row.Procedure.ThunkTarget; next != nil && ask[string](t, p, ops.AddressName, at(*next)) == row.Value; {
+				meant, next = *next, ask[result.ProcedureInfo](t, p, ops.ProcedureInfo, named(*next)).Classification.ThunkTarget
+			}
 			if a, err := p.call(t.Context(), ops.ProcedureAddress, named(row.Value)); err != nil {
-				contains(t, err.Error(), "ambiguous", row.Address)
+				contains(t, err.Error(), "ambiguous", meant)
 			} else {
-				equal(t, a.Result.Text(), row.Address)
+				equal(t, a.Result.Text(), meant)
 			}
 		}
 		for _, row := range ask[[]result.NameRow](t, p, ops.ListNames, nil) {

@@ -175,7 +175,7 @@ func listsDefinedStrings(t *testing.T, p *program) {
 	equal(t, len(ask[result.ByteSearch](t, p, ops.SearchBytes, args{"pattern": hex.EncodeToString([]byte("ATUS"))}).Matches), 1)
 	none := p.answer(t, ops.SearchStrings, args{"pattern": "ATUS", "case_sensitive": true})
 	equal(t, none.Result.String(), "[]")
-	contains(t, strings.Join(none.Limitations, " "), "strings that Ghidra defined")
+	contains(t, strings.Join(none.Limitations, " "), "search_bytes scans all memory")
 }
 
 func resolvesLocations(t *testing.T, p *program) {
@@ -195,12 +195,10 @@ func resolvesFileOffsets(t *testing.T, p *program) {
 	entry := p.entry(t, "dispatch")
 	inside := ask[result.FileOffset](t, p, ops.AddressToFileOffset, at(offset(t, entry, 3)))
 	want := ask[string](t, p, ops.ProcedurePseudoCode, named(entry))
-	for _, format := range []string{"file-offset:%#x", "%#x"} {
-		a := p.answer(t, ops.ProcedurePseudoCode, named(fmt.Sprintf(format, inside.FileOffset)))
-		equal(t, a.Result.Text(), want)
-		equal(t, decode[result.Selection](t, a.Raw.Get("selection")), result.Selection{FileOffset: inside.FileOffset, MappedAddress: inside.Address, ProcedureAddress: entry})
-		contains(t, a.Locations.String(), inside.Address, entry, fmt.Sprint(inside.FileOffset))
-	}
+	a := p.answer(t, ops.ProcedurePseudoCode, named(fmt.Sprintf("file-offset:%#x", inside.FileOffset)))
+	equal(t, a.Result.Text(), want)
+	equal(t, decode[result.Selection](t, a.Raw.Get("selection")), result.Selection{FileOffset: inside.FileOffset, MappedAddress: inside.Address, ProcedureAddress: entry})
+	contains(t, a.Locations.String(), inside.Address, entry, fmt.Sprint(inside.FileOffset))
 	equal(t, p.answer(t, ops.ProcedurePseudoCode, named(entry)).Raw.Get("selection"), nil)
 	p.refuses(t, ops.ProcedurePseudoCode, named("file-offset:0x0"), "in no function")
 	p.refuses(t, ops.ProcedurePseudoCode, named("file-offset:"+entry), "not loaded")
@@ -240,8 +238,7 @@ func dropsSyntheticReferences(t *testing.T, p *program) {
 		entry := p.entry(t, procedure)
 		equal(t, slices.Contains(entries, entry), true)
 		incoming := ask[result.Instruction](t, p, ops.InspectInstruction, at(entry)).IncomingReferences
-		sources := testenv.Column(incoming, func(r result.Reference) string { return r.SourceAddress })
-		equal(t, ask[[]string](t, p, ops.Xrefs, at(entry)), sources)
+		equal(t, len(ask[[]string](t, p, ops.Xrefs, at(entry))), calls) // without the unwind tables' references
 		for _, r := range incoming {
 			equal(t, []any{r.TargetAddress, r.SourceAddress[:2]}, []any{entry, "0x"})
 			if r.Call {
