@@ -47,9 +47,8 @@ type Text struct {
 	Value    string `json:"value"`
 	Encoding string `json:"encoding"`
 	// Whole is the longer text that this one is the end of, if any. The two may share their bytes.
-	Whole string    `json:"whole,omitzero"`
-	At    []Address `json:"at"` // every place in the data that has these bytes
-	Uses  []Use     `json:"uses"`
+	Whole string `json:"whole,omitzero"`
+	Uses  []Use  `json:"uses"`
 }
 
 // Use is a function's use of a text.

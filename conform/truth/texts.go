@@ -39,11 +39,20 @@ func (t Text) kindOf(use Use) string {
 	return fmt.Sprintf("a use of %s (%s)", kind, use.Way)
 }
 
-// touches reports whether a function uses a text that fits, or one that may share its bytes.
-func (j *judge) touches(f *Function, fits func(whole string) bool) bool {
+// uses reports whether a function has a use that fits.
+func (j *judge) uses(f *Function, fits func(Text, Use) bool) bool {
 	return slices.ContainsFunc(j.Texts, func(t Text) bool {
-		return fits(t.whole()) && slices.ContainsFunc(t.Uses, func(use Use) bool { return use.By == f.Name })
+		return slices.ContainsFunc(t.Uses, func(use Use) bool { return use.By == f.Name && fits(t, use) })
 	})
+}
+
+// readAs reports whether the code of a use may refer to a value. A compiler may leave an offset to be added at run time.
+func (t Text) readAs(use Use, value string) bool {
+	return value == t.Value || use.Way == ByOffset && value == t.Whole
+}
+
+func (j *judge) reads(f *Function, value string) bool {
+	return j.uses(f, func(t Text, use Use) bool { return t.readAs(use, value) })
 }
 
 func (j *judge) function(name string) *Function {
@@ -75,21 +84,22 @@ func (j *judge) usersIn(answer trace, text Text) map[*Function]bool {
 	const operation = ops.TraceFeature
 	users := map[*Function]bool{}
 	for _, reference := range answer.References {
-		target, _ := j.linked(reference.Target)
-		atStart := slices.Contains(text.At, target)
-		if text.short() && !atStart || reference.Containing.Procedure == nil {
+		read := reference.Text // from the byte that it refers to
+		if i := slices.IndexFunc(answer.Matches, func(match result.Row) bool { return match.Address == reference.Target }); read == "" && i >= 0 {
+			read = answer.Matches[i].Value
+		}
+		if text.short() && read != text.Value || reference.Containing.Procedure == nil {
 			continue
 		}
 		source, _ := j.linked(reference.Source)
 		f := j.meant(operation, reference.Containing.Procedure.Address)
-		if f == nil || !f.owns(source) || !j.touches(f, func(whole string) bool { return whole == text.whole() }) {
+		if f == nil || !f.owns(source) || !j.uses(f, func(t Text, _ Use) bool { return t.whole() == text.whole() }) {
 			j.fault(operation+" has a false user", "%q is not used at %s by %s", text.Value, reference.Source, j.describe(reference.Containing.Procedure.Address))
 			continue
 		}
 		users[f] = true
-		listed := slices.ContainsFunc(answer.Matches, func(match result.Row) bool { return match.Address == reference.Target })
-		if !strings.HasSuffix(text.whole(), reference.Text) || atStart && reference.Text != text.Value && (reference.Text != "" || !listed) {
-			j.fault(operation+" has the wrong text for a tail", "%s refers to %q, not %q", reference.Source, text.Value, reference.Text)
+		if !j.reads(f, read) {
+			j.fault(operation+" has the wrong text for a use", "%s does not use %q, at %s", j.label(f), read, reference.Source)
 		}
 	}
 	return users
@@ -103,8 +113,8 @@ func (j *judge) dossiers() {
 
 func (j *judge) dossierOf(f *Function) {
 	const operation = ops.AnalyzeFunction
-	shown, answered := map[string]bool{}, true
-	var notes []string
+	var shown, notes []string
+	answered := true
 	for _, part := range append([]string{j.loaded(f.Start)}, j.pieces[f.Name]...) {
 		var dossier struct {
 			Strings []result.Referenced `json:"referenced_strings"`
@@ -116,7 +126,7 @@ func (j *judge) dossierOf(f *Function) {
 		answered = answered && ok
 		notes = append(notes, answer.Limitations...)
 		for _, row := range dossier.Strings {
-			if shown[row.Value] = true; row.Value == "" || !j.touches(f, func(whole string) bool { return strings.HasSuffix(whole, row.Value) }) {
+			if shown = append(shown, row.Value); !j.reads(f, row.Value) {
 				j.fault(operation+" has a false string", "%s does not use %q, at %s from %s", j.label(f), row.Value, row.Address, row.SourceAddress)
 			}
 		}
@@ -128,8 +138,7 @@ func (j *judge) dossierOf(f *Function) {
 			if use.By != f.Name || use.Way == ByTable {
 				continue
 			}
-			// A compiler may leave the offset to be added at run time.
-			found := shown[text.Value] || use.Way == ByOffset && shown[text.Whole]
+			found := slices.ContainsFunc(shown, func(value string) bool { return text.readAs(use, value) })
 			if j.verdict.Texts.Count(found); answered && !found {
 				j.missing(operation, text.kindOf(use), j.pointsAt(notes, f.owns), "%s uses %q", j.label(f), text.Value)
 			}

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -50,7 +49,7 @@ func (p *program) facts(twin *image) (truth.Facts, error) {
 		for i, use := range text.Uses {
 			text.Uses[i].By = p.spell(use.By)
 		}
-		if text.At = twin.find(encode(text)); text.At == nil {
+		if !bytes.Contains(twin.constants, encode(text)) {
 			return facts, fmt.Errorf("the binary lacks the text %q", text.Value)
 		}
 		facts.Texts = append(facts.Texts, text)
@@ -121,16 +120,4 @@ func encode(t truth.Text) []byte {
 	}
 	encoded, _ := binary.Append(nil, binary.LittleEndian, units) // it fails only for other types
 	return encoded
-}
-
-func (m *image) find(content []byte) (places []truth.Address) {
-	for _, s := range m.constants {
-		for offset := range s.data {
-			if bytes.HasPrefix(s.data[offset:], content) {
-				places = append(places, s.start+truth.Address(offset))
-			}
-		}
-	}
-	slices.Sort(places)
-	return places
 }

@@ -15,18 +15,13 @@ import (
 type image struct {
 	base             truth.Address
 	symbols          []symbol
-	constants        []section
+	constants        []byte
 	imports, exports []truth.Symbol
 }
 
 type symbol struct {
 	name string
 	truth.Extent
-}
-
-type section struct {
-	start truth.Address
-	data  []byte
 }
 
 func readImage(format, path string) (*image, error) {
@@ -48,9 +43,9 @@ func (m *image) endAtNext() {
 	}
 }
 
-func (m *image) addConstants(start uint64, read func() ([]byte, error)) error {
+func (m *image) addConstants(read func() ([]byte, error)) error {
 	data, err := read()
-	m.constants = append(m.constants, section{truth.Address(start), data})
+	m.constants = append(m.constants, data...)
 	return err
 }
 
@@ -80,8 +75,7 @@ func readELF(path string) (*image, error) {
 			m.exports = append(m.exports, truth.Symbol{Name: s.Name, Address: truth.Address(s.Value)})
 		}
 	}
-	constants := f.Section(".rodata")
-	return m, m.addConstants(constants.Addr, constants.Data)
+	return m, m.addConstants(f.Section(".rodata").Data)
 }
 
 // readPE leaves the exports out, since debug/pe does not read them.
@@ -109,8 +103,7 @@ func readPE(path string) (*image, error) {
 		name, library, _ := strings.Cut(imported, ":")
 		m.imports = append(m.imports, truth.Symbol{Name: name, Library: library})
 	}
-	constants := f.Section(".rdata")
-	return m, m.addConstants(base+uint64(constants.VirtualAddress), constants.Data)
+	return m, m.addConstants(f.Section(".rdata").Data)
 }
 
 func readMachO(path string) (*image, error) {
@@ -139,7 +132,7 @@ func readMachO(path string) (*image, error) {
 	m.endAtNext()
 	for _, s := range f.Sections {
 		if s.Seg == "__TEXT" && slices.Contains([]string{"__cstring", "__ustring", "__const"}, s.Name) {
-			if err := m.addConstants(s.Addr, s.Data); err != nil {
+			if err := m.addConstants(s.Data); err != nil {
 				return nil, err
 			}
 		}

@@ -105,15 +105,21 @@ func (v variant) recipe() recipe {
 	default:
 		r = v.machoRecipe(compile)
 	}
-	if v.stripped && v.compiler == "clang" {
-		r.commands = append(r.commands, []string{"llvm-strip", "--strip-all-gnu", v.twin(), "-o", "stripped"})
-		if v.format == macho {
-			r.commands[len(r.commands)-1][1] = "--strip-all"
-		}
-	} else if v.stripped {
-		r.commands = append(r.commands, []string{v.triple + "-strip", v.twin(), "-o", "stripped"})
+	if v.stripped {
+		r.commands = append(r.commands, append(v.strip(), v.twin(), "-o", "stripped"))
 	}
 	return r
+}
+
+func (v variant) strip() []string {
+	switch {
+	case v.format == macho:
+		return []string{"llvm-strip", "--strip-all"}
+	case v.compiler == "clang":
+		return []string{"llvm-strip", "--strip-all-gnu"}
+	}
+	// Left to itself, it would put the time into a PE file.
+	return append([]string{v.triple + "-strip"}, flags(v.format == pe, "--preserve-dates")...)
 }
 
 // twin is the linker's output. MinGW would add the extension itself.
