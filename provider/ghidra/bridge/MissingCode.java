@@ -50,7 +50,7 @@ final class MissingCode {
       if (functions.getFunctionAt(entry) == null && (!routine.name.isEmpty() || !isFragment(entry, code))) {
         entries.add(entry);
       }
-      if (!routine.stub) {
+      if (!routine.stub || listing.getInstructionAt(entry) == null) { // only a handler may call a stub
         decode(code);
       }
     }

@@ -48,15 +48,16 @@ final class MissingText {
     }
     AddressSet bytes = new AddressSet(start, last);
     CodeUnit first = listing.getCodeUnitContaining(start);
-    if (first instanceof Data same && StringDataInstance.isString(same) && bytes.hasSameAddresses(new AddressSet(same.getMinAddress(), same.getMaxAddress()))) {
+    if (first instanceof Data same && StringDataInstance.isString(same) && same.getAddress().equals(start)
+        && StringDataInstance.getStringDataInstance(same).getStringLength() == text.length) {
       setCharset(same, text);
       return;
     }
-    if (!(first instanceof Data leading) || leading.isDefined() && !mayReplace(leading, bytes) || listing.getInstructions(bytes, true).hasNext()) {
+    if (!(first instanceof Data leading) || leading.isDefined() && !mayReplace(leading, bytes, text) || listing.getInstructions(bytes, true).hasNext()) {
       return;
     }
     for (Data data : listing.getDefinedData(bytes, true)) {
-      if (!mayReplace(data, bytes)) {
+      if (!mayReplace(data, bytes, text)) {
         return;
       }
     }
@@ -81,9 +82,10 @@ final class MissingText {
   }
 
   /** A string gives way to one that holds it and more, and so does the mere size of a read. */
-  private static boolean mayReplace(Data data, AddressSet bytes) {
+  private static boolean mayReplace(Data data, AddressSet bytes, Outline.Text text) {
     if (StringDataInstance.isString(data)) {
-      return bytes.contains(data.getMinAddress(), data.getMaxAddress());
+      // Ghidra's string may take in the padding after the terminator.
+      return bytes.contains(data.getMinAddress()) && (text.terminated || bytes.contains(data.getMaxAddress()));
     }
     return Undefined.isUndefined(data.getDataType()) && (data.getLength() == 1 || data.isArray() || bytes.getNumAddresses() > LONGEST_NUMBER + 1);
   }
