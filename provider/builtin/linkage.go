@@ -16,8 +16,9 @@ func listImports(q *question) (any, error) {
 }
 
 func listExports(q *question) (any, error) {
-	rows := make([]result.LinkageRow, len(q.program.Exports))
-	for i, e := range q.program.Exports {
+	exports := q.program.SortedExports()
+	rows := make([]result.LinkageRow, len(exports))
+	for i, e := range exports {
 		rows[i] = q.linkageRow(program.Place{Addr: e.Addr}, e.Name, exportKind(e), e.Forward)
 	}
 	return rows, q.ctx.Err()

@@ -96,7 +96,7 @@ func outline(p *program.Program) *Outline {
 	for n, i := range p.Imports {
 		o.Imports = append(o.Imports, Import{Name: i.Name, Library: i.From, Kind: importKind(p, int32(n+1))})
 	}
-	for _, e := range p.Exports {
+	for _, e := range p.SortedExports() {
 		o.Exports = append(o.Exports, Export{Name: e.Name, Address: e.Addr, Kind: exportKind(e), Library: e.Forward})
 	}
 	return o

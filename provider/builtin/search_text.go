@@ -27,14 +27,17 @@ func searchStrings(q *question) (any, error) {
 		return nil, err
 	}
 	var rows []result.Row
-	plain := q.text("mode") != "regex" && asciiRun.MatchString(q.text("pattern"))
-	for _, s := range q.program.StringsThat(func(value string) bool { return q.ctx.Err() == nil && matches(value) }, plain) {
+	var held string
+	if q.text("mode") != "regex" {
+		held = asciiRun.FindString(q.text("pattern"))
+	}
+	for _, s := range q.program.StringsThat(func(value string) bool { return q.ctx.Err() == nil && matches(value) }, held) {
 		rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: s.Value()})
 	}
 	return rows, q.ctx.Err()
 }
 
-var asciiRun = regexp.MustCompile(`[ -~]{4}`)
+var asciiRun = regexp.MustCompile(`[ -~]{4,64}`)
 
 func (q *question) matcher() (func(string) bool, error) {
 	pattern, exactCase := q.text("pattern"), q.parameters.Get("case_sensitive").String() == "true"

@@ -64,22 +64,19 @@ func (t *elfTables) offer(name string, s elf.Sym64, addr uint64) {
 		return
 	}
 	function := kind == elf.STT_FUNC || kind == elf.STT_GNU_IFUNC || kind == elf.STT_NOTYPE && t.SectionAt(addr).HoldsCode()
-	t.offered = append(t.offered, offeredSymbol{Export{Name: name, Addr: addr, Function: function}, len(t.bindings)})
-}
-
-type offeredSymbol struct {
-	Export
-	index int
+	t.Exports, t.exportSymbols = append(t.Exports, Export{Name: name, Addr: addr, Function: function}), append(t.exportSymbols, len(t.bindings))
 }
 
 // settleExports tells the exports from the variables that the loader copies in, such as stdout, which are imports.
 func (t *elfTables) settleExports() {
 	slices.Sort(t.copies)
-	for _, s := range t.offered {
-		if _, copied := slices.BinarySearch(t.copies, s.Addr); copied {
-			t.addImport(Import{Name: s.Name, Library: unknownLibrary, From: t.sourceOf(s.index), Data: true, Copy: s.Addr})
+	offered := t.Exports
+	t.Exports = offered[:0]
+	for i, e := range offered {
+		if _, copied := slices.BinarySearch(t.copies, e.Addr); copied {
+			t.addImport(Import{Name: e.Name, Library: unknownLibrary, From: t.sourceOf(t.exportSymbols[i]), Data: true, Copy: e.Addr})
 		} else {
-			t.Exports = append(t.Exports, s.Export)
+			t.Exports = append(t.Exports, e)
 		}
 	}
 }

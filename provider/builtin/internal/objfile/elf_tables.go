@@ -4,6 +4,7 @@ package objfile
 import (
 	"debug/elf"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ type elfTables struct {
 
 	needed         []uint64 // the names of the libraries, as offsets in the string table
 	versionSources map[uint16]string
-	offered        []offeredSymbol
+	exportSymbols  []int // the index of each export's symbol
 	copies         []uint64
 }
 
@@ -150,6 +151,9 @@ func (t *elfTables) symbolSize() uint64 {
 func (t *elfTables) readSymbols(table, names []byte, dynamic bool) {
 	t.spend(uint64(len(table)))
 	t.expectSymbols(uint64(len(table)) / t.symbolSize())
+	if dynamic {
+		t.Exports = slices.Grow(t.Exports, len(table)/int(t.symbolSize()))
+	}
 	for c := t.cursor("a symbol table", table, 0); uint64(len(c.rest)) >= t.symbolSize(); {
 		var s elf.Sym64
 		if t.PointerSize == 8 {

@@ -27,8 +27,6 @@ func (m *Image) ReadTables() (tables *Tables, err error) {
 	slices.SortFunc(t.Symbols, compareSymbols)
 	slices.SortFunc(t.DataInCode, func(a, b Extent) int { return cmp.Compare(a.Start, b.Start) })
 	slices.Sort(t.Entries)
-	slices.SortFunc(t.Exports, func(a, b Export) int { return cmp.Or(cmp.Compare(a.Addr, b.Addr), cmp.Compare(a.Name, b.Name)) })
-	t.Exports = slices.Compact(t.Exports)
 	return &t.Tables, nil
 }
 

@@ -11,7 +11,7 @@ type Tables struct {
 	// Extents are the functions that the file marks out, in no order and with repeats.
 	Extents  []Extent
 	Imports  []Import
-	Exports  []Export  // by address, then name
+	Exports  []Export  // in no order and with repeats
 	Pointers []Pointer // by address
 	Entries  []uint64
 	Main     uint64 // the address of main, if a header gives it
@@ -91,6 +91,13 @@ type Pointer struct {
 	Addr, Target uint64
 	Import       int32 // 1 more than an index of Imports, or 0 if Target is set
 	Slot         bool  // the loader fills it in for the code to go through, and the program leaves it alone
+}
+
+// SortedExports lists each export once, by address and then name.
+func (t *Tables) SortedExports() []Export {
+	sorted := slices.Clone(t.Exports)
+	slices.SortFunc(sorted, func(a, b Export) int { return cmp.Or(cmp.Compare(a.Addr, b.Addr), cmp.Compare(a.Name, b.Name)) })
+	return slices.Compact(sorted)
 }
 
 // PointerAt returns the pointer stored at addr.

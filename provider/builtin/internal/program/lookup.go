@@ -43,8 +43,9 @@ func (p *Program) NamedAddresses() []uint64 {
 func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 	var addrs []uint64
 	literal := mangledPart(name)
+	mayBeNested := match == OrShort || strings.Contains(name, "::")
 	for _, s := range p.Symbols {
-		if s.Name == name || strings.Contains(s.Name, literal) && match.accepts(readable(s.Name), name) {
+		if s.Name == name || (mayBeNested || !strings.HasPrefix(s.Name, "_ZN")) && strings.Contains(s.Name, literal) && match.accepts(readable(s.Name), name) {
 			addrs = append(addrs, s.Addr)
 		}
 	}

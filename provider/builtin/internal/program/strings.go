@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -135,14 +136,15 @@ func (p *Program) Strings() []String {
 	return p.inEachTextBlock(func(b *textBlock) []String { return b.strings() })
 }
 
-// StringsThat lists the strings whose text matches, by address. If only text with minStringLength ASCII
-// characters in a row can match, the caller says so with plain. That spares most searches the pass over the code.
-func (p *Program) StringsThat(matches func(string) bool, plain bool) []String {
+// StringsThat lists the strings whose text matches, by address. The caller may give ASCII text that every
+// match holds, in one case or the other. That spares most searches the pass over the code, which only short and wide strings need.
+func (p *Program) StringsThat(matches func(string) bool, held string) []String {
+	held = strings.ToLower(held)
 	misses := func(s String) bool { return !matches(s.Value()) }
 	return p.inEachTextBlock(func(b *textBlock) []String {
-		if plain && !p.PackedStrings && !b.section.HoldsCode() {
+		if len(held) >= minStringLength && !p.PackedStrings && !b.section.HoldsCode() {
 			scan := p.newTextScan(b)
-			if !scan.mayHoldWide(matches) {
+			if !scan.mayHoldWide(held) {
 				return slices.DeleteFunc(scan.narrow(nil), misses)
 			}
 		}

@@ -152,10 +152,13 @@ func (t *textScan) short(known []String) (found []String) {
 
 // mayBeShortText is false for what is more likely a small number: a variable, a pointer, or something that code reads in place.
 func (t *textScan) mayBeShortText(s String) bool {
+	if t.p.PackedStrings { // in these languages a terminator means nothing
+		return false
+	}
 	if symbols := t.p.symbolsAt(s.Addr); len(symbols) > 0 && symbols[0].Size != 0 {
 		return int(symbols[0].Size) == s.Size()
 	}
 	_, read := slices.BinarySearch(t.read, s.Addr)
 	_, pointer := t.p.PointerAt(s.Addr)
-	return !read && !t.section.Writable && (!pointer || t.p.Literals == objfile.AnyLiteral)
+	return !read && !t.section.Writable && !pointer
 }

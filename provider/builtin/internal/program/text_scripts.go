@@ -10,7 +10,9 @@ func isTextByte(b byte) bool {
 }
 
 // isPrintable also takes the invisible characters that spelling needs, such as Persian's non-joiner.
-func isPrintable(r rune) bool { return unicode.IsGraphic(r) || unicode.Is(unicode.Cf, r) }
+func isPrintable(r rune) bool {
+	return unicode.IsGraphic(r) || r >= 0x200b && unicode.Is(unicode.Cf, r) || r == 0xad
+}
 
 // script groups the characters that one language is written in.
 type script uint8

@@ -1,9 +1,13 @@
 package program
 
 import (
+	"bytes"
 	"iter"
 	"slices"
+	"strings"
+	"unicode"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
@@ -50,11 +54,37 @@ func (t *textScan) wideRuns(unit int) iter.Seq2[int, int] {
 	}
 }
 
-// mayHoldWide reports whether matching text with minStringLength ASCII characters in a row may be among the wide strings.
-func (t *textScan) mayHoldWide(matches func(string) bool) bool {
-	for _, unit := range []int{2, 4} {
-		for start, end := range t.wideRuns(unit) {
-			if end-start >= minStringLength*unit && t.hasASCIIRun(start, end, unit) && matches(t.stringAt(start, end, unit).Value()) {
+// mayHoldWide reports whether the block may have some lower-case ASCII text in UTF-16 or UTF-32, in either case.
+func (t *textScan) mayHoldWide(text string) bool {
+	const rarestFirst, foldedOnto = "zqxjvbwygfpmuhdclrnoate", "iks" // letters beyond ASCII fold onto these three
+	anchor := strings.IndexFunc(text, func(r rune) bool { return !strings.ContainsRune(foldedOnto, r) })
+	for _, letter := range slices.Backward([]byte(rarestFirst)) {
+		if i := strings.IndexByte(text, letter); i >= 0 {
+			anchor = i
+		}
+	}
+	if anchor < 0 {
+		return true
+	}
+	spells := func(at, unit int) bool {
+		start := at - int((t.Start+uint64(at))%uint64(unit)) - anchor*unit
+		if start < 0 || start+len(text)*unit > len(t.bytes) || t.unitAt(start+anchor*unit, unit) >= utf8.RuneSelf {
+			return false
+		}
+		for i, wanted := range text {
+			if r := t.unitAt(start+i*unit, unit); unicode.ToLower(unicode.ToUpper(r)) != wanted {
+				return false
+			}
+		}
+		return true
+	}
+	for _, b := range slices.Compact([]byte{text[anchor], byte(unicode.ToUpper(rune(text[anchor])))}) {
+		for at := 0; ; at++ {
+			skipped := bytes.IndexByte(t.bytes[at:], b)
+			if at += skipped; skipped < 0 {
+				break
+			}
+			if spells(at, 2) || spells(at, 4) {
 				return true
 			}
 		}
