@@ -28,6 +28,8 @@ func analyzeFunction(q *question, body *program.Body) result.Dossier {
 	d.Assembly = q.assembly(body)
 	d.Callers = q.identitiesOf(q.callers(body))
 	d.Callees = q.identitiesOf(q.callees(body))
+	q.noteColdParts(body)
+	d.Limitations = slices.Concat(dossierLimitations, q.notes)
 	d.IncomingReferences = q.edges(slices.DeleteFunc(incoming, func(ref program.Ref) bool { return body.Holds(ref.From) }))
 	d.OutgoingReferences = q.edges(body.Refs)
 	d.UnresolvedCalls = q.unresolvedCalls(body)
@@ -38,6 +40,22 @@ func analyzeFunction(q *question, body *program.Body) result.Dossier {
 		})
 	}
 	return d
+}
+
+// noteColdParts says where the rest of a function is, since its dossier lacks that code.
+func (q *question) noteColdParts(body *program.Body) {
+	var parts []uint64
+	for _, ref := range body.Refs {
+		if !ref.Kind.IsFlow() || ref.Kind.IsCall() || ref.Import != 0 || body.Holds(ref.To) {
+			continue
+		}
+		if to := q.program.Target(ref); to != nil && q.program.Parent(to) == body.Function {
+			parts = append(parts, to.Entry)
+		}
+	}
+	if slices.Sort(parts); len(parts) > 0 {
+		q.notes = append(q.notes, note("only this function leads to the code at %s, which may be a part of it that was split off as cold; that code has a dossier of its own.", listAddresses(slices.Compact(parts))))
+	}
 }
 
 // facets says what a dossier holds, given whether its code was read.

@@ -73,6 +73,17 @@ func (s *State) get(register uint8) value {
 	return value{s.kinds[register&31], s.values[register&31]}
 }
 
+// KeepCommon forgets all but the addresses that other holds too.
+func (s *State) KeepCommon(other *State) {
+	for known := s.known; known != 0; known &= known - 1 {
+		register := uint8(bits.TrailingZeros32(known))
+		if v := s.get(register); v != other.get(register) || v.kind != page && v.kind != address {
+			s.known &^= 1 << register
+		}
+	}
+	s.compared = comparison{}
+}
+
 // HoldsLoadedWord reports whether a register holds the word that is stored at a known address.
 func (s *State) HoldsLoadedWord() bool {
 	for known := s.known; known != 0; known &= known - 1 {

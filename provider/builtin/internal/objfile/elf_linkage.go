@@ -42,7 +42,8 @@ func (t *elfTables) sourceOf(symbol int) (library string) {
 	if versions := t.dynamicTable(elf.DT_VERSYM); len(versions) >= 2*symbol+2 {
 		library = t.versionSources[t.Order.Uint16(versions[2*symbol:])&^hidden]
 	}
-	if library == "" && len(t.needed) == 1 {
+	// A library that versions its symbols is not the source of one without: a plug-in takes those from its host.
+	if len(t.needed) == 1 && len(t.versionSources) == 0 {
 		return t.name(t.dynamicTable(elf.DT_STRTAB), t.needed[0])
 	}
 	t.spend(uint64(len(library)) / 4) // it is printed with each name

@@ -17,21 +17,21 @@ func (p *Program) findParent(f *Function) *Function {
 	parent, atEntry := p.onlyJumper(f)
 	if parent != nil && !atEntry {
 		// A part jumps back into the middle of its parent, which may have no other reference.
-		if other, _ := p.onlyJumper(parent); other == f && !p.IsNamedCold(f) {
+		if other, _ := p.onlyJumper(parent); other == f && !p.isNamedCold(f) {
 			return nil
 		}
 	}
 	return parent
 }
 
-// IsNamedCold reports whether a symbol says that f is a part that was split off.
-func (p *Program) IsNamedCold(f *Function) bool {
+// isNamedCold reports whether a symbol says that f is a part that was split off.
+func (p *Program) isNamedCold(f *Function) bool {
 	return strings.Contains(p.SymbolName(f.Entry), ".cold")
 }
 
 // onlyJumper returns the function that jumps into f, if nothing else refers to f and it has no name of its own.
 func (p *Program) onlyJumper(f *Function) (jumper *Function, atEntry bool) {
-	if f.Import != 0 || p.IsStub(f) || len(p.symbolsAt(f.Entry)) > 0 && !p.IsNamedCold(f) {
+	if f.Import != 0 || p.IsStub(f) || len(p.symbolsAt(f.Entry)) > 0 && !p.isNamedCold(f) {
 		return nil, false
 	}
 	for _, part := range f.parts {
@@ -41,7 +41,7 @@ func (p *Program) onlyJumper(f *Function) (jumper *Function, atEntry bool) {
 				continue
 			}
 			if !ref.Kind.isJump() || jumper != nil && from != jumper {
-				if p.IsNamedCold(f) {
+				if p.isNamedCold(f) {
 					continue
 				}
 				return nil, false

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -89,6 +90,11 @@ func (p *Program) passedToStartMain(entry uint64) uint64 {
 }
 
 func (p *Program) callsStartMain(in *disasm.Inst) bool {
+	if len(p.Imports) == 0 {
+		// Linked statically, the function has no name. But glibc's start code, which brings this note, calls no other.
+		learnsOwnAddress := p.Arch == disasm.X86 && bytes.HasPrefix(p.At(in.Target), []byte("\x8b\x1c\x24\xc3"))
+		return !learnsOwnAddress && slices.ContainsFunc(p.Sections, func(s objfile.Section) bool { return s.Name == ".note.ABI-tag" })
+	}
 	callee, _, _ := p.stubAt(in.Target)
 	if in.Via == disasm.Slot {
 		callee, _ = p.boundSlot(in.Target)

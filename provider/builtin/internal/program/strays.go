@@ -13,9 +13,11 @@ func (p *Program) sweep(unread []Range) (refs []Ref) {
 	for _, r := range unread {
 		var state disasm.State
 		code := p.At(r.Start)
-		for addr := r.Start; addr < r.End && p.NoCode == ""; addr = in.End() {
+		for addr, fallenInto := r.Start, false; addr < r.End && p.NoCode == ""; addr = in.End() {
 			p.Decoder.Step(&in, code[addr-r.Start:], addr, &state)
-			switch {
+			unusedStub := !fallenInto && (in.Glue || in.Flow == disasm.Jump && in.Via == disasm.Slot)
+			switch fallenInto = in.FallsThrough() && (fallenInto || !in.Filler && !in.Glue); {
+			case unusedStub:
 			case in.Flow.HasDestination() && in.Via == disasm.Direct:
 				if !r.Holds(in.Target) && (in.Flow != disasm.Branch || in.Len > 2) && p.SectionAt(in.Target).HoldsCode() {
 					refs = append(refs, Ref{From: addr, To: in.Target, Kind: Call})

@@ -20,6 +20,10 @@ type walker struct {
 	in        disasm.Inst // the one at hand; a field, so that visit costs no allocation
 	// stuck holds the addresses that a path reached but could not decode.
 	stuck []uint64
+	// steady holds what the registers have after every call and at every computed jump, if there
+	// is one. That is how code finds them which no path reaches: a handler, or a case of a switch.
+	steady    disasm.State
+	hasSteady bool
 	// unread holds the stretches of a stated function that were passed over as data.
 	unread []Range
 	// offsetTables holds the tables whose entries were added to their address.
@@ -41,6 +45,7 @@ func (w *walker) reset() {
 // walkFunction collects the runs and references of f, in no order.
 func (w *walker) walkFunction(f *Function) {
 	w.reset()
+	w.hasSteady = false
 	for _, part := range f.parts {
 		w.p.open(w.region, part)
 		w.sized = f.sized
@@ -56,11 +61,13 @@ func (w *walker) walkFunction(f *Function) {
 }
 
 // follow decodes all that root leads to within the region.
-func (w *walker) follow(root uint64) {
-	if !w.Holds(root) {
+func (w *walker) follow(root uint64) { w.followFrom(path{root, w.p.stateAt(root)}) }
+
+func (w *walker) followFrom(root path) {
+	if !w.Holds(root.addr) {
 		return
 	}
-	w.pending = append(w.pending[:0], path{root, w.p.stateAt(root)})
+	w.pending = append(w.pending[:0], root)
 	for len(w.pending)+len(w.forgotten) > 0 {
 		var next path
 		if last := len(w.pending) - 1; last >= 0 {
@@ -101,6 +108,9 @@ func (w *walker) run(addr uint64, state *disasm.State) uint64 {
 		}
 		if in.Flow != disasm.Next {
 			w.addFlow(in, state)
+			if in.Flow == disasm.Call || in.Flow == disasm.Jump && in.Via == disasm.Unknown {
+				w.noteSteady(state)
+			}
 		} else if in.Via == disasm.Table {
 			w.offsetTables = append(w.offsetTables, in.Target)
 		}
@@ -116,6 +126,13 @@ func (w *walker) run(addr uint64, state *disasm.State) uint64 {
 		}
 	}
 	return addr
+}
+
+func (w *walker) noteSteady(state *disasm.State) {
+	if !w.hasSteady {
+		w.steady, w.hasSteady = *state, true
+	}
+	w.steady.KeepCommon(state)
 }
 
 // queue schedules a branch target, and returns its state if it is new.
@@ -155,7 +172,10 @@ func (w *walker) fillGaps() {
 		case in.Filler && w.marks[at]&(readAsData|queued) == 0:
 			at += int(in.Len)
 			continue
-		case w.readsAsCode(addr):
+		case !w.readsAsCode(addr):
+		case w.hasSteady:
+			w.followFrom(path{addr, w.steady})
+		default:
 			w.follow(addr)
 		}
 		if w.marks[at]&covered == 0 {
