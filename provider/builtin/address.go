@@ -26,10 +26,12 @@ func addressOf(importNumber int32, offset uint64) result.Address {
 
 func addressAt(place program.Place) result.Address { return addressOf(place.Import, place.Addr) }
 
-// placeOf is the reverse of addressAt. An import that does not exist gives the zero place, to which nothing refers.
+// placeOf is the reverse of addressAt. An import that does not exist gives a place to which nothing refers.
 func (q *question) placeOf(addr result.Address) program.Place {
-	if addr.Space != "" {
-		return program.Place{Import: q.importAt(addr)}
+	if number := q.importAt(addr); number != 0 {
+		return program.Place{Import: number}
+	} else if addr.Space != "" {
+		return program.Place{Addr: math.MaxUint64}
 	}
 	return program.Place{Addr: addr.Offset}
 }

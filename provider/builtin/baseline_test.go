@@ -60,6 +60,9 @@ func baselineTargets(t *testing.T) map[string]session.OpenRequest {
 	for _, name := range []string{"elf-arm", "elf-arm64.so", "elf-hexagon", "elf-x86.so", "elf-x86_64-high", "elf-x86_64.o", "pe-arm64.exe"} {
 		targets[name] = session.OpenRequest{Path: filepath.Join(filepath.Dir(baselineFile), name)}
 	}
+	for _, name := range []string{"calls.so", "calls.dll", "calls-x86-stripped", "handlers-stripped.so", "texts-arm64.so", "texts-offsets.so"} {
+		targets[name] = session.OpenRequest{Path: filepath.Join("testdata", "links", name)}
+	}
 	for _, slice := range []string{target.AMD64, target.ARM64} {
 		targets["ledger-universal:"+slice] = session.OpenRequest{Path: testenv.Fixture(t, "ledger-universal"), Options: target.Options{Architecture: slice}}
 	}

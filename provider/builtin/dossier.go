@@ -102,7 +102,7 @@ func (q *question) textAt(ref program.Ref) (program.String, bool) {
 		to = slot.Target
 	}
 	s, ok := q.program.StringAround(to)
-	if !ok {
+	if !ok || to == 0 { // a reference to an import has no address
 		return s, false
 	}
 	return s.From(to), true

@@ -34,7 +34,13 @@ func examine(file []byte, format, architecture string) error {
 		p.RefsTo(f.Entry)
 	}
 	q.allNames()
-	p.Strings()
+	for _, s := range p.Strings() {
+		s.From(s.Addr + uint64(s.Size()-1)/4).Value()
+	}
+	for _, pointer := range p.Pointers {
+		p.Uses(program.Place{Addr: pointer.Addr})
+	}
+	outline(p)
 	return nil
 }
 
@@ -57,10 +63,11 @@ type seed struct {
 
 func seeds(t testing.TB) []seed {
 	var all []seed
-	for _, name := range fixturesWithHeaders(t) {
-		opened, err := target.Open(testenv.Fixture(t, name), target.Options{})
+	paths := testenv.Column(fixturesWithHeaders(t), func(name string) string { return testenv.Fixture(t, name) })
+	for _, path := range append(paths, "testdata/links/calls.dll", "testdata/links/calls-stripped.dylib", "testdata/links/texts-offsets.so") {
+		opened, err := target.Open(path, target.Options{})
 		testenv.Must(t, err)
-		file := fixtureBytes(t, name)[opened.Offset:][:opened.Size]
+		file := []byte(testenv.Content(t, path))[opened.Offset:][:opened.Size]
 		all = append(all, seed{file, opened.Format, opened.Architecture})
 		image, err := objfile.Open(file, opened.Identity)
 		testenv.Must(t, err)

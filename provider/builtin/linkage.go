@@ -10,27 +10,39 @@ func listImports(q *question) (any, error) {
 	rows := make([]result.LinkageRow, len(q.program.Imports))
 	for i, imported := range q.program.Imports {
 		place := program.Place{Import: int32(i + 1)}
-		rows[i] = q.linkageRow(place, imported.Name, importKind(q.program, place.Import), imported.From)
+		rows[i] = linkageRow(place, imported.Name, importKind(q.program, place.Import), imported.From)
+		rows[i].CallerCount = q.countUsers(place, rows[i].Kind)
 	}
-	return rows, q.ctx.Err()
+	return rows, nil
 }
 
 func listExports(q *question) (any, error) {
 	exports := q.program.SortedExports()
 	rows := make([]result.LinkageRow, len(exports))
 	for i, e := range exports {
-		rows[i] = q.linkageRow(program.Place{Addr: e.Addr}, e.Name, exportKind(e), e.Forward)
+		place := program.Place{Addr: e.Addr}
+		rows[i] = linkageRow(place, e.Name, exportKind(e), e.Forward)
+		if i > 0 && exports[i-1].Addr == e.Addr { // any number of names may share an address
+			rows[i].CallerCount = rows[i-1].CallerCount
+		} else {
+			rows[i].CallerCount = q.countUsers(place, rows[i].Kind)
+		}
 	}
-	return rows, q.ctx.Err()
+	return rows, nil
 }
 
-func (q *question) linkageRow(place program.Place, name, kind, library string) result.LinkageRow {
+func linkageRow(place program.Place, name, kind, library string) result.LinkageRow {
 	row := result.LinkageRow{Address: addressAt(place).String(), Value: name, Kind: kind}
 	if library != "" {
 		row.Library = &library
 	}
-	if q.image.NoCode != "" || q.ctx.Err() != nil {
-		return row
+	return row
+}
+
+// countUsers counts the callers of a function, or the functions that refer to data. It is nil if the code is not read.
+func (q *question) countUsers(place program.Place, kind string) *int {
+	if q.image.NoCode != "" {
+		return nil
 	}
 	var users []*program.Function
 	if f := q.program.FunctionIn(place); f != nil && kind == result.FunctionSymbol {
@@ -40,8 +52,7 @@ func (q *question) linkageRow(place program.Place, name, kind, library string) r
 			users = append(users, q.program.FunctionContaining(ref.From))
 		}
 	}
-	row.CallerCount = new(len(inAddressOrder(users)))
-	return row
+	return new(len(inAddressOrder(users)))
 }
 
 func importKind(p *program.Program, number int32) string {

@@ -133,7 +133,7 @@ func findUses(q *question) (any, error) {
 	uses := result.Uses{Address: addr.String()}
 	for _, ref := range q.program.Uses(place) {
 		use := result.Use{Source: result.FormatAddress(ref.From), Target: addressOf(ref.Import, ref.To).String()}
-		if s, ok := q.program.StringAround(ref.To); ok && ref.To != s.Addr {
+		if s, ok := q.program.StringAround(ref.To); ok && ref.Import == 0 && ref.To != s.Addr {
 			use.Text = s.From(ref.To).Value()
 		}
 		if q.repeatedBytes += len(use.Text); q.repeatedBytes > maxRepeatedBytes {

@@ -103,10 +103,14 @@ func (p *Program) walkAll(functions []*Function) []harvest {
 // between appends the references whose target is from first up to, not including, limit.
 func (x *index) between(refs []Ref, first, limit Ref) []Ref {
 	for _, batch := range x.refs {
-		batch = batch[sort.Search(len(batch), func(i int) bool { return compareTargets(batch[i], first) >= 0 }):]
-		refs = append(refs, batch[:sort.Search(len(batch), func(i int) bool { return compareTargets(batch[i], limit) >= 0 })]...)
+		refs = append(refs, between(batch, first, limit)...)
 	}
 	return refs
+}
+
+func between(sorted []Ref, first, limit Ref) []Ref {
+	sorted = sorted[sort.Search(len(sorted), func(i int) bool { return compareTargets(sorted[i], first) >= 0 }):]
+	return sorted[:sort.Search(len(sorted), func(i int) bool { return compareTargets(sorted[i], limit) >= 0 })]
 }
 
 func (x *index) refsTo(addr uint64) []Ref { return x.between(nil, Ref{To: addr}, Ref{To: addr + 1}) }

@@ -53,15 +53,12 @@ func (d *discovery) unread() (unread []Range) {
 // Strays lists the addresses in unread code that seem to refer to what [Program.Refs] looks for at a place.
 func (p *Program) Strays(place Place) (sites []uint64) {
 	place = p.Behind(place)
-	text, isText := p.StringAround(place.Addr)
-	x := p.index()
-	for _, ref := range x.straysByPlace()[place] {
-		sites = append(sites, ref.From)
+	refs := p.index().straysByPlace()[place]
+	if s, ok := p.StringAround(place.Addr); ok && place == (Place{Addr: s.Addr}) {
+		refs = between(p.index().strays, Ref{To: s.Addr}, Ref{To: s.text().End})
 	}
-	if isText && text.Addr == place.Addr {
-		for _, ref := range (&index{refs: [][]Ref{x.strays}}).between(nil, Ref{To: text.Addr}, Ref{To: text.text().End}) {
-			sites = append(sites, ref.From)
-		}
+	for _, ref := range refs {
+		sites = append(sites, ref.From)
 	}
 	slices.Sort(sites)
 	return slices.Compact(sites)

@@ -107,15 +107,15 @@ func (p *Program) splitIntoTextBlocks() (blocks []*textBlock) {
 		if s.Role == objfile.Slots || s.Role == objfile.Opaque || s.Role == objfile.Stubs || s.Role == objfile.Code && p.Format != target.PE {
 			continue
 		}
-		for start, end := 0, 0; start < len(s.Bytes); start = end {
-			end = start + minSize - int((s.Addr+uint64(start))%4)
+		for start := 0; start < len(s.Bytes); {
+			end := start + minSize - int((s.Addr+uint64(start))%4)
 			for end <= len(s.Bytes) && binary.LittleEndian.Uint32(s.Bytes[end-4:]) != 0 {
 				end += 4
 			}
 			end = min(end, len(s.Bytes))
 			block := &textBlock{Range: Range{s.Addr + uint64(start), s.Addr + uint64(end)}, section: s}
 			block.strings = sync.OnceValue(func() []String { return p.findStrings(block) })
-			blocks = append(blocks, block)
+			blocks, start = append(blocks, block), end
 		}
 	}
 	return blocks

@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 	"encoding/binary"
+	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -160,5 +161,15 @@ func (t *textScan) mayBeShortText(s String) bool {
 	}
 	_, read := slices.BinarySearch(t.read, s.Addr)
 	_, pointer := t.p.PointerAt(s.Addr)
-	return !read && !t.section.Writable && !pointer
+	return !read && !t.section.Writable && !pointer && !t.startsIntegers(s)
+}
+
+// startsIntegers reports whether s is a small 32-bit number, and the next word is another to which nothing refers.
+func (t *textScan) startsIntegers(s String) bool {
+	at := int(s.Addr - t.Start)
+	if s.Addr%4 != 0 || len(s.stored) > 2 || at+8 > len(t.bytes) || t.isTaken(at+4) {
+		return false
+	}
+	first, second := codeUnit(t.bytes[at:], 4, t.bigEndian), codeUnit(t.bytes[at+4:], 4, t.bigEndian)
+	return uint32(first|second) <= math.MaxUint16 && second != 0
 }

@@ -112,7 +112,7 @@ func (t *textScan) wide(unit int) (found []String) {
 			start = t.afterNarrowText(start, end)
 		}
 		// A narrow string that fits in one unit reads as a character, but what follows has a reference of its own.
-		for start+unit < end && t.isTaken(start) && t.isTaken(start+unit) && t.isNarrowString(start) {
+		for start+unit < end && t.isTaken(start) && t.isTaken(start+unit) && t.fitsNarrowString(start, unit) {
 			start += unit
 		}
 		if s, ok := t.judgeWide(start, end, unit); ok {
@@ -122,8 +122,8 @@ func (t *textScan) wide(unit int) (found []String) {
 	return found
 }
 
-func (t *textScan) isNarrowString(at int) bool {
-	size := textLength(t.bytes[at:])
+func (t *textScan) fitsNarrowString(at, unit int) bool {
+	size := textLength(t.bytes[at : at+unit-1])
 	return size > 0 && t.stringAt(at, at+size, 1).Terminated
 }
 
