@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/fixtures"
 	"github.com/rea-conform/rea/provider/replay/transcript"
+	"github.com/rea-conform/rea/testdata/transcripts"
 )
 
 // derive feeds the replay provider a fixture's recording under a changed header.
@@ -30,10 +31,19 @@ func (s *state) derive(args []string) {
 	s.feedDerived()
 }
 
-func (s *state) recordingOf(fixture string) *transcript.Section {
+// recordingOf takes a fixture's name or, for a recording that is kept under an older profile, FIXTURE@DIGEST.
+func (s *state) recordingOf(name string) *transcript.Section {
+	fixture, _, kept := strings.Cut(name, "@")
+	var paths []string
+	if kept {
+		text, err := fs.ReadFile(transcripts.Kept, "kept/"+name+".jsonl")
+		s.Check(err)
+		s.write(name+".jsonl", text)
+		paths = []string{s.MkAbs(name + ".jsonl")}
+	}
 	binary, err := fs.ReadFile(fixtures.FS, fixture)
 	s.Check(err)
-	set, err := transcript.LoadTarget(nil, canon.SHA256(binary))
+	set, err := transcript.LoadTarget(paths, canon.SHA256(binary))
 	s.Check(err)
 	sections := set.Sections()
 	if len(sections) != 1 {

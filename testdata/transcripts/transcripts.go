@@ -7,3 +7,8 @@ import "embed"
 //
 //go:embed *.jsonl
 var Files embed.FS
+
+// Kept holds recordings under older profiles, which are never made again.
+//
+//go:embed kept/*.jsonl
+var Kept embed.FS
