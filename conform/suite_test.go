@@ -40,10 +40,10 @@ func TestSuite(t *testing.T) {
 // Ghidra many minutes. `rea-conform run --provider ghidra` runs it.
 func TestSuiteOnGhidra(t *testing.T) {
 	if !ghidra.New(ghidra.Options{}).Describe().Installed {
-		t.Skip("Ghidra was not found; set GHIDRA_INSTALL_DIR")
+		testenv.SkipLive(t, "Ghidra was not found; set GHIDRA_INSTALL_DIR")
 	}
 	if testing.Short() {
-		t.Skip("-short leaves Ghidra out")
+		testenv.SkipLive(t, "-short leaves Ghidra out")
 	}
 	oneImportEach := regexp.MustCompile(`/(query-id-by-hand|cache-miss-then-hit|snapshot-save-and-load|mutation-turns-cache-off)$`)
 	conform.Test(t, conform.Options{Rea: self(t), Providers: []string{"ghidra"}, Run: oneImportEach})

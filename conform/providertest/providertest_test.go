@@ -14,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
 	"github.com/rea-conform/rea/provider/replay"
@@ -27,7 +28,7 @@ func TestGhidra(t *testing.T) {
 	t.Setenv("REA_CACHE_DIR", t.TempDir())
 	provider := ghidra.New(ghidra.Options{})
 	if !provider.Describe().Installed {
-		t.Skip("Ghidra was not found; set GHIDRA_INSTALL_DIR")
+		testenv.SkipLive(t, "Ghidra was not found; set GHIDRA_INSTALL_DIR")
 	}
 	Run(t, provider)
 }

@@ -37,7 +37,7 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 	analysis, err := chosen.Provider.Bind(t)
 	if predictor, ok := chosen.Provider.(Predictor); ok && request.Snapshot != nil && fault.Is(err, fault.ProviderUnavailable) {
 		stand := offline{unavailable: err}
-		stand.terms, err = predictor.Predict(t, request.Snapshot.Binding().Provider.Version)
+		stand.terms, err = predictor.Predict(t, request.Snapshot.Binding().Profile)
 		stand.terms.Build = "" // no engine, so no stored answers either
 		analysis = stand
 	}

@@ -74,10 +74,15 @@ type Check struct {
 
 // The remaining interfaces are optional.
 
-// Predictor is a Provider that knows its terms for an engine version without
+// Examiner is a Provider with more checks, which only doctor makes. Failing one does not stop it from answering.
+type Examiner interface {
+	Examine() []Check
+}
+
+// Predictor is a Provider that knows its terms for the engine of a saved profile without
 // that engine, so that a snapshot can answer on a machine that lacks it.
 type Predictor interface {
-	Predict(t target.Target, version string) (Terms, error)
+	Predict(t target.Target, saved profile.Profile) (Terms, error)
 }
 
 // Resolver is a Provider that can complete an Absent target from what it holds.

@@ -35,6 +35,9 @@ func Examine(config session.Config, id string) (Health, error) {
 			continue
 		}
 		d := registration.Provider.Describe()
+		if examiner, ok := registration.Provider.(session.Examiner); ok {
+			d.Checks = slices.Concat(d.Checks, examiner.Examine())
+		}
 		works := !slices.ContainsFunc(d.Checks, func(check session.Check) bool { return !check.OK })
 		h.EnvironmentHealthy = h.EnvironmentHealthy && works
 		if asked || h.Scope.Mode == session.Auto {

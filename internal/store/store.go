@@ -23,10 +23,11 @@ import (
 // Kind is a class of things in the store, and the name of their folder.
 type Kind string
 
-// Answers and Programs hold items, and share the size limit. The provider fills the other two.
+// Answers and Programs hold items, and share the size limit. Engines holds a few small items. The provider fills the other two.
 const (
 	Answers  Kind = "answers"
 	Programs Kind = "programs"
+	Engines  Kind = "engines"
 	Workers  Kind = "workers"
 	Tools    Kind = "tools"
 

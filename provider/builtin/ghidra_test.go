@@ -7,6 +7,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
 )
 
@@ -39,7 +40,7 @@ func TestCorpusCallsAgreeWithGhidra(t *testing.T) {
 	const maxSize = 1 << 20 // Ghidra takes minutes beyond this
 	paths, provider := corpus(t), ghidra.New(ghidra.Options{})
 	if !provider.Describe().Installed {
-		t.Skip("Ghidra is not installed")
+		testenv.SkipLive(t, "Ghidra is not installed")
 	}
 	var allAgreed, allFound share
 	for _, path := range paths {

@@ -71,6 +71,7 @@ func (a *analysis) Admit(context.Context) error {
 type caller struct {
 	analysis *analysis
 	mutates  bool
+	retried  bool // after a worker froze
 	gaps     gaps // of the program that answered
 }
 
@@ -89,6 +90,10 @@ func (c *caller) ask(ctx context.Context, operation string, parameters canon.Val
 	value, err := l.call(ctx, operation, parameters, c.mutates)
 	if _, refused := errors.AsType[*refusal](err); err == nil || refused || errors.Is(err, ctx.Err()) {
 		return value, err
+	}
+	if errors.Is(err, errHungUp) && l.frozen() && l.shared && !c.retried {
+		c.retried = true
+		return c.ask(ctx, operation, parameters)
 	}
 	return nil, l.explain(err, "answering "+operation)
 }

@@ -44,15 +44,17 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 		"-XX:+UseSerialGC",
 		// Parts of Ghidra catch OutOfMemoryError and carry on with less than the whole answer.
 		"-XX:+ExitOnOutOfMemoryError",
-		"-XX:-UsePerfData", "-XX:-CreateCoredumpOnCrash",
+		"-XX:-UsePerfData", "-XX:+DisableAttachMechanism", "-XX:-CreateCoredumpOnCrash",
 		"-XX:+DisplayVMOutputToStderr", "-Xlog:disable", "-Xlog:all=error:stderr",
-		"--add-opens=java.base/java.lang=ALL-UNNAMED", // for LostWork.java
 		"-Djava.awt.headless=true",
 		"-Djava.io.tmpdir="+folder.private(),
 		"-Dapplication.tempdir="+folder.private(),
 		"-Dapplication.cachedir="+folder.private(),
-		// The user's Ghidra preferences are in no profile, so they must not reach an answer.
+		// The user's preferences, files, libraries, name and place are in no profile, so they must not reach an answer.
 		"-Dapplication.settingsdir="+folder.private(),
+		"-Duser.home="+folder.private(), "-Djava.library.path="+folder.private(),
+		"-Duser.name=rea", "-Duser.timezone=UTC", "-Duser.language=en", "-Duser.country=US",
+		"-Djdk.net.hosts.file="+os.DevNull, // so no host's name is looked up, not even this one's
 		"-Dghidra.external.modules="+strings.Join(userExtensions, listSeparator),
 		"-Drea.scratch="+string(folder),
 		fmt.Sprint("-Drea.idle.ms=", idleLimit.Milliseconds()),
@@ -62,20 +64,21 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 		options = append(options, registration)
 	}
 	command := exec.Command(l.java.tool("java"), options...)
-	command.Dir, command.Env = string(folder), l.javaEnvironment(classPath)
+	command.Dir, command.Env = string(folder), l.javaEnvironment(classPath, folder)
 	return command
 }
 
-func (s *setup) javaEnvironment(classPath []string) []string {
-	// Later entries win, so the user's own variables override launch.properties, as in Ghidra's script.
-	variables := slices.DeleteFunc(append(s.launchValues(s.env, "ENVVARS"), os.Environ()...), func(variable string) bool {
-		// Options that are in no profile must not reach the JVM.
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS", "JDK_JAVAC_OPTIONS"}, name)
-	})
-	if runtime.GOOS == "linux" {
-		// In the C locale Java cannot open a path with an accent.
-		variables = append(variables, "LC_ALL=C.UTF-8")
+// javaEnvironment holds none of the user's variables, which are in no profile.
+func (s *setup) javaEnvironment(classPath []string, folder scratch) []string {
+	// Later entries win. The PATH holds no program, since Ghidra runs swift if it finds it.
+	variables := append(s.launchValues(s.env, "ENVVARS"),
+		"CLASSPATH="+strings.Join(classPath, listSeparator), "PATH="+folder.private(), "HOME="+folder.private(), "TZ=UTC0")
+	switch runtime.GOOS {
+	case "windows": // os/exec adds SystemRoot
+		return append(variables, "TEMP="+folder.private(), "TMP="+folder.private())
+	case "darwin":
+		return variables
 	}
-	return append(variables, "CLASSPATH="+strings.Join(classPath, listSeparator))
+	// In the C locale Java cannot open a path with an accent.
+	return append(variables, "LC_ALL=C.UTF-8")
 }

@@ -48,7 +48,7 @@ func (s *setup) compile(ctx context.Context, classPath []string, folder scratch)
 		"-XDstringConcat=inline", // the default costs start-up time at every call site
 		"-proc:none", "-implicit:none", "-nowarn", "-encoding", "UTF-8", "-d", "classes",
 	}, bridgeFiles()...)...)
-	javac.Dir, javac.Env, javac.WaitDelay = dir, s.javaEnvironment(classPath), time.Second
+	javac.Dir, javac.Env, javac.WaitDelay = dir, s.javaEnvironment(classPath, folder), time.Second
 	if output, err := javac.CombinedOutput(); ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	} else if err != nil {

@@ -39,7 +39,7 @@ func TestDoctorListsItsChecksAndStartsNothing(t *testing.T) {
 		t.Errorf("passed %q, want %q", got, want)
 	}
 	w.bind(withWorkers, w.image("app", "code"))
-	if left := slices.Concat(w.scratches(), glob(below(w.dir, "cache", "jdk/events", "jdk/command"))); len(left) > 0 {
+	if left := slices.Concat(w.scratches(), glob(below(w.dir, "jdk/events", "jdk/command"))); len(left) > 0 {
 		t.Errorf("describing and binding left %v", left)
 	}
 }
@@ -126,6 +126,10 @@ func TestTheRightJDKIsFound(t *testing.T) {
 			w.write("ghidra/support/launch.properties", "JAVA_HOME_OVERRIDE="+install(w, "chosen", "22", "java", "javac"))
 			return w.path("chosen")
 		},
+		"overridden in quotes": func(w *world) string {
+			w.write("ghidra/support/launch.properties", `JAVA_HOME_OVERRIDE="`+install(w, "the chosen", "25", "java", "javac")+`"`)
+			return w.path("the chosen")
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := fakeWorld(t)
@@ -150,24 +154,16 @@ func TestWithoutAFittingJDKOneMessageGivesTheRemedy(t *testing.T) {
 	wantFault(t, w.bindError(), fault.ProviderUnavailable, "from 11 to 16", "is Java 17")
 }
 
-func TestBuildMovesWithWhatShapesAnswers(t *testing.T) {
-	w := fakeWorld(t)
-	app := w.image("app", "code")
-	seen := map[string]string{w.bind(stored, app).Terms().Build: "the start"}
-	for _, file := range []string{
-		"Ghidra/Features/Base/lib/Base.jar", "Ghidra/Processors/x86/data/languages/x86.slaspec", "Ghidra/patch/fix.jar",
-		"Ghidra/Features/FunctionID/data/vs.fidbf", "Ghidra/Extensions/Mine/Module.manifest", "Ghidra/Extensions/Mine/lib/Mine.jar", fakeDecompiler("."),
-	} {
-		w.write("ghidra/"+file, "changed")
-		build := w.bind(stored, app).Terms().Build
-		if earlier, repeated := seen[build]; repeated {
-			t.Errorf("the build after changing %s is the same as after %s", file, earlier)
-		}
-		seen[build] = file
-	}
-	w.write("ghidra/Ghidra/Processors/x86/data/languages/x86.sla", "compiled by Ghidra on first use")
-	if seen[w.bind(stored, app).Terms().Build] == "" {
-		t.Error("a generated file moved the build")
+func TestATildeInASettingIsTheHomeFolder(t *testing.T) {
+	w := emptyWorld(t)
+	t.Setenv("HOME", w.vars["HOME"])
+	w.installGhidra("home/ghidra", "12.1.4")
+	w.installJava("home/jdk", "21", "java", "javac")
+	w.write("home/tmp/notes", "")
+	w.vars["GHIDRA_INSTALL_DIR"], w.vars["JAVA_HOME"], w.vars["TMPDIR"] = "~/ghidra", "~/jdk", "~/tmp"
+	mustAsk(t, w.bind(ephemeral, w.image("app", "code")), "x")
+	if folders := glob(below(w.dir, "home/tmp/"+scratchPrefix+"*")); len(folders) != 1 {
+		t.Errorf("the scratch folders in ~/tmp are %v", folders)
 	}
 }
 

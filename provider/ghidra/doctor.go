@@ -32,6 +32,7 @@ var (
 	unreadVersion   = problem{"config_drift", "version_unresolved", installRemedy}
 	unsupportedHost = problem{"unsupported_host", "unsupported_host", "Use Linux, macOS or Windows on x86-64 or arm64, or pass --provider builtin."}
 	awkwardPath     = problem{"config_drift", "runtime_unavailable", "Move Ghidra to a folder without that character in its path."}
+	unwatched       = problem{"config_drift", "unsupported_version", "Use a Ghidra without that change, or a newer rea."}
 	noDecompiler    = problem{"missing_dependency", "executable_missing", `Build Ghidra's native programs for this machine, as "Building Native Components" in its GettingStarted guide describes.`}
 )
 

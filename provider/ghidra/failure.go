@@ -39,6 +39,9 @@ func (l *link) explain(err error, activity string) error {
 
 // explainHangUp goes by the exit status and the log, since the bridge gave no reason.
 func (l *link) explainHangUp(activity string) error {
+	if l.frozen() {
+		return accident("Ghidra froze while "+activity+", and was stopped", l.logTail())
+	}
 	status := l.exitStatus()
 	message, log := "Ghidra stopped while "+activity+status, string(l.noise)+l.logTail()
 	if lines := lastLines(log); len(lines) > 0 && !strings.Contains(status, "killed") {

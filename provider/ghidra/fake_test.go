@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/rea-conform/rea/core/canon"
 )
@@ -87,6 +88,11 @@ func (b *fakeBridge) serve(in io.Reader, out io.Writer) {
 		<-b.ready
 		send("ready", "0", canon.MustMarshal(b.state).String())
 	}()
+	go func() {
+		for range time.Tick(10 * time.Millisecond) {
+			send("alive", "0", "null")
+		}
+	}()
 	var held sync.Map
 	for lines := bufio.NewScanner(in); lines.Scan(); {
 		parts := strings.SplitN(lines.Text(), " ", 3)
@@ -158,7 +164,7 @@ func (b *fakeBridge) open(file string, send func(kind, id, body string)) {
 
 // dieLeavingChild exits while a child in another process group holds standard output open.
 func (b *fakeBridge) dieLeavingChild() {
-	child := exec.Command("cat", filepath.Join(b.home, "gate"))
+	child := exec.Command("/bin/cat", filepath.Join(b.home, "gate"))
 	child.ExtraFiles, child.SysProcAttr = []*os.File{os.Stdout}, &syscall.SysProcAttr{Setpgid: true}
 	_ = child.Start()
 	fmt.Fprintln(os.Stderr, "A fatal error has been detected by the Java Runtime Environment")

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -229,51 +228,27 @@ func TestLiveFieldCases(t *testing.T) {
 			delete(w.vars, variable)
 		}
 	})
-	run("an analyzer that crashes or skips a function is named, also by the stored program, and can be disabled", func(t *testing.T, w *world) {
-		w.installFaultyAnalyzers()
-		tiny := w.image("tiny", "\xc3")
-		gap := regexp.MustCompile(`"[^"]*" (crashed|skipped)`)
-		expect := func(route, want string) {
-			a := w.bind(stored, tiny)
-			defer a.Close()
-			limitations := strings.Join(mustCall(t, a, ops.ListProcedures, `{}`).Limitations, "\n")
-			if got := strings.Join(gap.FindAllString(limitations, -1), ", "); got != want {
-				t.Errorf("%s: got %s, want %s", route, got, want)
-			}
-		}
-		for _, route := range []string{"fresh", "restored"} {
-			expect(route, `"Always Crashes" crashed, "Crashing Decompiler" skipped, "Slow Decompiler" skipped`)
-		}
-		w.vars[analyzersVariable] = "Always Crashes,Crashing Decompiler,Slow Decompiler"
-		expect("disabled", "")
-	})
 }
 
-func (w *world) installFaultyAnalyzers() {
-	s := w.provider(ephemeral).survey().setup
-	dir := filepath.Join(s.userSettings(w.getenv), "Extensions", "Crash")
-	testenv.Must(w.t, os.MkdirAll(filepath.Join(dir, "lib"), 0o700))
-	testenv.Must(w.t, os.WriteFile(filepath.Join(dir, "Module.manifest"), nil, 0o600))
-	classes := w.t.TempDir()
-	for _, command := range []*exec.Cmd{
-		exec.Command(s.java.tool("javac"), append([]string{"-proc:none", "-d", classes}, glob([]string{"testdata/*.java"})...)...),
-		exec.Command(s.java.tool("jar"), "cf", filepath.Join(dir, "lib", "Crash.jar"), "-C", classes, "."),
-	} {
-		command.Env = s.javaEnvironment(s.classPath())
-		if output, err := command.CombinedOutput(); err != nil {
-			w.t.Fatalf("%v: %s", err, output)
+// linkInstallation moves this world to a copy of its Ghidra. The copy is made of hard links,
+// since Ghidra would follow a symbolic one back to its usual path.
+func (w *world) linkInstallation(name string) string {
+	link := func(flags string) ([]byte, error) {
+		testenv.Must(w.t, os.RemoveAll(w.path(name)))
+		return exec.Command("cp", flags, w.vars["GHIDRA_INSTALL_DIR"]+"/.", w.path(name)).CombinedOutput()
+	}
+	if _, err := link("-Rl"); err != nil { // as across file systems
+		if output, err := link("-Rp"); err != nil {
+			w.t.Fatalf("%v: %.200s", err, output)
 		}
 	}
+	w.vars["GHIDRA_INSTALL_DIR"] = w.path(name)
+	return w.path(name)
 }
 
 func TestLiveInstallationWithSpacesAndAccentsInItsPath(t *testing.T) {
 	w := liveWorld(t)
-	awkward := w.path("mes outils é")
-	// Hard links, since Ghidra would follow a symbolic one back to its usual path.
-	if output, err := exec.Command("cp", "-Rl", w.vars["GHIDRA_INSTALL_DIR"]+"/.", awkward).CombinedOutput(); err != nil {
-		t.Skipf("cannot link the installation into the temporary folder: %.200s", output)
-	}
-	w.vars["GHIDRA_INSTALL_DIR"] = awkward
+	w.linkInstallation("mes outils é")
 	ledger, err := target.Open(testenv.Fixture(t, "ledger-arm64-O1"), target.Options{})
 	testenv.Must(t, err)
 	if code := mustCall(t, w.bind(ephemeral, ledger), ops.ProcedurePseudoCode, `{"procedure":"_percent_change"}`).Result; !strings.Contains(code.Text(), "* 100") {

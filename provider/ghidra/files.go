@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/rea-conform/rea/internal/userfile"
 )
 
 // onPath returns every file on PATH with one of the names, links resolved.
@@ -48,11 +50,7 @@ func glob(patterns []string) []string {
 }
 
 func resolve(path string) (string, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(path)
+	return filepath.EvalSymlinks(userfile.Absolute(userfile.ExpandHome(path)))
 }
 
 func isFile(path string) bool {

@@ -75,11 +75,16 @@ func (in *installation) launchValues(env environment, key string) []string {
 	system := cmp.Or(map[string]string{"darwin": "MACOS"}[runtime.GOOS], strings.ToUpper(runtime.GOOS))
 	values := slices.Concat(in.launch[key], in.launch[key+"_"+system])
 	for i, value := range values {
-		if strings.Contains(value, "${") {
-			values[i] = os.Expand(value, func(name string) string { return cmp.Or(env(name), "${"+name+"}") })
-		}
+		values[i] = expand(env, value)
 	}
 	return values
+}
+
+func expand(env environment, value string) string {
+	if !strings.Contains(value, "${") {
+		return value
+	}
+	return os.Expand(value, func(name string) string { return cmp.Or(env(name), "${"+name+"}") })
 }
 
 // userSettings returns the folder in which this user's Ghidra keeps its settings, or "".

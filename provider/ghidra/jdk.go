@@ -1,6 +1,7 @@
 package ghidra
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -55,7 +56,10 @@ func findJDK(env environment, in *installation, usual []string) (jdk, error) {
 // javaHomes yields candidates, the most deliberate choice first, and looks no further than it is asked to.
 func javaHomes(env environment, in *installation, usual []string) iter.Seq[string] {
 	sources := []func() []string{
-		func() []string { return append(in.launchValues(env, "JAVA_HOME_OVERRIDE"), env("JAVA_HOME")) },
+		func() []string {
+			override := cmp.Or(in.launchValues(env, "JAVA_HOME_OVERRIDE")...)
+			return []string{strings.Trim(override, `"`), env("JAVA_HOME")}
+		},
 		func() (homes []string) {
 			for _, java := range onPath(env, executable("java")) {
 				homes = append(homes, filepath.Dir(filepath.Dir(java)))

@@ -39,8 +39,8 @@ func TestEphemeralRunLeavesNothingAboutTheTarget(t *testing.T) {
 	}
 	w.expect("analyze", 2)
 	w.expect("compile", 1)
-	if kept := files(w.store.Dir()); len(kept) != 1 || !strings.HasSuffix(kept[0], ".jar") {
-		t.Errorf("kept %v, want the bridge alone", kept)
+	if kept := files(w.store.Dir()); len(kept) != 3 || w.store.Usage(store.Engines).Files != 1 || w.store.Usage(store.Tools).Files != 1 {
+		t.Errorf("kept %v, want the bridge, the digests of the installation and the tally", kept)
 	}
 }
 

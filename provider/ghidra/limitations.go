@@ -1,6 +1,9 @@
 package ghidra
 
-import "github.com/rea-conform/rea/core/ops"
+import (
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
+)
 
 // This prose is hashed into Evidence ids. It says nothing of the host or of
 // the store, so that one answer has one id everywhere.
@@ -66,10 +69,11 @@ var (
 	loadImageLimitations   = []string{"Entry registers are Ghidra's assumptions. Decoder mode flags that are zero are left out."}
 )
 
-// gaps names the analyzers that fell short on a program.
+// gaps says where the analysis of a program fell short.
 type gaps struct {
 	Crashed    []string `json:"crashed"`
-	Unfinished []string `json:"unfinished"` // each skipped some function
+	Unfinished []string `json:"unfinished"` // each skipped something that used up its limit
+	Damage     []string `json:"damage"`     // why another analysis could differ
 }
 
 // notes go with every answer about the program.
@@ -79,7 +83,11 @@ func (g gaps) notes() []string {
 		sentences = append(sentences, `Ghidra's analysis step "`+name+`" crashed, so whatever it would have found may be missing.`)
 	}
 	for _, name := range g.Unfinished {
-		sentences = append(sentences, `Ghidra's analysis step "`+name+`" skipped at least one function, on which the decompiler ran out of time or crashed.`)
+		sentences = append(sentences, `Ghidra's analysis step "`+name+`" skipped at least one function or name, which used up the limit on processor time or size.`)
 	}
-	return asNotes(sentences)
+	sentences = asNotes(sentences)
+	for _, reason := range g.Damage {
+		sentences = append(sentences, evidence.DamagePrefix+"Ghidra's analysis may be incomplete: "+reason+".")
+	}
+	return sentences
 }

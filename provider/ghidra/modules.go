@@ -15,6 +15,7 @@ type extension struct {
 	Name      string `json:"name"`
 	Version   string `json:"version"`
 	CreatedOn string `json:"created_on"`
+	Content   string `json:"content"` // a digest of its files
 
 	dir  string
 	user bool // in the user's settings folder, not in the installation
@@ -29,7 +30,9 @@ func (in *installation) extensions(env environment) []extension {
 				continue
 			}
 			p, _ := readProperties(filepath.Join(dir, "extension.properties"))
-			found = append(found, extension{cmp.Or(p.first("name"), filepath.Base(dir)), p.first("version"), p.first("createdOn"), dir, user})
+			found = append(found, extension{
+				Name: cmp.Or(p.first("name"), filepath.Base(dir)), Version: p.first("version"), CreatedOn: p.first("createdOn"), dir: dir, user: user,
+			})
 		}
 	}
 	add(in.path("Ghidra/Extensions"), false)

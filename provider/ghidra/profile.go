@@ -9,8 +9,8 @@ import (
 	"github.com/rea-conform/rea/core/target"
 )
 
-// parameters are a profile's: the target's own facts, and one version for each
-// contract that the adapter keeps. A change to what it observes must move one.
+// parameters are a profile's: the facts of the target and of the engine, and one version
+// for each contract that the adapter keeps. A change to what it observes must move one.
 type parameters struct {
 	TargetKind    string   `json:"target_kind"`
 	TargetFormat  string   `json:"target_format"`
@@ -32,12 +32,15 @@ type parameters struct {
 	FunctionBoundaries  string `json:"function_boundary_observations"`
 	NoReturnRepair      string `json:"no_return_repair"`
 	ProcessLaunch       string `json:"process_launch"`
+	LostWork            string `json:"lost_work"`
 	JumpTables          string `json:"jump_table_evidence"`
 	DecompilerJumpLoads bool   `json:"decompiler_jump_loads"`
 	Loader              string `json:"loader"`
 	Language            string `json:"language_id"`
 	Compiler            string `json:"compiler_spec_id"`
 	AnalyzerPreset      string `json:"analyzer_preset"`
+
+	engineFacts
 
 	// The rest appear only where they apply.
 	Role              string           `json:"executable_role,omitzero"`
@@ -47,7 +50,6 @@ type parameters struct {
 	EntrySeed         string           `json:"entry_seed,omitzero"`
 	LoadImageEvidence string           `json:"load_image_evidence,omitzero"`
 	AnalysisOptions   *analysisOptions `json:"analysis_options,omitzero"`
-	Extensions        []extension      `json:"extensions,omitempty"`
 }
 
 type analysisOptions struct {
@@ -68,7 +70,7 @@ func identity(version string) profile.Provider {
 	return profile.Provider{ID: ID, Name: "Ghidra", Version: version}
 }
 
-func newProfile(version string, t target.Target, s settings, extensions []extension) (profile.Profile, error) {
+func newProfile(version string, t target.Target, s settings, engine engineFacts) (profile.Profile, error) {
 	p := parameters{
 		TargetKind:    t.Kind,
 		TargetFormat:  t.Format,
@@ -81,7 +83,7 @@ func newProfile(version string, t target.Target, s settings, extensions []extens
 		FunctionBody:        "complete-inclusive-ranges-v1",
 		FunctionReferences:  "complete-body-and-entry-reference-manager-v2",
 		CallCoverage:        "function-body-call-coverage-v5",
-		DossierCoverage:     "observed-facets-and-call-relationships-v1",
+		DossierCoverage:     "observed-facets-and-call-relationships-v2",
 		StringInventory:     "defined-data-coverage-v1",
 		LocationResolution:  "explicit-address-exact-entry-symbol-first-v3",
 		FileOffsets:         "address-first-unique-target-source-mapping-v2",
@@ -89,7 +91,8 @@ func newProfile(version string, t target.Target, s settings, extensions []extens
 		InstructionRefs:     "exact-address-incoming-without-synthetic-entry-v2",
 		FunctionBoundaries:  "ghidra-function-boundary-limitations-v4",
 		NoReturnRepair:      "returning-imports-decoded-return-v2",
-		ProcessLaunch:       "inspected-jvm-launch-support-v1",
+		ProcessLaunch:       "inspected-jvm-isolated-v2",
+		LostWork:            "processor-time-limits-or-not-kept-v1",
 		JumpTables:          "typed-case-default-blocks-v1",
 		DecompilerJumpLoads: true,
 		Loader:              "auto-from-header",
@@ -97,7 +100,7 @@ func newProfile(version string, t target.Target, s settings, extensions []extens
 		Compiler:            "auto-default",
 		AnalyzerPreset:      "ghidra-default",
 
-		Extensions: extensions,
+		engineFacts: engine,
 	}
 	switch t.Format {
 	case target.PE:

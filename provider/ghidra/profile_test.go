@@ -3,10 +3,16 @@
 package ghidra
 
 import (
+	"archive/zip"
+	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
@@ -19,16 +25,72 @@ func openFixture(t *testing.T, name string, options target.Options) target.Targe
 	return opened
 }
 
-func TestProfileInterchangesWithRea(t *testing.T) {
-	const digest = "3fc72c9b4b78498fb992b938f8f3389dc670244a293c1d40abf5e1d10162ed3b"
+func TestProfileTellsEnginesApart(t *testing.T) {
 	w := fakeWorld(t)
-	ledger := openFixture(t, "ledger-arm64-O1", target.Options{})
-	if got := w.bind(ephemeral, ledger).Terms().Profile.Digest; got != digest {
-		t.Errorf("bound to %s", got)
+	app := w.image("app", "code")
+	seen := map[string]string{}
+	moved := func(cause string) {
+		terms := w.bind(stored, app).Terms()
+		for _, id := range []string{terms.Profile.Digest, terms.Build} {
+			if earlier, repeated := seen[id]; repeated {
+				t.Errorf("after %s the digest or the build is as after %s", cause, earlier)
+			}
+			seen[id] = cause
+		}
 	}
-	terms, err := emptyWorld(t).provider(ephemeral).Predict(ledger, "12.1.4")
-	if err != nil || terms.Profile.Digest != digest {
-		t.Errorf("without Ghidra, predicted %s, %v", terms.Profile.Digest, err)
+	moved("the start")
+	w.write("ghidra/Ghidra/application.properties", "application.version=12.1.4\napplication.release.name=DEV\napplication.java.min=21")
+	moved("a build from source")
+	w.write("ghidra/support/launch.properties", "VMARGS=-Dfile.encoding=Latin1")
+	moved("a system property")
+	for _, file := range []string{
+		"Ghidra/Features/Base/lib/Base.jar", "Ghidra/Features/Base/lib/library.jar", "Ghidra/patch/fix.jar", fakeDecompiler("."),
+		"Ghidra/Processors/x86/data/languages/x86.slaspec", "Ghidra/Processors/x86/data/languages/x86.sla",
+		"Ghidra/Features/FunctionID/data/vs.fidbf", "Ghidra/Features/Base/data/typeinfo/win32/windows_vs12_64.gdt",
+		"Ghidra/Extensions/Mine/Module.manifest", "Ghidra/Extensions/Mine/lib/Mine.jar",
+	} {
+		for i, content := range []string{"one", "two"} {
+			testenv.Must(t, os.Chtimes(w.write("ghidra/"+file, content), time.Time{}, time.Unix(int64(i), 0)))
+			moved(file + " " + content)
+		}
+	}
+}
+
+func TestCopiesOfAnInstallationShareADigest(t *testing.T) {
+	w := fakeWorld(t)
+	app := w.image("app", "code")
+	var digests []string
+	for i, dir := range []string{"ghidra", "else where"} {
+		w.vars["GHIDRA_INSTALL_DIR"] = w.installGhidra(dir, "12.1.4")
+		var jar strings.Builder
+		packer := zip.NewWriter(&jar)
+		_, err := packer.CreateHeader(&zip.FileHeader{Name: "A.class", Modified: time.Date(2020+i, 1, 1, 0, 0, 0, 0, time.UTC)})
+		testenv.Must(t, errors.Join(err, packer.Close()))
+		w.write(dir+"/Ghidra/Features/Base/lib/Base.jar", jar.String())
+		w.write(dir+"/support/launch.properties", "JAVA_HOME_OVERRIDE="+dir)
+		w.write(dir+"/Ghidra/Extensions/Mine/Module.manifest", "")
+		w.write(dir+"/Ghidra/Extensions/Mine/data/mine.slaspec", "source")
+		for _, litter := range []string{"Extensions/Mine/data/mine.sla", "Processors/x86/data/.DS_Store", "Processors/x86/data/x86.sla.lock"}[:3*i] {
+			w.write(dir+"/Ghidra/"+litter, "left by use")
+		}
+		digests = append(digests, w.bind(ephemeral, app).Terms().Profile.Digest)
+	}
+	if digests[0] != digests[1] {
+		t.Error(digests)
+	}
+}
+
+func TestWithoutGhidraOnlyAProfileOfThisAdapterIsPredicted(t *testing.T) {
+	w := fakeWorld(t)
+	w.write("ghidra/Ghidra/Extensions/Mine/Module.manifest", "")
+	ledger := openFixture(t, "ledger-arm64-O1", target.Options{})
+	current := w.bind(ephemeral, ledger).Terms().Profile
+	older := profile.New(current.Provider, current.Parameters.With("function_references", canon.Quote("older")))
+	for _, saved := range []profile.Profile{current, older} {
+		terms, err := emptyWorld(t).provider(ephemeral).Predict(ledger, saved)
+		if err != nil || terms.Profile.Digest != current.Digest {
+			t.Errorf("predicted %s, %v", terms.Profile.Parameters, err)
+		}
 	}
 }
 
@@ -73,7 +135,9 @@ func TestProfileVariations(t *testing.T) {
 			}
 			var got []string
 			for _, change := range profile.DiffMembers("", plain.Parameters, w.bind(ephemeral, opened).Terms().Profile.Parameters) {
-				got = append(got, fmt.Sprintf("%s=%s", change.Field, change.New))
+				if !strings.HasPrefix(change.Field, "engine_build") { // which follows the processor
+					got = append(got, regexp.MustCompile(`"content":"\w+",`).ReplaceAllString(fmt.Sprintf("%s=%s", change.Field, change.New), ""))
+				}
 			}
 			if strings.Join(got, " ") != c.want {
 				t.Errorf("got  %s\nwant %s", strings.Join(got, " "), c.want)

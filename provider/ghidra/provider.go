@@ -9,6 +9,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
@@ -41,6 +42,7 @@ type Provider struct {
 var (
 	_ session.Provider  = (*Provider)(nil)
 	_ session.Predictor = (*Provider)(nil)
+	_ session.Examiner  = (*Provider)(nil)
 )
 
 // New returns a Provider. It touches no file.
@@ -91,27 +93,36 @@ func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	committed, err := newProfile(found.version, t, chosen, found.setup.extensions)
+	toolStore := p.store
+	if toolStore == nil {
+		if toolStore, err = store.Open(p.env, nil); err != nil {
+			return nil, err
+		}
+	}
+	architecture := t.Architecture
+	if chosen.language != "" {
+		architecture = "" // the language may be any processor's
+	}
+	engine, fingerprint := found.setup.identify(toolStore, architecture)
+	committed, err := newProfile(found.version, t, chosen, engine)
 	if err != nil {
 		return nil, err
 	}
 	terms := session.Terms{Profile: committed, Traits: traits()}
 	if p.store != nil {
-		architecture := t.Architecture
-		if chosen.language != "" {
-			architecture = "" // the language may be any processor's
-		}
-		terms.Build = found.setup.fingerprint(architecture)
+		terms.Build = fingerprint
 	}
-	return newAnalysis(&launcher{setup: found.setup, settings: chosen, target: t, store: p.store}, terms, p.workers), nil
+	return newAnalysis(&launcher{setup: found.setup, settings: chosen, target: t, store: p.store, toolStore: toolStore}, terms, p.workers), nil
 }
 
-// Predict returns the terms under a Ghidra of the given version that has no extensions.
-func (p *Provider) Predict(t target.Target, version string) (session.Terms, error) {
+// Predict returns this adapter's terms under the Ghidra that a saved profile describes.
+func (p *Provider) Predict(t target.Target, saved profile.Profile) (session.Terms, error) {
 	chosen, err := readSettings(p.env)
 	if err != nil {
 		return session.Terms{}, err
 	}
-	committed, err := newProfile(version, t, chosen, nil)
+	var engine engineFacts
+	_ = saved.Parameters.Decode(&engine) // a profile that lacks these facts then does not match
+	committed, err := newProfile(saved.Provider.Version, t, chosen, engine)
 	return session.Terms{Profile: committed, Traits: traits()}, err
 }

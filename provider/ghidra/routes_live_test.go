@@ -31,10 +31,10 @@ var everyBinary = flag.Bool("every-binary", false, "compare routes, and stock Gh
 func liveWorld(t *testing.T) *world {
 	ghidra, java, err := New(Options{}).Homes()
 	if err != nil {
-		t.Skip(err)
+		testenv.SkipLive(t, "%v", err)
 	}
 	if testing.Short() {
-		t.Skip("it starts Ghidra")
+		testenv.SkipLive(t, "-short leaves Ghidra out")
 	}
 	w := emptyWorld(t)
 	w.vars["GHIDRA_INSTALL_DIR"], w.vars["JAVA_HOME"] = ghidra, java

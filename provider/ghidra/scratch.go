@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/rea-conform/rea/internal/owned"
@@ -25,6 +26,19 @@ func (s scratch) private() string  { return filepath.Join(string(s), "ghidra") }
 
 func (s scratch) inUse() bool { return s != "" && owned.Held(s.log()) }
 
+func (s scratch) pid() int {
+	text, _ := os.ReadFile(s.pidFile())
+	pid, _ := strconv.Atoi(string(text))
+	return pid
+}
+
+// kill ends the folder's process and its helpers. While it holds the lease, the pid is still its own.
+func (s scratch) kill() {
+	if pid := s.pid(); pid > 1 && s.inUse() {
+		killGroup(pid)
+	}
+}
+
 // remove tries more than once, since a killed decompiler or the bridge itself may still be at work in the folder.
 func (s scratch) remove() (err error) {
 	for range 10 {
@@ -36,7 +50,9 @@ func (s scratch) remove() (err error) {
 	return err
 }
 
-func tempDir(env environment) string { return userfile.Absolute(cmp.Or(env("TMPDIR"), os.TempDir())) }
+func tempDir(env environment) string {
+	return userfile.Absolute(userfile.ExpandHome(cmp.Or(env("TMPDIR"), os.TempDir())))
+}
 
 // newScratch returns a folder and its lease: the log file, which marks the folder as in use while it is open.
 func newScratch(env environment) (scratch, *os.File, error) {

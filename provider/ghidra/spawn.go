@@ -28,6 +28,7 @@ type job struct {
 	EntryPoint        string   `json:"entryPoint,omitzero"`
 	DisabledAnalyzers []string `json:"disabledAnalyzers"`
 	Scripts           bool     `json:"scripts"` // some analyzer may run a script
+	Watchable         bool     `json:"watchable"`
 }
 
 // spawn fills a new scratch folder, starts java in it and sends the job.
@@ -57,11 +58,10 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	if s.shared {
 		registration = register(s.store, s.key, folder)
 	}
-	command := s.command(folder, kit.classPath(), kit.options(!restored), registration)
-	if l, err = startLink(command, folder, lease); err != nil {
+	command := s.command(folder, kit.classPath(s.path(decompilerJar)), kit.options(!restored), registration)
+	if l, err = startLink(command, folder, lease, registration != ""); err != nil {
 		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
 	}
-	l.shared = registration != ""
 	l.send("open", 0, canon.MustMarshal(j))
 	return l, restored, nil
 }
@@ -86,7 +86,8 @@ func (s *start) copyTarget(folder scratch) (job, error) {
 	j := job{
 		File: t.Document(), Language: s.settings.language, Compiler: s.settings.compiler, DisabledAnalyzers: s.settings.disabledAnalyzers,
 		// Of Ghidra's own analyzers only the one for Windows resources runs a script.
-		Scripts: t.Format == target.PE || len(s.extensions) > 0,
+		Scripts:   t.Format == target.PE || len(s.extensions) > 0,
+		Watchable: s.unwatchable() == "",
 	}
 	if t.Format == target.Raw {
 		j.Language, j.Compiler, j.EntryPoint = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1], t.EntryPoint

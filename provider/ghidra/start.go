@@ -16,10 +16,11 @@ import (
 // launcher holds what every start of Ghidra for one target has in common.
 type launcher struct {
 	*setup
-	settings settings
-	target   target.Target
-	store    *store.Store // nil if ephemeral
-	key      string       // of the stored program and its lock, and the file name of its worker
+	settings  settings
+	target    target.Target
+	store     *store.Store // nil if ephemeral
+	toolStore *store.Store // for what says nothing of any target, so an ephemeral run has it too
+	key       string       // of the stored program and its lock, and the file name of its worker
 
 	chores sync.WaitGroup // work beside the user's question, which closing waits for
 }
@@ -97,8 +98,8 @@ func (s *start) joinWorker(ctx context.Context) (*link, error) {
 	}
 	if err := s.await(ctx, l); err != nil {
 		defer l.close()
-		if errors.Is(err, errHungUp) && l.currentStatus() == (status{}) {
-			return nil, nil // it was just leaving
+		if errors.Is(err, errHungUp) && (l.currentStatus() == (status{}) || l.frozen()) {
+			return nil, nil // it was just leaving, or has been killed
 		}
 		return nil, l.explain(err, "analysing the file")
 	}
@@ -156,6 +157,10 @@ func (s *start) keep(l *link, unlock func()) {
 		// Ghidra has the file open and never writes to it.
 		defer os.Remove(l.scratch.database())
 		if s.store == nil {
+			return
+		}
+		if len(l.readiness.Gaps.Damage) > 0 {
+			unregister(s.store, s.key, l.scratch) // so the next command analyses the file again
 			return
 		}
 		if database, err := os.Open(l.scratch.database()); err == nil {

@@ -28,7 +28,14 @@ type toolkit struct {
 // keptToolkits is how many installations, or versions of rea, keep their toolkit.
 const keptToolkits = 3
 
-func (k toolkit) classPath() []string { return []string{readFromJar(k.jar, classPathEntry), k.jar} }
+// classPath puts the bridge just before Ghidra's jar for the decompiler, one of whose classes it replaces.
+func (k toolkit) classPath(decompiler string) []string {
+	paths := filepath.SplitList(readFromJar(k.jar, classPathEntry))
+	if at := slices.Index(paths, decompiler); at >= 0 {
+		return slices.Insert(paths, at, k.jar)
+	}
+	return append(paths, k.jar)
+}
 
 // options are java's for using the archive or, in a run that loads the analyzers too, for making it.
 func (k toolkit) options(analyzing bool) []string {
@@ -43,17 +50,10 @@ func (k toolkit) options(analyzing bool) []string {
 
 // tools returns the kept toolkit, or compiles the bridge. Ephemeral runs share the kit too.
 func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
-	st := s.store
-	if st == nil {
-		var err error
-		if st, err = store.Open(s.env, nil); err != nil {
-			return toolkit{}, err
-		}
-	}
-	classPath := s.classPath()
-	// Java drops an archive without a word if any jar has been touched.
+	st, classPath := s.toolStore, s.classPath()
+	// Java drops an archive without a word if any jar has been touched, or under other options.
 	var key strings.Builder
-	fmt.Fprintln(&key, s.bridge(), s.java)
+	fmt.Fprintln(&key, s.bridge(), s.java, s.installation.launch)
 	for _, jar := range classPath {
 		stamp(&key, jar)
 	}

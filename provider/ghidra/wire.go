@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rea-conform/rea/core/canon"
 )
@@ -16,11 +17,11 @@ import (
 // The wire carries lines of the form "KIND ID JSON".
 //
 //	to the bridge    open 0 job | OPERATION id parameters | cancel id null | stop 0 null
-//	from the bridge  progress 0 status | ready 0 readiness | fatal 0 refusal
+//	from the bridge  progress 0 status | ready 0 readiness | alive 0 null | fatal 0 refusal
 //	                 result id value | refusal id refusal | failure id refusal
 //
-// The bridge sends progress until it is ready or has failed. From then on each
-// operation gets exactly one reply, even if it was cancelled, in any order.
+// The bridge sends progress until it is ready or has failed. From then on it says twice a second
+// that it is alive, and each operation gets exactly one reply, even if it was cancelled, in any order.
 
 // status is what an import is doing.
 type status struct {
@@ -59,6 +60,8 @@ type wire struct {
 	err       error
 	noise     tail // lines that were not messages: a JVM that cannot start says why on standard output
 
+	silence atomic.Int32 // the ticks for which a reply has been due, and nothing has come
+
 	mu      sync.Mutex
 	status  status
 	lastID  int
@@ -82,6 +85,7 @@ func (w *wire) read() error {
 		if err != nil {
 			return errHungUp
 		}
+		w.silence.Store(0)
 		kind, rest, _ := bytes.Cut(line, []byte(" "))
 		number, body, _ := bytes.Cut(rest, []byte(" "))
 		id, err := strconv.Atoi(string(number))
@@ -165,6 +169,13 @@ func (w *wire) currentStatus() status {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.status
+}
+
+// waiting reports whether anybody needs the bridge to speak.
+func (w *wire) waiting() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.pending) > 0 || !isClosed(w.ready)
 }
 
 // call sends one operation and waits for its reply. When ctx ends it cancels the operation, and

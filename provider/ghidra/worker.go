@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,6 +41,13 @@ func register(st *store.Store, key string, folder scratch) string {
 		return ""
 	}
 	return path
+}
+
+// unregister lets a worker leave once its commands are done. The caller holds the key's lock.
+func unregister(st *store.Store, key string, folder scratch) {
+	if path := filepath.Join(st.Existing(store.Workers), key); readRegistration(path) == folder {
+		os.Remove(path)
+	}
 }
 
 // unregisterDead removes a registration unless a new worker has it, or is about to.
@@ -107,7 +113,9 @@ func (s scratch) dial() *link {
 		connection.Close()
 		return nil
 	}
-	return &link{wire: newWire(connection, connection), scratch: s, log: log, shared: true}
+	l := &link{wire: newWire(connection, connection), scratch: s, log: log, shared: true}
+	go l.killIfFrozen(time.NewTicker(silenceTick))
+	return l
 }
 
 // Workers lists the running workers of a store, the most recently used first.
@@ -126,9 +134,7 @@ func Workers(st *store.Store) []Worker {
 			}
 			continue
 		}
-		text, _ := os.ReadFile(folder.pidFile())
-		pid, _ := strconv.Atoi(string(text))
-		workers = append(workers, Worker{pid, info.ModTime(), path, folder})
+		workers = append(workers, Worker{folder.pid(), info.ModTime(), path, folder})
 	}
 	slices.SortFunc(workers, func(a, b Worker) int { return b.LastUsed.Compare(a.LastUsed) })
 	return workers
@@ -169,10 +175,7 @@ func (w Worker) stop(ctx context.Context) error {
 		l.wire.close()
 		l.log.Close()
 	}
-	// One that is still starting, or is stuck. While it holds the lease, the pid is still its own.
-	if w.PID > 1 && w.scratch.inUse() {
-		killGroup(w.PID)
-	}
+	w.scratch.kill() // one that is still starting, or is stuck
 	ctx, cancel := context.WithTimeoutCause(ctx, 10*time.Second,
 		fault.New(fault.CleanupIncomplete, "The Ghidra worker with process id %d does not stop.", w.PID).Remedy("End that process yourself."))
 	defer cancel()

@@ -11,8 +11,10 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/store"
 	"github.com/rea-conform/rea/internal/testenv"
@@ -122,6 +124,30 @@ func TestKilledWorkerIsReplaced(t *testing.T) {
 	if left := w.scratches(); len(left) != 1 {
 		t.Errorf("the folders are %v", left)
 	}
+}
+
+func TestFrozenWorkerIsReplacedAndABusyOneIsNot(t *testing.T) {
+	defer func(tick time.Duration) { silenceTick = tick }(silenceTick)
+	silenceTick = 50 * time.Millisecond
+	w := emptyWorld(t) // not in parallel with others
+	w.vars["GHIDRA_INSTALL_DIR"], w.vars["JAVA_HOME"] = w.installGhidra("ghidra", "12.1.4"), w.installJava("jdk", "21", "java", "javac")
+	app := w.image("app", "code")
+	connected := w.bind(withWorkers, app)
+	first := pidOf(t, connected)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*workerSilence*silenceTick)
+	defer cancel()
+	if _, err := askAbout(ctx, connected, "hold"); ctx.Err() == nil || pidOf(t, connected) != first {
+		t.Fatalf("a busy worker was replaced: %v", err)
+	}
+	for _, a := range []session.Analysis{connected, w.bind(withWorkers, app)} {
+		frozen := Workers(w.store)[0].PID
+		testenv.Must(t, syscall.Kill(frozen, syscall.SIGSTOP))
+		if pidOf(t, a) == frozen {
+			t.Error("the frozen worker answered")
+		}
+		eventually(t, "it is gone", func() bool { return gone(frozen) })
+	}
+	w.expect("analyze", 1)
 }
 
 func TestSweepLeavesTheRegistrationOfAWorkerThatIsStarting(t *testing.T) {

@@ -15,6 +15,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
 
@@ -23,6 +24,10 @@ import java.util.zip.CheckedInputStream;
  * of parsing them. It runs here because this is the process that outlives the user's wait.
  */
 final class ClassArchive {
+  /** An archive must match the layout of objects, which the heap's size helps to decide, and the modules' rights. */
+  private static final Pattern SHAPING_OPTION = Pattern.compile(
+      "-Xmx|-XX:MaxRAM|-XX:.*(Compact|Compressed|ObjectAlignment|UnlockExperimental)|--enable-native-access");
+
   private ClassArchive() {}
 
   static void write() {
@@ -63,9 +68,8 @@ final class ClassArchive {
 
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    // The heap size decides the width of a pointer, which an archive must match.
     ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(option -> option.startsWith("-Xmx") || option.startsWith("-XX:MaxRAM"))
+        .filter(option -> SHAPING_OPTION.matcher(option).lookingAt())
         .forEach(command::add);
     command.addAll(List.of("-Xshare:dump", "-XX:+UseG1GC", "-XX:-UsePerfData",
       "-XX:SharedClassListFile=archived.txt", "-XX:SharedArchiveFile=" + staged));

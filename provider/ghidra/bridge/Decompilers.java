@@ -11,6 +11,7 @@ import ghidra.program.model.pcode.HighFunction;
 import ghidra.util.datastruct.LRUMap;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
@@ -29,6 +30,21 @@ final class Decompilers {
   private static final int RECENT_TEXTS = 32;
   private static final int NO_TIMEOUT = 0;
   private static final Pattern WARNING = Pattern.compile("^ */\\* (WARNING\\b.*?)\\s*\\*/", Pattern.MULTILINE | Pattern.DOTALL);
+  /** How Ghidra begins its message when it has lost the process, as opposed to a message from the process. */
+  private static final String NO_REPLY = "Exception while decompiling";
+  private static final ThreadLocal<List<String>> LOGGED_WARNINGS = new ThreadLocal<>();
+
+  /** A decompiler gave no reply. That says nothing about the function, so it is a failure and never part of an answer. */
+  static final class Lost extends RuntimeException {
+    Lost(String message) {
+      super(message);
+    }
+
+    @Override
+    public String toString() {
+      return getMessage();
+    }
+  }
 
   record Text(String code, List<String> warnings) {}
 
@@ -42,6 +58,13 @@ final class Decompilers {
 
   Decompilers(Program program) {
     this.program = program;
+  }
+
+  static void noteWarning(String warning) {
+    List<String> logged = LOGGED_WARNINGS.get();
+    if (logged != null) {
+      logged.add(warning.replaceFirst("^Decompiler: ", "WARNING: "));
+    }
   }
 
   /** An edit anywhere can change any function's text. */
@@ -64,20 +87,25 @@ final class Decompilers {
     if (!Code.instructions(function).iterator().hasNext()) {
       return null;
     }
-    DecompileResults results = run(function, monitor);
+    List<String> logged = new ArrayList<>();
+    DecompileResults results = run(function, logged, monitor);
     if (!results.decompileCompleted()) {
       // A process that was killed, or that an earlier function left unsound, says nothing about this one.
       stopIdle();
-      results = run(function, monitor);
+      logged.clear();
+      results = run(function, logged, monitor);
     }
     String message = Objects.toString(results.getErrorMessage(), "").strip();
     if (!results.decompileCompleted() || results.getCCodeMarkup() == null) {
-      throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": "
-          + (message.isEmpty() ? "the decompiler gave no reason" : message));
+      if (message.isEmpty() || message.startsWith(NO_REPLY)) {
+        throw new Lost("the decompiler was lost twice on " + function.getName(true) + ". " + message);
+      }
+      throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": " + message);
     }
     // Ghidra ends lines in the host's way, and an answer is the same on every host.
     String code = results.getDecompiledFunction().getC().replace(System.lineSeparator(), "\n");
-    List<String> warnings = Stream.concat(message.lines(), WARNING.matcher(code).results().map(match -> match.group(1)))
+    List<String> warnings = Stream.of(logged.stream(), message.lines(), WARNING.matcher(code).results().map(match -> match.group(1)))
+        .flatMap(source -> source)
         .map(warning -> "The decompiler reported: " + warning.replaceAll("\\s+", " "))
         .distinct()
         .toList();
@@ -86,7 +114,7 @@ final class Decompilers {
     return new Decompiled(text, results.getHighFunction(), results.getCCodeMarkup());
   }
 
-  private DecompileResults run(Function function, TaskMonitor monitor) throws Refusal, CancelledException {
+  private DecompileResults run(Function function, List<String> logged, TaskMonitor monitor) throws CancelledException {
     acquire(monitor);
     DecompInterface decompiler = idle.pollFirst();
     boolean reusable = false;
@@ -94,11 +122,13 @@ final class Decompilers {
       if (decompiler == null) {
         decompiler = open();
       }
+      LOGGED_WARNINGS.set(logged);
       DecompileResults results = decompiler.decompileFunction(function, NO_TIMEOUT, monitor);
       monitor.checkCancelled();
       reusable = results.decompileCompleted();
       return results;
     } finally {
+      LOGGED_WARNINGS.remove();
       if (reusable) {
         idle.addFirst(decompiler);
       } else if (decompiler != null) {
@@ -119,7 +149,7 @@ final class Decompilers {
     }
   }
 
-  private DecompInterface open() throws Refusal {
+  private DecompInterface open() {
     // Without options the decompiler ignores read-only memory, and prints DAT_... for string literals.
     DecompileOptions options = new DecompileOptions();
     options.grabFromProgram(program);
@@ -131,7 +161,7 @@ final class Decompilers {
     if (!decompiler.openProgram(program)) {
       String reason = decompiler.getLastMessage();
       stop(decompiler);
-      throw new Refusal("execution_failure", "Ghidra's decompiler did not start: " + reason);
+      throw new Lost("the decompiler did not start: " + reason);
     }
     return decompiler;
   }

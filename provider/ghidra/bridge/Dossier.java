@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 final class Dossier {
   private Dossier() {}
 
-  /** Returns the wrapped reply. A failed decompilation costs only the facets that need it. */
+  /** Returns the wrapped reply. A function that the decompiler rejects costs only the facets that need it. */
   static JsonObject of(Function function, Decompilers decompilers, TaskMonitor monitor) throws CancelledException {
     Program program = function.getProgram();
     Identities identities = new Identities(program);

@@ -85,13 +85,14 @@ final class Importer {
       // Without the script host, an analyzer that runs a script only logs a warning.
       GhidraScriptUtil.acquireBundleHostReference();
     }
+    LostWork lostWork = new LostWork(log, progress, job.watchable());
     try (LoadResults<Program> loaded = load(file)) {
       ProgramDB program = (ProgramDB) loaded.getPrimaryDomainObject(this);
       if (program.getMemory().getAllInitializedAddressSet().isEmpty()) {
         throw new Rejected("unsupported_target", "it has no code or data to load");
       }
       stringModel.join();
-      analyze(program);
+      analyze(program, lostWork);
       progress.enter("open", "saving the analysis");
       program.getDBHandle().saveAs(DATABASE, false, progress);
       program.release(this);
@@ -127,6 +128,7 @@ final class Importer {
         .language(job.language())
         .compiler(job.compiler())
         .monitor(progress);
+    Isolation.apply(loader);
     if (job.entryPoint() != null) {
       loader.loaders(BinaryLoader.class).addLoaderArg("-loader-baseAddr", job.entryPoint());
     }
@@ -137,16 +139,16 @@ final class Importer {
     }
   }
 
-  private void analyze(Program program) throws Exception {
+  private void analyze(Program program, LostWork lostWork) throws Exception {
     progress.enter("analysis", "starting the analyzers");
     AutoAnalysisManager manager = AutoAnalysisManager.getAnalysisManager(program);
-    LostWork lostWork = LostWork.watch(log, progress);
     manager.addListener(log);
     manager.initializeOptions();
     program.withTransaction("Analysis", () -> {
       Options options = program.getOptions(Program.ANALYSIS_PROPERTIES);
       progress.expectAnalyzers(options.getOptionNames());
       job.disabledAnalyzers().stream().filter(options::contains).forEach(name -> options.setBoolean(name, false));
+      Demanglers.relaxClockLimit(options);
       if (job.entryPoint() != null) {
         seed(program);
       }
@@ -159,7 +161,8 @@ final class Importer {
     manager.dispose();
     program.withTransaction("No-return repair", () -> {
       NoReturnRepair.run(program, progress);
-      JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.finish());
+      lostWork.finish();
+      JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.unfinished(), "damage", lostWork.damage());
       program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());
       requireComplete(program);
     });

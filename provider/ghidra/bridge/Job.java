@@ -9,13 +9,14 @@ import java.util.List;
  * database is already in the scratch folder.
  */
 record Job(String file, JsonObject source, String language, String compiler, String entryPoint,
-    List<String> disabledAnalyzers, boolean scripts) {
+    List<String> disabledAnalyzers, boolean scripts, boolean watchable) {
 
   // By hand, since the Gson of Ghidra 12.0 cannot fill a record.
   static Job of(JsonObject job) {
     List<String> disabled = new ArrayList<>();
     job.getAsJsonArray("disabledAnalyzers").forEach(name -> disabled.add(name.getAsString()));
     return new Job(Json.optionalText(job, "file"), job.getAsJsonObject("source"), Json.optionalText(job, "language"),
-      Json.optionalText(job, "compiler"), Json.optionalText(job, "entryPoint"), disabled, job.get("scripts").getAsBoolean());
+      Json.optionalText(job, "compiler"), Json.optionalText(job, "entryPoint"), disabled, job.get("scripts").getAsBoolean(),
+      job.get("watchable").getAsBoolean());
   }
 }

@@ -18,6 +18,7 @@ final class Log extends DefaultErrorLogger implements AutoAnalysisManagerListene
   /** How AutoAnalysisManager begins its report of a crash; the name and " - " follow. */
   private static final String ANALYZER_CRASH = "Analysis Task: ";
   private static final Pattern DISK_FULL = Pattern.compile("No space left on device|Disk quota exceeded|not enough space on the disk");
+  private static final Pattern UNOPENED_ARCHIVE = Pattern.compile("Unexpected Error opening archive .*");
 
   private final SortedSet<String> failedAnalyzers = new TreeSet<>();
   private Throwable hostFault;
@@ -41,10 +42,22 @@ final class Log extends DefaultErrorLogger implements AutoAnalysisManagerListene
     DISK_FULL.matcher(String.valueOf(message)).results().findFirst().ifPresent(sign -> noteHostFault(new IOException(sign.group())));
   }
 
-  /** An analyzer that cannot unpack a type archive says so only in the manager's own log. */
+  /** An analyzer that cannot open a type archive says so only in the manager's own log. */
   @Override
   public void analysisEnded(AutoAnalysisManager manager, boolean cancelled) {
     noteFullDisk(manager.getMessageLog());
+    UNOPENED_ARCHIVE.matcher(manager.getMessageLog().toString()).results().findFirst()
+        .ifPresent(sign -> noteHostFault(new IOException(sign.group())));
+  }
+
+  /** Since Ghidra 12.2 a decompiler's warnings come here, on the thread that asked it. */
+  @Override
+  public void warn(Object originator, Object message) {
+    if (originator instanceof DecompileProcess) {
+      Decompilers.noteWarning(String.valueOf(message));
+    } else {
+      super.warn(originator, message);
+    }
   }
 
   @Override

@@ -1,114 +1,112 @@
 package rea.bridge;
 
-import ghidra.app.decompiler.DecompileProcess;
-import ghidra.util.timer.GTimer;
-import ghidra.util.timer.GTimerMonitor;
 import java.io.IOException;
 import java.lang.reflect.Field;
-import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.Timer;
-import java.util.TimerTask;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
- * Notices when an analyzer's decompiler times out, crashes or is killed. Ghidra then skips that
- * function without a word, so the only traces are in its private timer and in the JDK's private
- * table of child processes. A release that keeps either elsewhere goes unwatched.
+ * Judges the work that an analysis loses with a helper process, which Ghidra passes over in silence.
+ * Using up a limit lies with the target, and is noted. A kill lies with the machine, and is an error.
+ * A crash may lie with either, so the analysis is damaged: it answers, but is not kept.
  */
 final class LostWork {
-  private static final int SIGKILL_STATUS = 128 + 9;
-  /** Ghidra ends its own helpers with SIGTERM. */
-  private static final int SIGTERM_STATUS = 128 + 15;
-  /** Ghidra watches a new decompiler for 200 ms itself. */
-  private static final long POLL_MILLISECONDS = 50;
+  /** Java reports a process that a signal ended as this plus the signal's number. */
+  private static final int SIGNALLED = 128;
+  /** SIGILL, SIGTRAP, SIGABRT, SIGBUS on Linux, SIGFPE, SIGBUS on macOS, and SIGSEGV. */
+  private static final Set<Integer> CRASH_SIGNALS = Set.of(4, 5, 6, 7, 8, 10, 11);
+  private static final int LAST_SIGNAL = 64;
+  private static final long EXIT_WAIT_SECONDS = 10;
+
+  /** Null outside the analysis: a question sees for itself that its decompiler failed. */
+  private static volatile LostWork current;
 
   private final Log log;
   private final Progress progress;
-  private final Thread poller = Main.thread("helpers", this::watchProcesses);
-  private final Map<GTimerMonitor, String> analyzerByDeadline = new ConcurrentHashMap<>();
   private final SortedSet<String> unfinished = new ConcurrentSkipListSet<>();
+  private final SortedSet<String> damage = new ConcurrentSkipListSet<>();
+  private final Demanglers demanglers = new Demanglers(this);
 
-  private LostWork(Log log, Progress progress) {
+  /** Watches from now on. hooksFound is the Go side's judgement of Ghidra's classes, which doctor shows too. */
+  LostWork(Log log, Progress progress, boolean hooksFound) {
     this.log = log;
     this.progress = progress;
+    if (!hooksFound || !WatchedDecompiler.attached() || !Demanglers.attached()) {
+      damaged("this Ghidra cannot be watched for work that it loses");
+    }
+    current = this;
   }
 
-  static LostWork watch(Log log, Progress progress) {
-    LostWork watcher = new LostWork(log, progress);
-    watcher.watchDeadlines();
-    watcher.poller.start();
-    return watcher;
+  static void report(Consumer<LostWork> event) {
+    LostWork watcher = current;
+    if (watcher != null) {
+      event.accept(watcher);
+    }
   }
 
-  /** Stops watching, and returns the analyzers that skipped a function. */
-  SortedSet<String> finish() {
-    poller.interrupt();
-    analyzerByDeadline.forEach((deadline, analyzer) -> {
-      if (deadline.didRun()) {
-        unfinished.add(analyzer);
-      }
-    });
+  void finish() {
+    demanglers.finish();
+    current = null;
+  }
+
+  /** The analyzers that skipped something which used up its limit. */
+  SortedSet<String> unfinished() {
     return unfinished;
   }
 
-  private void watchDeadlines() {
-    try {
-      Field timer = GTimer.class.getDeclaredField("timer");
-      timer.setAccessible(true);
-      timer.set(null, new Timer("GTimer", true) {
-        @Override
-        public void schedule(TimerTask task, long delay) {
-          if (task instanceof GTimerMonitor deadline && calledByDecompiler()) {
-            analyzerByDeadline.keySet().removeIf(GTimerMonitor::wasCancelled);
-            analyzerByDeadline.put(deadline, progress.analyzer());
-          }
-          super.schedule(task, delay);
-        }
-      });
-    } catch (ReflectiveOperationException | IllegalArgumentException e) {
-      e.printStackTrace();
+  /** The reasons why another analysis could come out differently. */
+  SortedSet<String> damage() {
+    return damage;
+  }
+
+  void skipped() {
+    unfinished.add(progress.analyzer());
+  }
+
+  void damaged(String reason) {
+    damage.add(reason);
+  }
+
+  /** A helper stopped answering. The process is null if it never started. */
+  void ended(String helper, Process process) {
+    if (process == null) {
+      log.noteHostFault(new IOException("Ghidra's " + helper + " did not start, or was lost"));
+    } else if (wasKilled(process)) {
+      log.noteHostFault(new IOException("Ghidra's " + helper + " was killed"));
+    } else {
+      damaged("its " + helper + " crashed");
     }
   }
 
-  private static boolean calledByDecompiler() {
-    return StackWalker.getInstance().walk(frames ->
-        frames.anyMatch(frame -> frame.getClassName().equals(DecompileProcess.class.getName())));
-  }
-
-  private void watchProcesses() {
+  private static boolean wasKilled(Process process) {
     try {
-      Field table = Class.forName("java.lang.ProcessHandleImpl").getDeclaredField("completions");
-      table.setAccessible(true);
-      Set<Object> seen = new HashSet<>();
-      for (Map<?, ?> exits = (Map<?, ?>) table.get(null);; Thread.sleep(POLL_MILLISECONDS)) {
-        exits.forEach((pid, exit) -> {
-          if (seen.add(exit)) {
-            awaitExit((Long) pid, (CompletableFuture<?>) exit);
-          }
-        });
-      }
-    } catch (ReflectiveOperationException e) {
-      e.printStackTrace();
+      int signal = process.waitFor(EXIT_WAIT_SECONDS, TimeUnit.SECONDS) ? process.exitValue() - SIGNALLED : 0;
+      return signal > 0 && signal <= LAST_SIGNAL && !CRASH_SIGNALS.contains(signal);
     } catch (InterruptedException e) {
-      // The analysis is over.
+      Thread.currentThread().interrupt();
+      return false;
     }
   }
 
-  /** A kill, as by the kernel when memory is short, says nothing about the target, so that analysis is not kept. */
-  private void awaitExit(long pid, CompletableFuture<?> exit) {
-    String analyzer = progress.analyzer();
-    boolean decompiler = ProcessHandle.of(pid).flatMap(process -> process.info().command()).orElse("").endsWith("/decompile");
-    exit.thenApply(Integer.class::cast).thenAccept(status -> {
-      if (status == SIGKILL_STATUS) {
-        log.noteHostFault(new IOException("one of Ghidra's helper processes was killed"));
-      } else if (decompiler && status != 0 && status != SIGTERM_STATUS) {
-        unfinished.add(analyzer);
-      }
-    });
+  /** Returns a private field of Ghidra's, or null if this release has none of that name. */
+  static Field field(Class<?> owner, String name) {
+    try {
+      Field field = owner.getDeclaredField(name);
+      field.setAccessible(true);
+      return field;
+    } catch (NoSuchFieldException | RuntimeException e) {
+      return null;
+    }
+  }
+
+  static Object read(Field field, Object owner) {
+    try {
+      return field == null ? null : field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new AssertionError(e);
+    }
   }
 }

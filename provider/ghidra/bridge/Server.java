@@ -1,6 +1,7 @@
 package rea.bridge;
 
 import com.google.gson.JsonElement;
+import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
@@ -97,19 +98,23 @@ final class Server {
     }).start();
   }
 
-  /** Each client has a thread for this, so one that has stopped reading holds up nobody. */
+  /**
+   * Keeps talking, so that a client can tell a busy process from a frozen one. Each client has a
+   * thread for this, so one that has stopped reading holds up nobody.
+   */
   private void greet(Client client) {
     try {
-      Progress.Status sent = null;
       while (ready == null) {
         Progress.Status now = progress.status();
-        if (!now.equals(sent) && !client.send("progress", 0, Json.object("phase", now.phase(), "text", now.text()))) {
+        if (!client.send("progress", 0, Json.object("phase", now.phase(), "text", now.text()))) {
           return;
         }
-        sent = now;
         opened.await(200, TimeUnit.MILLISECONDS);
       }
       client.send("ready", 0, ready);
+      do {
+        Thread.sleep(TICK);
+      } while (client.send("alive", 0, JsonNull.INSTANCE));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
@@ -145,7 +150,7 @@ final class Server {
           return;
         }
       }
-    } catch (Refusal | CancelledException e) {
+    } catch (Refusal | CancelledException | Decompilers.Lost e) {
       // Whoever asks about that function will be told.
     } finally {
       programLock.readLock().unlock();

@@ -15,7 +15,7 @@ func build(t testing.TB, name, source string, flags ...string) string {
 	provider(t, nil, nil) // without Ghidra there is nothing to build for
 	for _, tool := range []string{"clang", "ld.lld"} {
 		if _, err := exec.LookPath(tool); err != nil {
-			t.Skipf("this test builds its target: %v", err)
+			testenv.SkipLive(t, "this test builds its target: %v", err)
 		}
 	}
 	folder := t.TempDir()
@@ -25,7 +25,8 @@ func build(t testing.TB, name, source string, flags ...string) string {
 	if output, err := clang.CombinedOutput(); err != nil {
 		t.Fatalf("clang: %v\n%s", err, output)
 	}
-	return filepath.Join(folder, "program")
+	built, _ := filepath.Glob(filepath.Join(folder, "program.exe")) // clang insists on that ending for Windows
+	return append(built, filepath.Join(folder, "program"))[0]
 }
 
 func buildELF(t testing.TB, source string) string {

@@ -78,7 +78,7 @@ func provider(t testing.TB, settings map[string]string, st *store.Store) *ghidra
 		return os.Getenv(name)
 	}})
 	if !p.Describe().Installed {
-		t.Skip("Ghidra is not installed; set GHIDRA_INSTALL_DIR")
+		testenv.SkipLive(t, "Ghidra is not installed; set GHIDRA_INSTALL_DIR")
 	}
 	return p
 }

@@ -30,6 +30,13 @@ func importsACheckedCopy(t *testing.T, p *program) {
 	}
 }
 
+// isWatched shows that the watch attaches. TestLiveLostWork, in the adapter's package, shows what it sees.
+func isWatched(t *testing.T, p *program) {
+	if a := p.answer(t, ops.ListSegments, nil); a.Damaged() {
+		t.Error(a.Limitations)
+	}
+}
+
 func startsJavaDirectly(t *testing.T, p *program) {
 	p.answer(t, ops.ListSegments, nil)
 	statuses, _ := filepath.Glob("/proc/[0-9]*/status")
@@ -47,5 +54,5 @@ func startsJavaDirectly(t *testing.T, p *program) {
 	bridge := find(t, children, func(command string) bool { return strings.Contains(command, "rea.bridge.Main") })
 	executable, _, _ := strings.Cut(bridge, "\x00")
 	equal(t, filepath.Base(executable), "java")
-	contains(t, bridge, "-Duser.language=en") // from Ghidra's launch.properties
+	contains(t, bridge, "-Dfile.encoding=UTF8") // from Ghidra's launch.properties
 }

@@ -29,6 +29,7 @@ var promises = map[string]func(*testing.T, *program){
 	"analyzer_preset":                  defaultAnalyzersRun,
 	"import_mode":                      importsACheckedCopy,
 	"process_launch":                   startsJavaDirectly,
+	"lost_work":                        isWatched,
 	"annotation_policy":                editsAreAtomic,
 	"load_image_observations":          reportsTheLoadImage,
 	"function_body_evidence":           givesEveryRange,
@@ -50,10 +51,7 @@ func TestProfileKeepsItsPromises(t *testing.T) {
 	t.Parallel()
 	p := shared(t, quirks)
 	count := 0
-	for name := range p.analysis.Terms().Profile.Parameters.Members() {
-		if name == "extensions" { // a fact about the installation
-			continue
-		}
+	for name := range contracts(p.analysis.Terms().Profile).Members() {
 		count++
 		t.Run(name, func(t *testing.T) {
 			if promises[name] == nil {

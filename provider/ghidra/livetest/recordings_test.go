@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -21,12 +22,10 @@ import (
 
 var update = flag.Bool("update", false, "record testdata/transcripts again from the installed Ghidra")
 
-// matchesItsRecording records the fixture afresh, and requires the very bytes of the committed transcript.
+// matchesItsRecording records the fixture afresh. On any Ghidra the adapter's contracts must be those
+// of the committed transcript, and under the same digest so must every byte.
 func matchesItsRecording(t *testing.T, f fixture, p *program) {
 	committed := testenv.Root(t, "testdata", "transcripts", f.name()+".jsonl")
-	if !*update {
-		skipUnlessRecordedWithThisGhidra(t, committed, p)
-	}
 	fresh := filepath.Join(t.TempDir(), "fresh.jsonl")
 	record(t, f, p, fresh, func(r recording) {
 		r.survey(f)
@@ -47,33 +46,24 @@ func matchesItsRecording(t *testing.T, f fixture, p *program) {
 	}
 	want, err := os.ReadFile(committed)
 	testenv.Must(t, err)
-	switch {
-	case bytes.Equal(got, want):
-	case bytes.Equal(renumbered(got), renumbered(want)):
-		t.Skip("the answers agree but for the addresses of p-code temporaries, so the recording is of another build of this version")
-	default:
-		t.Errorf("Ghidra no longer gives the recorded answers. If that is intended, move a profile parameter and run with -update.\n%s", difference(want, got))
-	}
-}
-
-func skipUnlessRecordedWithThisGhidra(t *testing.T, transcript string, p *program) {
-	played, err := replay.New(replay.Options{Transcripts: []string{transcript}}).Bind(p.target)
+	played, err := replay.New(replay.Options{Transcripts: []string{committed}}).Bind(p.target)
 	testenv.Must(t, err)
 	defer played.Close()
 	recorded, live := played.Terms().Profile, p.analysis.Terms().Profile
-	if recorded.Provider.Version != live.Provider.Version {
-		t.Skipf("the recording is of Ghidra %s, and %s is installed", recorded.Provider.Version, live.Provider.Version)
+	switch {
+	case !contracts(recorded).Equal(contracts(live)):
+		t.Errorf("The adapter's contracts have moved. Run with -update.\n%s", difference(contracts(recorded), contracts(live)))
+	case recorded.Digest != live.Digest:
+		t.Logf("Ghidra %s %s may answer otherwise than the recorded %s %s.",
+			live.Provider.Version, live.Parameters.Get("engine_build"), recorded.Provider.Version, recorded.Parameters.Get("engine_build"))
+	case !bytes.Equal(got, want):
+		t.Errorf("An answer has changed under the same digest. If that is intended, move a profile parameter and run with -update.\n%s", difference(want, got))
 	}
-	if extensions := live.Parameters.Get("extensions"); extensions != nil {
-		t.Skipf("the recording is of a Ghidra without extensions, and this one has %s", extensions)
-	}
-	if p.target.Format == target.PE {
-		for _, check := range provider(t, nil, nil).Describe().Checks {
-			if _, err := os.Stat(filepath.Join(check.Detail, "Ghidra", "Features", "Base", "data", "typeinfo", "win32", "windows_vs12_64.gdt")); err == nil {
-				t.Skip("the recording is of a Ghidra built from source, which lacks the Windows type data that this one has")
-			}
-		}
-	}
+}
+
+// contracts returns the parameters that do not describe the installation.
+func contracts(p profile.Profile) canon.Value {
+	return p.Parameters.With("engine_build", nil).With("extensions", nil)
 }
 
 // lent is a provider, and its analysis, for a program that something else will close.

@@ -20,14 +20,18 @@ public abstract class DecompilingAnalyzer extends AbstractAnalyzer {
     this.mishap = mishap;
   }
 
+  DecompInterface decompiler() {
+    return new DecompInterface();
+  }
+
   @Override
   public boolean added(Program program, AddressSetView set, TaskMonitor monitor, MessageLog log) {
     List<ProcessHandle> earlier = ProcessHandle.current().children().toList();
-    DecompInterface decompiler = new DecompInterface();
+    DecompInterface decompiler = decompiler();
     decompiler.openProgram(program);
     long pid = ProcessHandle.current().children().filter(child -> !earlier.contains(child)).findFirst().orElseThrow().pid();
     try {
-      new ProcessBuilder("sh", "-c", mishap, Long.toString(pid)).start().waitFor();
+      new ProcessBuilder("/bin/sh", "-c", mishap, Long.toString(pid)).start().waitFor();
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }

@@ -1,0 +1,186 @@
+package ghidra
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/store"
+)
+
+// engineFacts are the parameters of a profile that describe an installation. They come from
+// content alone, so every copy of an installation has the same.
+type engineFacts struct {
+	Build      engineBuild `json:"engine_build"`
+	Extensions []extension `json:"extensions,omitempty"`
+}
+
+type engineBuild struct {
+	Release string `json:"release"` // PUBLIC in an official release, and usually DEV in a build from source
+	Code    string `json:"code"`    // a digest of jars, native programs, patches and launch options
+	Data    string `json:"data"`    // a digest of type archives, Function ID databases, the processor's description and the like
+}
+
+// processorModules names the module that describes each architecture.
+var processorModules = map[string]string{
+	target.X86: "x86", target.AMD64: "x86", target.ARM: "ARM", target.ARM64: "AARCH64", target.MIPS: "MIPS", target.RISCV: "RISCV",
+	target.PowerPC: "PowerPC", target.Hexagon: "Hexagon", target.MOS6502: "6502", target.M68K: "68000",
+}
+
+// analyzerScript is the one script that an analyzer of Ghidra's own runs.
+const analyzerScript = "Ghidra/Features/Decompiler/ghidra_scripts/WindowsResourceReference.java"
+
+// identify returns what the profile says of this installation, for an architecture or, given "", for all.
+// Every command pays for it, so content is read only when a file's size, mode or time has changed.
+// The fingerprint, which is particular to this machine, covers those.
+func (s *setup) identify(st *store.Store, architecture string) (facts engineFacts, fingerprint string) {
+	processor := processorModules[architecture]
+	code, data := s.shapingFiles(processor)
+	groups := []fileGroup{code, data}
+	for _, e := range s.extensions {
+		groups = append(groups, fileGroup{root: e.dir, files: slices.DeleteFunc(filesBelow(nil, e.dir), compiledOnFirstUse)})
+	}
+	options := s.shapingOptions()
+	stamps := sha256.New()
+	fmt.Fprintln(stamps, s.bridge(), s.java, s.application, s.launch, options)
+	for _, group := range groups {
+		for _, path := range group.files {
+			stamp(stamps, path)
+		}
+	}
+	fingerprint = fmt.Sprintf("%x", stamps.Sum(nil))
+
+	var known struct {
+		Fingerprint string   `json:"fingerprint"`
+		Digests     []string `json:"digests"`
+	}
+	var text bytes.Buffer
+	key := s.dir + "\n" + processor
+	if !st.Get(store.Engines, key, &text) || canon.Value(text.Bytes()).Decode(&known) != nil ||
+		known.Fingerprint != fingerprint || len(known.Digests) != len(groups) {
+		known.Fingerprint, known.Digests = fingerprint, nil
+		groups[0].options = options
+		for _, group := range groups {
+			known.Digests = append(known.Digests, group.digest())
+		}
+		st.Put(store.Engines, key, bytes.NewReader(canon.MustMarshal(known)))
+	}
+	facts.Build = engineBuild{s.application.first("application.release.name"), known.Digests[0], known.Digests[1]}
+	for i, e := range s.extensions {
+		e.Content = known.Digests[2+i]
+		facts.Extensions = append(facts.Extensions, e)
+	}
+	return facts, fingerprint
+}
+
+// fileGroup is files below one folder, in a fixed order, with any settings that belong to them.
+type fileGroup struct {
+	root    string
+	files   []string
+	options []string
+}
+
+// shapingFiles lists the files that can change an answer. Given a processor module, it leaves out the data of the others.
+func (s *setup) shapingFiles(processor string) (code, data fileGroup) {
+	code = fileGroup{root: s.dir, files: filesBelow([]string{s.path(analyzerScript)}, s.path("Ghidra/patch"))}
+	data = fileGroup{root: s.dir}
+	for _, group := range moduleGroups {
+		for _, module := range subfolders(s.path(group)) {
+			name := filepath.Base(module)
+			foreign := group == "Ghidra/Processors" && processor != "" && name != processor && name != "DATA"
+			for _, folder := range subfolders(module) {
+				switch filepath.Base(folder) {
+				case "lib", "os":
+					code.files = filesBelow(code.files, folder)
+				case "build":
+					code.files = filesBelow(code.files, filepath.Join(folder, "os"))
+				case "data":
+					if !foreign && group != "Ghidra/Debug" {
+						data.files = filesBelow(data.files, folder)
+					}
+				}
+			}
+		}
+	}
+	return code, data
+}
+
+// shapingOptions are the system properties and variables that launch.properties sets, for any system.
+func (s *setup) shapingOptions() (options []string) {
+	for _, key := range slices.Sorted(maps.Keys(s.launch)) {
+		for _, value := range s.launch[key] {
+			// The command line overrides each of these folders.
+			folder := strings.HasPrefix(value, "-Dapplication.") || strings.HasPrefix(value, "-Djava.io.tmpdir=")
+			if strings.HasPrefix(key, "ENVVARS") || strings.HasPrefix(key, "VMARGS") && strings.HasPrefix(value, "-D") && !folder {
+				options = append(options, key+"="+expand(s.env, value))
+			}
+		}
+	}
+	return options
+}
+
+// filesBelow appends the files in a tree, less what Ghidra, Python and file managers leave there.
+func filesBelow(files []string, dir string) []string {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name := entry.Name()
+		switch path := dir + string(filepath.Separator) + name; {
+		case strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "lock") || strings.HasSuffix(name, "$py.class"):
+		case entry.Type().IsRegular() || !entry.IsDir() && isFile(path):
+			files = append(files, path)
+		default: // the system's limit on links in a path ends a loop
+			files = filesBelow(files, path)
+		}
+	}
+	return files
+}
+
+// compiledOnFirstUse is true of a processor description that an extension may ship as source alone.
+func compiledOnFirstUse(path string) bool {
+	return strings.HasSuffix(path, ".sla") && isFile(path+"spec")
+}
+
+func (g fileGroup) digest() string {
+	sum := sha256.New()
+	fmt.Fprintln(sum, g.options)
+	for _, path := range g.files {
+		fmt.Fprintln(sum, filepath.ToSlash(strings.TrimPrefix(path, g.root)))
+		describeContent(sum, path)
+	}
+	return fmt.Sprintf("%.8x", sum.Sum(nil))
+}
+
+// describeContent writes checksums, which are enough to tell builds apart and many times faster than a hash.
+// A jar has its own, which leave out the times of its entries. Ghidra too does without a file that cannot be read.
+func describeContent(w io.Writer, path string) {
+	if strings.HasSuffix(path, ".jar") {
+		if jar, err := zip.OpenReader(path); err == nil {
+			defer jar.Close()
+			for _, entry := range slices.SortedFunc(slices.Values(jar.File), func(a, b *zip.File) int { return strings.Compare(a.Name, b.Name) }) {
+				fmt.Fprintln(w, entry.Name, entry.UncompressedSize64, entry.CRC32)
+			}
+			return
+		}
+	}
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		fmt.Fprintln(w, checksum(file))
+	}
+}
+
+func stamp(w io.Writer, path string) {
+	if info, err := os.Stat(path); err == nil {
+		fmt.Fprintln(w, path, info.Size(), uint32(info.Mode()), info.ModTime().UnixNano())
+	} else {
+		fmt.Fprintln(w, path)
+	}
+}

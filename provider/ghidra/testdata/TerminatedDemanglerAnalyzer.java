@@ -1,0 +1,5 @@
+public class TerminatedDemanglerAnalyzer extends DemanglerMishap {
+  public TerminatedDemanglerAnalyzer() {
+    super("Terminated Demangler", "kill -TERM $0");
+  }
+}
