@@ -8,6 +8,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 type directCall struct{ site, destination string }
@@ -40,7 +41,7 @@ func CompareCallsWith(t *testing.T, provider session.Provider) {
 	const maxSize = 1 << 20 // Ghidra takes minutes beyond this
 	paths := corpus(t)
 	if !provider.Describe().Installed {
-		t.Skip("Ghidra is not installed")
+		testenv.SkipLive(t, "Ghidra is not installed")
 	}
 	var allAgreed, allFound share
 	for _, path := range paths {
