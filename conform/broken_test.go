@@ -19,7 +19,7 @@ type patch struct{ file, old, new string }
 
 const (
 	execute    = "core/session/execute.go"
-	atomicfile = "internal/atomicfile/atomicfile.go"
+	atomicfile = "internal/plumbing/atomicfile/atomicfile.go"
 	askLine    = "record, storable, err := c.ask(ctx)\n"
 	invalidate = "{ s.mu.Lock(); c.open.table.Invalidate(); s.mu.Unlock() }\n"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
-	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

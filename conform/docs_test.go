@@ -9,7 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/conform"
 	"github.com/rea-conform/rea/core/ops"
-	"github.com/rea-conform/rea/internal/script"
+	"github.com/rea-conform/rea/internal/harness/script"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/testdata/golden"
 	"github.com/rea-conform/rea/testdata/scripts"

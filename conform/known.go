@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // markKnown applies a list of known failures. Each line is a pattern for SCRIPT

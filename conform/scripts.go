@@ -13,8 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/script"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/harness/script"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 	"github.com/rea-conform/rea/testdata/golden"
 	"github.com/rea-conform/rea/testdata/scripts"
 )

@@ -21,8 +21,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/conform/report"
-	"github.com/rea-conform/rea/internal/engine"
-	"github.com/rea-conform/rea/internal/script"
+	"github.com/rea-conform/rea/internal/harness/engine"
+	"github.com/rea-conform/rea/internal/harness/script"
 )
 
 // DefaultTimeout is how long a script may run. It is meant to end a hang, on any machine and provider.

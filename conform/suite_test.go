@@ -8,13 +8,14 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/conform"
-	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/harness/engine"
+	"github.com/rea-conform/rea/internal/interfaces/cli"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
 )
 
 func TestMain(m *testing.M) {
-	engine.RunIfAsked()
+	engine.RunIfAsked(cli.Main)
 	m.Run()
 }
 

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rea-conform/rea/internal/conformcli"
+	"github.com/rea-conform/rea/internal/interfaces/conformcli"
 )
 
 func main() { os.Exit(conformcli.Main()) }

@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rea-conform/rea/conform/baseline"
-	"github.com/rea-conform/rea/conform/rules"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/internal/harness/baseline"
+	"github.com/rea-conform/rea/internal/harness/rules"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )

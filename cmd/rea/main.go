@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rea-conform/rea/internal/cli"
+	"github.com/rea-conform/rea/internal/interfaces/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rea-conform/rea/internal/engine"
+	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

@@ -17,12 +17,12 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rea-conform/rea/conform/truth"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/fixtures"
+	"github.com/rea-conform/rea/internal/harness/truth"
 )
 
 // Run checks each rule of the contract in a subtest. A rule about an operation

@@ -5,8 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
 // Version is the version of the JSON report's format.
@@ -41,7 +40,7 @@ func (r *Report) document() document {
 func (r *Report) WriteJSON(w io.Writer) error {
 	text, err := json.Marshal(r.document(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
 	if err == nil {
-		_, err = w.Write(append(render.EscapeJSON(text), '\n'))
+		_, err = w.Write(append(display.EscapeJSON(text), '\n'))
 	}
 	return err
 }

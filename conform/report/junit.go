@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
 type junitCounts struct {
@@ -44,7 +44,7 @@ type junitOutcome struct {
 
 // WriteJUnit writes one test suite for each group. A known failure counts as skipped.
 func (r *Report) WriteJUnit(w io.Writer) error {
-	all := junitReport{Name: render.Escape(r.title())}
+	all := junitReport{Name: display.Escape(r.title())}
 	cases := r.Cases
 	if r.Summary()[Skipped] == len(cases) { // CI servers would show this as a pass
 		cases = append([]Case{{Name: "rea-conform " + r.Command, Verdict: Broken, Reason: "no case was judged"}}, cases...)
@@ -53,7 +53,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	for _, c := range cases {
 		suite := suites[c.Group]
 		if suite == nil {
-			suite = &junitSuite{Name: render.Escape(c.Group)}
+			suite = &junitSuite{Name: display.Escape(c.Group)}
 			suites[c.Group] = suite
 			all.Suites = append(all.Suites, suite)
 		}
@@ -76,17 +76,17 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 
 func (c Case) junit() junitCase {
 	// The schema has no exponents, and three decimals at most.
-	entry := junitCase{Class: render.Escape(c.Group), Name: render.Escape(c.Name), Seconds: float64(int64(c.Seconds*1000)) / 1000}
+	entry := junitCase{Class: display.Escape(c.Group), Name: display.Escape(c.Name), Seconds: float64(int64(c.Seconds*1000)) / 1000}
 	message := strings.TrimSuffix(string(c.Verdict)+": "+c.Reason, ": ")
 	switch {
 	case c.Verdict == Broken:
-		entry.Error = &junitOutcome{render.Escape(message), c.log()}
+		entry.Error = &junitOutcome{display.Escape(message), c.log()}
 	case c.Fails():
-		entry.Failure = &junitOutcome{render.Escape(message), c.log()}
+		entry.Failure = &junitOutcome{display.Escape(message), c.log()}
 	case c.Verdict == Skipped:
-		entry.Skipped = &junitOutcome{Message: render.Escape(c.Reason)}
+		entry.Skipped = &junitOutcome{Message: display.Escape(c.Reason)}
 	case c.Verdict.Fails():
-		entry.Skipped = &junitOutcome{Message: render.Escape(message + " (known: " + c.Known + ")")}
+		entry.Skipped = &junitOutcome{Message: display.Escape(message + " (known: " + c.Known + ")")}
 	}
 	return entry
 }
@@ -105,7 +105,7 @@ func (c Case) log() string {
 func escapeLines(lines []string) string {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(render.Escape(line) + "\n")
+		text.WriteString(display.Escape(line) + "\n")
 	}
 	return text.String()
 }

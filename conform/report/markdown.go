@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
 // maxMarkdownBytes leaves room within the 65,536 characters of a GitHub comment.
@@ -58,7 +58,7 @@ func codeSpan(text string) string {
 	if text == "" {
 		return ""
 	}
-	text = render.Escape(text)
+	text = display.Escape(text)
 	fence := fenceFor(text, 1)
 	if len(fence) > 1 {
 		text = " " + text + " "

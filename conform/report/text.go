@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/render"
+	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
 // ANSI styles.
@@ -23,7 +23,7 @@ const (
 func (r *Report) WriteText(w io.Writer, colour bool) error {
 	out := bufio.NewWriter(w)
 	line := func(indent int, style, text string) {
-		text = render.Escape(text)
+		text = display.Escape(text)
 		if colour && style != plain {
 			text = "\x1b[" + style + "m" + text + "\x1b[0m"
 		}

@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // File explains why a file could not be used. The action is a phrase such as "read the snapshot".

@@ -4,7 +4,7 @@ import (
 	"os"
 
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/jsonfile"
+	"github.com/rea-conform/rea/core/internal/jsonfile"
 )
 
 var snapshotFile = jsonfile.Kind[*Snapshot]{Noun: "snapshot file", Parse: Parse, Ending: "\n"}

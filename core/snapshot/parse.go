@@ -10,7 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 )
 
 // Parse reads a snapshot and runs the full check. The snapshot shares v's memory.

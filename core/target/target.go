@@ -12,7 +12,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // DigestPrefix starts the name of a target whose bytes are not at hand.

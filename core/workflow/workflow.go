@@ -12,7 +12,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 )
 
 // Provider is the maker of every composed answer.

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // ReadJSON returns the content of a JSON file.

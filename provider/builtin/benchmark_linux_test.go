@@ -11,7 +11,7 @@ import (
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/internal/stock"
+	"github.com/rea-conform/rea/internal/harness/stock"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

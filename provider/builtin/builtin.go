@@ -8,7 +8,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/version"
+	"github.com/rea-conform/rea/internal/plumbing/version"
 )
 
 // ID is the provider's id.

@@ -13,7 +13,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

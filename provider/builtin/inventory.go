@@ -4,7 +4,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 

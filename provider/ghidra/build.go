@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/store"
 )
 
 // engineFacts are the parameters of a profile that describe an installation. They come from

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // jdk is a Java development kit that the installation accepts.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // extension is an installed Ghidra extension, as a profile names it.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // properties holds the non-empty values of each key in a file of KEY=VALUE lines.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/store"
 )
 
 // ID is the provider's id.

@@ -19,9 +19,9 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/stock"
-	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/internal/harness/stock"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rea-conform/rea/internal/owned"
-	"github.com/rea-conform/rea/internal/store"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/core/store"
+	"github.com/rea-conform/rea/internal/plumbing/owned"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // scratch is the private temporary folder of one Ghidra process, and all that it writes to.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/store"
 )
 
 // job tells the bridge which program to open. Without a file, it is the database in the scratch folder.

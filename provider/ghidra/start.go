@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/store"
 )
 
 // launcher holds what every start of Ghidra for one target has in common.

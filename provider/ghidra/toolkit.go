@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/atomicfile"
-	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/core/store"
+	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 )
 
 // toolkit is what is built once for an installation, and says nothing about any target:

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/owned"
-	"github.com/rea-conform/rea/internal/store"
+	"github.com/rea-conform/rea/core/store"
+	"github.com/rea-conform/rea/internal/plumbing/owned"
 )
 
 // A worker is registered by a file in the store, named by its key, that holds the path of its

@@ -11,7 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/batch"
+	"github.com/rea-conform/rea/internal/plumbing/batch"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 

@@ -19,8 +19,8 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/store"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
 )

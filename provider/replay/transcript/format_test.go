@@ -17,8 +17,8 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 	"github.com/rea-conform/rea/internal/testenv"
-	"github.com/rea-conform/rea/internal/userfile"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 	"github.com/rea-conform/rea/testdata/transcripts"
 )

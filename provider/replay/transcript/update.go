@@ -9,7 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/atomicfile"
+	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 )
 
 // Update lets change alter the transcript at path, which it creates if need

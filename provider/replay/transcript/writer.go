@@ -9,7 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/internal/userfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // Writer writes a transcript line by line, in the order that it is given.

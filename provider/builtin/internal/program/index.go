@@ -6,7 +6,7 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 )
 
 // index is what takes a pass over all the code.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 

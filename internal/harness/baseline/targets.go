@@ -1,0 +1,116 @@
+package baseline
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
+)
+
+// findBinaries returns the path of each target that is in one of the places, by
+// its SHA-256. Files with the recorded name are hashed first, and mostly alone.
+func findBinaries(ctx context.Context, b book, places []string) (map[string]string, error) {
+	found, wanted, names := map[string]string{}, map[string]bool{}, map[string]bool{}
+	for id, s := range b {
+		wanted[id.SHA256], names[filepath.Base(s.header.Binary)] = true, true
+	}
+	try := func(path string) {
+		if digest := digestOf(path); wanted[digest] && found[digest] == "" {
+			found[digest] = path
+		}
+	}
+	if len(places) == 0 {
+		for name := range names {
+			try(name)
+		}
+	}
+	for _, place := range places {
+		if _, err := os.Stat(place); err != nil {
+			return nil, fault.File("look for binaries in", place, err)
+		}
+	}
+	for _, named := range []bool{true, false} {
+		for _, place := range places {
+			place = userfile.Clean(place)
+			if info, err := os.Stat(place); err == nil && info.IsDir() {
+				place += string(filepath.Separator) // so that a link to a folder is followed
+			}
+			_ = filepath.WalkDir(place, func(path string, file fs.DirEntry, _ error) error {
+				switch {
+				case len(found) == len(wanted) || ctx.Err() != nil:
+					return fs.SkipAll
+				case file == nil: // what cannot be read holds nothing of use
+				case file.IsDir() && (file.Name() == ".git" || file.Name() == workName):
+					return fs.SkipDir
+				case !file.IsDir() && names[file.Name()] == named:
+					try(path)
+				}
+				return nil
+			})
+		}
+	}
+	return found, ctx.Err()
+}
+
+// digestOf returns the SHA-256 of a regular file, or "" if it cannot be read.
+func digestOf(path string) string {
+	file, _, err := userfile.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return ""
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
+// openTarget opens a recorded target at path, which is empty if the binary was not found.
+func openTarget(id target.Identity, path string, provider session.Provider, places []string) (target.Target, error) {
+	if path != "" {
+		t, err := target.Open(path, id.Options())
+		if err == nil && t.Identity != id {
+			err = fault.New(fault.ArtifactChanged, "%s is not the target that was recorded.", path).Remedy("Leave it unchanged while the check runs.")
+		}
+		return t, err
+	}
+	if resolver, ok := provider.(session.Resolver); ok { // it answers from recordings
+		return resolver.Resolve(target.Target{Path: target.DigestPrefix + id.SHA256, Identity: id})
+	}
+	where := strings.Join(places, ", ")
+	if where == "" {
+		where = "the current folder under its recorded name"
+	}
+	return target.Target{}, fault.New(fault.TargetUnavailable, "The binary is missing: no file with the SHA-256 %s is in %s.", id.SHA256, where).
+		Remedy("Give --targets a folder that holds it. A rebuilt binary is another target.")
+}
+
+// OpenTargets opens a binary for Record. Unless an architecture is given, a universal Mach-O gives each of its slices.
+func OpenTargets(path string, options target.Options) ([]target.Target, error) {
+	t, err := target.Open(path, options)
+	if err == nil {
+		err = t.NeedBytes()
+	}
+	if err != nil || t.Format != target.MachOUniversal || options.Architecture != "" {
+		return []target.Target{t}, err
+	}
+	var opened []target.Target
+	for _, architecture := range t.Architectures {
+		slice, err := target.Open(path, target.Options{Architecture: architecture})
+		if err != nil {
+			return nil, err
+		}
+		opened = append(opened, slice)
+	}
+	return opened, nil
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/interfaces/render"
+	"github.com/rea-conform/rea/internal/interfaces/view"
+)
+
+const exampleTarget = "fixtures/ledger-arm64-O1"
+
+// question is the command for one operation.
+type question struct {
+	*app
+	op ops.Operation
+	inquiryFlags
+
+	filter     string // lists
+	fileOffset string // decompile
+	kind       string // search
+	all        bool   // batch-decompile
+	dot        bool   // get-call-graph
+}
+
+func (a *app) operationCommands() []*cobra.Command {
+	var commands []*cobra.Command
+	for _, op := range ops.All() {
+		commands = append(commands, (&question{app: a, op: op}).command())
+	}
+	return append(commands, a.searchCommand())
+}
+
+func (a *app) searchCommand() *cobra.Command {
+	q := &question{app: a}
+	q.op, _ = ops.Find(ops.SearchStrings)
+	q.op.Commands, q.op.Summary = []string{"search"}, "Find strings, or function names, that contain a pattern"
+	cmd := q.command()
+	cmd.Aliases = nil
+	cmd.Flags().StringVar(&q.kind, "kind", "strings", "What to search: strings or procedures")
+	completeWith(cmd, "kind", "strings", "procedures")
+	return cmd
+}
+
+func (q *question) command() *cobra.Command {
+	names, params := q.op.CommandNames(), parameters(q.op.Params)
+	usage, most := params.usage()
+	cmd := &cobra.Command{
+		Use: names[0] + " PATH" + usage, Aliases: names[1:], GroupID: detailGroup,
+		Short: q.op.Summary, Long: q.op.Summary + ".\n\n" + q.op.Use,
+		Example: strings.TrimRight("  rea "+names[0]+" "+exampleTarget+" "+params.example(canon.Value(q.op.Example)), " "),
+		Args:    argumentCount(1, 1+most), RunE: q.run, ValidArgsFunction: q.complete,
+	}
+	cmd.Flags().SortFlags = false
+	params.addFlags(cmd)
+	switch q.op.Name {
+	case ops.ProcedurePseudoCode:
+		cmd.Flags().StringVar(&q.fileOffset, "file-offset", "", "Choose the function by an `offset` in the file, such as 0x638")
+	case ops.BatchDecompile:
+		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function but the imports and their stubs")
+	case ops.GetCallGraph:
+		cmd.Flags().BoolVar(&q.dot, "dot", false, "Write the graph for Graphviz")
+	}
+	if q.op.Lists {
+		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that hold this `text`, in any case")
+	}
+	parameters(view.Params(q.op)).addFlags(cmd)
+	if q.op.Mutates {
+		cmd.GroupID = editGroup
+	} else {
+		q.addSnapshot(cmd, "Answer from this snapshot `file` if it can, and add a new answer to it")
+	}
+	if len(q.op.Commands) > 0 || slices.Contains([]string{ops.Xrefs, ops.GetCallGraph, ops.ListProcedures, ops.ListImports}, q.op.Name) {
+		cmd.GroupID = mainGroup
+	}
+	q.addBundle(cmd)
+	q.add(cmd)
+	return cmd
+}
+
+// readRequest turns the command line into a request, refusing a wrong argument before any file is opened.
+func (q *question) readRequest(cmd *cobra.Command, args []string) (request session.Request, shape view.Shape, err error) {
+	switch {
+	case q.fileOffset != "" && (len(args) > 0 || cmd.Flags().Changed("procedure")):
+		return request, shape, usageError(cmd, "Give a procedure or --file-offset, not both.")
+	case q.fileOffset != "" && !isFileOffset(q.fileOffset):
+		return request, shape, usageError(cmd, "The flag --file-offset takes 0x and hex digits, not %.40q.", q.fileOffset)
+	case q.fileOffset != "":
+		args = []string{"file-offset:" + q.fileOffset}
+	case q.op.Name == ops.BatchDecompile && q.all == (len(args) > 0):
+		return request, shape, usageError(cmd, "Give the functions to decompile, or --all.")
+	case q.kind == "procedures":
+		q.op, _ = ops.Find(ops.SearchProcedures)
+	case cmd.Flags().Changed("kind") && q.kind != "strings":
+		return request, shape, usageError(cmd, "The flag --kind takes strings or procedures, not %.40q.", q.kind)
+	}
+	given, err := parameters(slices.Concat(q.op.Params, view.Params(q.op))).read(cmd, args)
+	if err == nil {
+		shape, given, err = view.Take(q.op, given)
+	}
+	if err == nil && !q.all { // with --all the functions are not known yet
+		given, err = q.op.Normalize(given)
+	}
+	shape.Filter = q.filter
+	return session.Request{Operation: q.op.Name, Parameters: given}, shape, err
+}
+
+func isFileOffset(text string) bool {
+	digits, prefixed := strings.CutPrefix(text, "0x")
+	_, err := strconv.ParseUint(digits, 16, 64)
+	return prefixed && err == nil
+}
+
+func (q *question) run(cmd *cobra.Command, args []string) error {
+	request, shape, err := q.readRequest(cmd, args[1:])
+	if err != nil {
+		return err
+	}
+	ctx, stopProgress := q.showProgress(cmd.Context())
+	defer stopProgress()
+	return q.inquire(ctx, args[0], q.notice, func(in *inquiry) error {
+		record, err := q.ask(ctx, in, request)
+		if err != nil {
+			return err
+		}
+		// Save first, since printing can block. A failed save still prints the answer.
+		unsaved := firstOf(q.notice, in.save(ctx, record), q.addToBundle(record))
+		stopProgress()
+		return firstOf(q.notice, q.print(record, shape, in.lookup(ctx)), unsaved)
+	})
+}
+
+func (q *question) ask(ctx context.Context, in *inquiry, request session.Request) (*evidence.Record, error) {
+	if q.all {
+		listed, err := in.Execute(ctx, session.Request{Operation: ops.ListProcedures})
+		if err != nil {
+			return nil, err
+		}
+		var rows []result.ProcedureRow
+		if err := listed.Result.Decode(&rows); err != nil {
+			return nil, err
+		}
+		request.Parameters = request.Parameters.With("addresses", canon.MustMarshal(workflow.OwnFunctions(rows)))
+	}
+	return in.Execute(ctx, request)
+}
+
+func (q *question) print(record *evidence.Record, shape view.Shape, lookup render.Lookup) error {
+	if q.dot {
+		q.printed = true
+		out := bufio.NewWriter(q.stdout)
+		return q.outputError(cmp.Or(render.DOT(out, record, lookup), out.Flush()))
+	}
+	return q.largeResult(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
+}

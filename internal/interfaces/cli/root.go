@@ -1,0 +1,99 @@
+// Package cli is the rea command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/internal/plumbing/version"
+)
+
+// Main runs rea with the process's arguments and streams, and returns its exit status.
+func Main() int {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	defer cancel(nil)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A reader that goes away must fail a write, and not end the process before it has saved.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	go func() {
+		received, _ := (<-signals).(syscall.Signal)
+		signal.Stop(signals) // a second signal ends the process at once
+		cancel(exitStatus(128 + int(received)))
+	}()
+	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+}
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (exitStatus) Error() string { return "rea is stopping" }
+
+// app is one run of rea.
+type app struct {
+	stdin io.Reader
+	*output
+}
+
+// Run is Main for the given arguments and streams.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin, newOutput(stdout, stderr)}
+	root := a.root()
+	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	var status exitStatus
+	if err != nil && !errors.As(err, &status) {
+		a.recoverFormat(args)
+		a.fail(err)
+		status = 1
+	} else if a.hungUp {
+		status = 128 + exitStatus(syscall.SIGPIPE)
+	}
+	errors.As(context.Cause(ctx), &status)
+	return int(status)
+}
+
+// The groups of `rea --help`.
+const (
+	mainGroup   = "main"
+	detailGroup = "detail"
+	editGroup   = "edit"
+	fileGroup   = "files"
+)
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "rea",
+		Short: "Answer questions about a binary, as content-addressed Evidence",
+		Example: `  rea analyze /bin/ls
+  rea trace /bin/ls "invalid line width"
+  rea function fixtures/ledger-arm64-O1 _percent_change --provider replay`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	dispatchOnly(root)
+	root.FParseErrWhitelist.UnknownFlags = true // so that an unknown command is reported as that
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usageError(cmd, "%v.", err) })
+	a.addFormatFlags(root)
+	root.AddGroup(
+		&cobra.Group{ID: mainGroup, Title: "Start here:"},
+		&cobra.Group{ID: detailGroup, Title: "More questions:"},
+		&cobra.Group{ID: editGroup, Title: "Edits, which end with the command:"},
+		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
+	)
+	root.AddCommand(slices.Concat(a.operationCommands(), a.bundleCommands(), []*cobra.Command{
+		a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.cacheCommand(),
+		a.mcpCommand(), a.doctorCommand(), a.capabilitiesCommand(),
+	})...)
+	return root
+}

@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"os"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/interfaces/providers"
+)
+
+// providerFlags say who answers, and what may be kept.
+type providerFlags struct {
+	id string
+	providers.Options
+}
+
+func (f *providerFlags) addChoice(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.id, "provider", "", "Who answers: auto, ghidra, builtin or replay (default $REA_ANALYSIS_PROVIDER, else auto)")
+	cmd.Flags().StringArrayVar(&f.Transcripts, "transcript", nil, "Recordings for the replay provider: a file or folder `path` (default $REA_TRANSCRIPT, else the built-in ones)")
+	completeWith(cmd, "provider", session.Auto, "ghidra", "builtin", "replay")
+}
+
+func (f *providerFlags) add(cmd *cobra.Command) {
+	f.addChoice(cmd)
+	cmd.Flags().StringVar(&f.Record, "record", "", "Add every provider exchange to this transcript `file`")
+	cmd.Flags().BoolVar(&f.Ephemeral, "ephemeral", false, "Use and leave no stored answer, stored program or worker ($REA_EPHEMERAL)")
+}
+
+// config joins the flags with the environment.
+func (f *providerFlags) config(notice func(string)) (session.Config, error) {
+	options := f.Options
+	options.Notice = notice
+	setting := os.Getenv("REA_EPHEMERAL")
+	ephemeral, err := strconv.ParseBool(cmp.Or(setting, "0"))
+	if err != nil {
+		return session.Config{}, fault.New(fault.ConfigurationInvalid, "REA_EPHEMERAL takes 1 or 0, not %.40q.", setting).Remedy("Correct or unset it.")
+	}
+	options.Ephemeral = options.Ephemeral || ephemeral
+	return providers.Config(options)
+}
+
+// targetFlags say how to open a binary.
+type targetFlags struct {
+	providerFlags
+	read target.Options
+}
+
+func (f *targetFlags) add(cmd *cobra.Command) {
+	f.Workers = true
+	f.providerFlags.add(cmd)
+	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
+	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "Processor of a raw image, or the slice of a universal Mach-O")
+	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` at which a raw image is loaded and starts")
+	completeWith(cmd, "target-format", target.Raw)
+	completeWith(cmd, "architecture", target.RawArchitectures...)
+}
+
+func (f *targetFlags) request(path string) session.OpenRequest {
+	return session.OpenRequest{Path: path, Options: f.read, ProviderID: f.id}
+}

@@ -1,0 +1,97 @@
+package conformcli
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/harness/baseline"
+	"github.com/rea-conform/rea/internal/harness/rules"
+)
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check BASELINE",
+		Short: "Ask a fresh provider a baseline's questions again",
+		Long: "Ask a fresh provider a baseline's questions again, and give each a verdict. An answer that\n" +
+			"differs is asked for in a second fresh session, to tell an unstable one from a real change.\n" +
+			"The baseline stays as it is until you run accept.",
+		Example: "  rea-conform check baseline --targets build --html report.html",
+		Args:    exactly("BASELINE"),
+	}
+	targets := cmd.Flags().StringArray("targets", nil, "a `DIR` or file in which to find the binaries by digest; may be repeated")
+	sweep, readRules, finish := sweepFlags(cmd, "the recorded one"), rulesFlag(cmd), reportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options := baseline.CheckOptions{Targets: *targets, Selection: sweep.selection(), Jobs: int(sweep.jobs)}
+		config, err := sweep.config(cmd)
+		if err == nil {
+			options.Rules, err = readRules(args[0])
+		}
+		if err != nil {
+			return err
+		}
+		if sweep.providerID == session.Auto { // as for a snapshot file, the maker is chosen
+			sweep.providerID = ""
+		}
+		options.Provider = func(recordedID string) (session.Provider, error) {
+			registration, err := config.Find(cmp.Or(sweep.providerID, recordedID))
+			return registration.Provider, err
+		}
+		progress := showProgress(cmd.ErrOrStderr())
+		options.Progress = progress.update
+		r, err := baseline.Check(cmd.Context(), args[0], options)
+		progress.stop()
+		if err != nil {
+			return err
+		}
+		return finish(r)
+	}
+	return cmd
+}
+
+func diffCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "diff OLD NEW",
+		Short:   "Compare two baselines, transcripts, snapshot files or bundles, offline",
+		Example: "  rea-conform diff baseline-12.0.4 baseline-12.1.4 --markdown summary.md",
+		Args:    exactly("OLD", "NEW"),
+	}
+	readRules, finish := rulesFlag(cmd), reportFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		chosen, err := readRules(args[0])
+		if err != nil {
+			return err
+		}
+		r, err := baseline.Diff(cmd.Context(), args[0], args[1], chosen)
+		if err != nil {
+			return err
+		}
+		return finish(r)
+	}
+	return cmd
+}
+
+// rulesFlag adds --rules to a command, and returns the way to read the rules for a baseline.
+func rulesFlag(cmd *cobra.Command) func(baselinePath string) (rules.Rules, error) {
+	path := cmd.Flags().String("rules", "", "`FILE` of ignored fields and known differences (default: "+rules.FileName+" in the baseline's folder)")
+	return func(baselinePath string) (rules.Rules, error) {
+		if *path != "" {
+			return rules.Read(*path)
+		}
+		return baseline.RulesFor(baselinePath)
+	}
+}
+
+func exactly(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s is missing; see `%s --help`", names[len(args)], cmd.CommandPath())
+		case len(args) > len(names):
+			return fmt.Errorf("the argument %q is one too many; see `%s --help`", args[len(names)], cmd.CommandPath())
+		}
+		return nil
+	}
+}

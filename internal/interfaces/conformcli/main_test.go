@@ -1,0 +1,18 @@
+package conformcli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rea-conform/rea/internal/harness/engine"
+	"github.com/rea-conform/rea/internal/interfaces/cli"
+)
+
+func TestMain(m *testing.M) {
+	engine.RunIfAsked(cli.Main)
+	if filepath.Base(os.Args[0]) == "rea-conform" {
+		os.Exit(Main())
+	}
+	m.Run()
+}

@@ -1,0 +1,97 @@
+package conformcli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/harness/baseline"
+	"github.com/rea-conform/rea/internal/interfaces/render"
+	"github.com/rea-conform/rea/internal/plumbing/display"
+)
+
+func recordCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "record -o DIR BINARY... | record -o FILE -- COMMAND...",
+		Short: "Sweep binaries into a baseline, or record a command",
+		Long: "With binaries, ask every read-only question about every function, and keep the answers in DIR,\n" +
+			"one transcript for each binary. An interrupted sweep goes on when you run it again.\n\n" +
+			"After --, run a rea-compatible command or MCP server, and add what it was asked and what it\n" +
+			"answered to FILE.",
+		Example: "  rea-conform record -o baseline build/app build/libcore.so\n" +
+			"  rea-conform record -o calls.jsonl -- rea function build/app main",
+		DisableFlagsInUseLine: true,
+	}
+	flags := cmd.Flags()
+	output := flags.StringP("output", "o", "", "the baseline's folder, or the `PATH` of the command's recording")
+	overwrite := flags.Bool("overwrite", false, "replace answers in the baseline that differ, without a review")
+	var read target.Options
+	flags.StringVar(&read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
+	flags.StringVar(&read.Architecture, "architecture", "", "the processor of a raw image, or one slice of a universal Mach-O (default: each)")
+	flags.StringVar(&read.EntryPoint, "entry-point", "", "the `ADDRESS` at which a raw image is loaded and starts")
+	sweep := sweepFlags(cmd, "auto")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch dash := cmd.ArgsLenAtDash(); {
+		case *output == "" || len(args) == 0:
+			return errors.New("record needs -o, and binaries or a command; see `rea-conform record --help`")
+		case dash > 0:
+			return errors.New("record takes binaries or a command after --, not both")
+		case dash == 0 && hasSweepFlag(cmd):
+			return errors.New("with a command, record takes no flag of a sweep; give the command its own flags, after --")
+		case dash == 0:
+			return captureCommand(cmd, *output, args)
+		}
+		options := baseline.RecordOptions{Selection: sweep.selection(), Jobs: int(sweep.jobs), Overwrite: *overwrite}
+		for _, path := range args {
+			targets, err := baseline.OpenTargets(path, read)
+			if err != nil {
+				return err
+			}
+			options.Targets = append(options.Targets, targets...)
+		}
+		var err error
+		if options.Provider, err = sweep.chosenProvider(cmd, session.OpenRequest{Path: args[0], Options: read}); err != nil {
+			return err
+		}
+		progress := showProgress(cmd.ErrOrStderr())
+		options.Progress = progress.update
+		recorded, err := baseline.Record(cmd.Context(), *output, options)
+		progress.stop()
+		if errors.Is(err, context.Canceled) {
+			fmt.Fprintln(cmd.ErrOrStderr(), "Run the same command again to go on.")
+		}
+		return errors.Join(err, printRecorded(cmd, recorded))
+	}
+	return cmd
+}
+
+// hasSweepFlag reports whether record was given a flag that means nothing to a capture.
+func hasSweepFlag(cmd *cobra.Command) bool {
+	if cmd.Flags().Changed("format") {
+		return cmd.Flags().NFlag() > 2
+	}
+	return cmd.Flags().NFlag() > 1 // --output
+}
+
+func printRecorded(cmd *cobra.Command, recorded []baseline.Recorded) (err error) {
+	if formatOf(cmd) == jsonFormat {
+		_, err = cmd.OutOrStdout().Write(render.JSON(canon.Join(canon.Object{"recorded": canon.MustMarshal(recorded)})))
+		return err
+	}
+	for _, r := range recorded {
+		line := fmt.Sprintf("%s: %d functions, %d answers, profile %.8s…", r.File, r.Functions, r.Answers, r.Profile)
+		if r.Failures > 0 {
+			line += fmt.Sprintf("; failures of the engine among them: %d", r.Failures)
+		}
+		if r.Resumed > 0 {
+			line += fmt.Sprintf("; from an interrupted sweep: %d", r.Resumed)
+		}
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), display.Escape(line))
+	}
+	return err
+}

@@ -1,0 +1,63 @@
+package conformcli
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/harness/baseline"
+	"github.com/rea-conform/rea/internal/interfaces/providers"
+)
+
+// sweepSettings are the flags that record and check share.
+type sweepSettings struct {
+	providerID  string
+	transcripts []string
+	function    pattern
+	part        shard
+	jobs        jobCount
+}
+
+func sweepFlags(cmd *cobra.Command, defaultProvider string) *sweepSettings {
+	// Each Ghidra uses several cores, and a share of the memory.
+	s := &sweepSettings{jobs: jobCount(min(max(runtime.GOMAXPROCS(0)/4, 1), 3))}
+	flags := cmd.Flags()
+	flags.StringVar(&s.providerID, "provider", "", "the provider to ask: ghidra, builtin or replay (default: "+defaultProvider+")")
+	flags.StringArrayVar(&s.transcripts, "transcript", nil, "`PATH` of recordings for the replay provider")
+	flags.Var(&s.function, "function", "only the functions whose name or entry address matches")
+	flags.Var(&s.part, "shard", "only part I of the functions, out of N parts")
+	flags.Var(&s.jobs, "jobs", "how many binaries to analyse at once")
+	return s
+}
+
+func (s *sweepSettings) selection() baseline.Selection {
+	return baseline.Selection{Function: s.function.Regexp, Shard: s.part.index, Shards: s.part.count}
+}
+
+// config sets up providers that use no stored answer, stored program or worker.
+func (s *sweepSettings) config(cmd *cobra.Command) (session.Config, error) {
+	options := providers.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }}
+	if s.transcripts != nil && s.providerID != "replay" {
+		return session.Config{}, errors.New("--transcript feeds the replay provider, so it needs --provider replay")
+	}
+	return providers.Config(options)
+}
+
+// chosenProvider returns the provider that rea itself would bind to a target.
+func (s *sweepSettings) chosenProvider(cmd *cobra.Command, request session.OpenRequest) (session.Provider, error) {
+	config, err := s.config(cmd)
+	if err != nil {
+		return nil, err
+	}
+	probe := session.New(config)
+	request.ProviderID = s.providerID
+	if _, err := probe.Open(cmd.Context(), request); err != nil {
+		return nil, err
+	}
+	status, err := probe.Status(cmd.Context())
+	chosen, notFound := config.Find(status.ProviderID)
+	return chosen.Provider, errors.Join(err, notFound, probe.Close(cmd.Context()))
+}

@@ -1,0 +1,131 @@
+package mcpserver
+
+import (
+	"context"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
+)
+
+var overwrite = ops.Param{Name: "overwrite", Kind: ops.Bool, Default: "false", Help: "Replace an existing file"}
+
+// arguments are the normalized arguments of a session tool.
+type arguments struct {
+	canon.Value
+	request *mcp.CallToolRequest
+}
+
+func (a arguments) text(name string) string { return a.Get(name).Text() }
+
+func (a arguments) overwrite() bool { return a.Get(overwrite.Name).String() == "true" }
+
+// path returns a path argument with ~ expanded, since no shell has done that.
+func (a arguments) path(name string) string { return userfile.ExpandHome(a.text(name)) }
+
+// file returns a path argument in absolute form, so that a receipt says where the file is.
+func (a arguments) file(name string) string { return userfile.Absolute(a.path(name)) }
+
+// sessionTool makes a tool that replies with {result}.
+func sessionTool(run func(context.Context, arguments) (any, error), does effect, op ops.Operation) tool {
+	return tool{Operation: op, effect: does, run: func(ctx context.Context, given canon.Value, request *mcp.CallToolRequest) (canon.Value, error) {
+		normalized, err := op.Normalize(given)
+		if err != nil {
+			return nil, err
+		}
+		result, err := run(ctx, arguments{normalized, request})
+		if err != nil {
+			return nil, err
+		}
+		return canon.Join(canon.Object{"result": canon.MustMarshal(result)}), nil
+	}}
+}
+
+func (s *server) sessionTools() []tool {
+	return []tool{
+		sessionTool(s.open, destroys, ops.Operation{
+			Name:    "open_binary",
+			Summary: "Open an ELF, Mach-O, PE or raw binary",
+			Use:     "Call it before any analysis tool. It only identifies the file; the first question runs the analysis. Opening another binary keeps the Evidence so far, and discards edits.",
+			Params: []ops.Param{
+				{Name: "path", Required: true, Help: "The file, or sha256:<hex> for one whose answers are already held"},
+				{Name: "format", Enum: []string{target.Raw}, Help: "For bare machine code; needs architecture and entry_point"},
+				{Name: "architecture", Help: "Of a raw image (" + strings.Join(target.RawArchitectures, ", ") + "), or the slice of a universal Mach-O"},
+				{Name: "entry_point", Help: "Address at which a raw image is loaded and starts, such as 0x8000"},
+				{Name: "provider_id", Help: "auto, ghidra, builtin or replay"},
+				{Name: "snapshot_path", Help: "Snapshot file whose answers to reuse"},
+			},
+			Example: `{"path":"/bin/ls"}`,
+		}),
+		sessionTool(s.close, destroys, ops.Operation{
+			Name:    "close_binary",
+			Summary: "Close the binary, discarding edits and Evidence",
+			Use:     "Call it when finished. With snapshot_path it first saves the cached answers and the binary's Evidence; if that fails, nothing is closed.",
+			Params:  []ops.Param{{Name: "snapshot_path", Help: "Snapshot file to write"}, overwrite},
+			Example: `{}`,
+		}),
+		sessionTool(s.status, reads, ops.Operation{
+			Name:    "binary_session",
+			Summary: "Report the open binary, the providers and the cache",
+			Use:     "Use it to see what is open, and which tools its provider can answer. It starts no analysis.",
+			Example: `{}`,
+		}),
+		sessionTool(s.exportBundle, destroys, ops.Operation{
+			Name:    "export_evidence_bundle",
+			Summary: "Save all the session's Evidence to a file",
+			Use:     "Use it before close_binary, to keep the full records behind your findings.",
+			Params:  []ops.Param{{Name: "path", Required: true, Help: "Bundle file to write"}, overwrite},
+			Example: `{"path":"findings.json"}`,
+		}),
+		sessionTool(s.importBundle, adds, ops.Operation{
+			Name:    "import_evidence_bundle",
+			Summary: "Verify a bundle file and add its records to the session's Evidence",
+			Use:     "Use it to inspect or compare earlier findings. It does not fill the cache; a snapshot does.",
+			Params:  []ops.Param{{Name: "path", Required: true, Help: "Bundle file to read"}},
+			Example: `{"path":"findings.json"}`,
+		}),
+		sessionTool(s.getBundle, reads, ops.Operation{
+			Name:    "get_evidence_bundle",
+			Summary: "List or fetch the session's Evidence",
+			Use:     "Use it to find a record's id, or to get the full record behind a brief reply.",
+			Params:  evidence.InspectParams,
+			Example: `{"detail":"summary","filters":{"operation":"analyze_function"}}`,
+		}),
+	}
+}
+
+func (s *server) open(ctx context.Context, a arguments) (any, error) {
+	return s.session.Open(ctx, session.OpenRequest{
+		Path: a.path("path"), ProviderID: a.text("provider_id"), SnapshotPath: a.file("snapshot_path"),
+		Options: target.Options{Format: a.text("format"), Architecture: a.text("architecture"), EntryPoint: a.text("entry_point")},
+	})
+}
+
+func (s *server) close(ctx context.Context, a arguments) (any, error) {
+	if path := a.file("snapshot_path"); path != "" {
+		return s.session.CloseWithSnapshot(ctx, path, a.overwrite())
+	}
+	return nil, s.session.Close(ctx)
+}
+
+func (s *server) exportBundle(ctx context.Context, a arguments) (any, error) {
+	return s.session.ExportBundle(ctx, a.file("path"), a.overwrite())
+}
+
+func (s *server) importBundle(ctx context.Context, a arguments) (any, error) {
+	return s.session.ImportBundle(ctx, a.file("path"))
+}
+
+func (s *server) getBundle(ctx context.Context, a arguments) (any, error) {
+	bundle, err := s.session.Bundle(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Inspect(a.Value)
+}

@@ -1,0 +1,84 @@
+package mcpserver
+
+import (
+	"context"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/interfaces/view"
+)
+
+// tool is an operation as the server offers it.
+type tool struct {
+	ops.Operation
+	effect  effect
+	shaping []ops.Param // arguments that shape the reply, and are not hashed
+	run     func(ctx context.Context, arguments canon.Value, request *mcp.CallToolRequest) (canon.Value, error)
+}
+
+func (s *server) tools() []tool {
+	tools := append(s.sessionTools(), s.evidenceTool(compareFunctions, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
+		arguments, err := compareFunctions.Normalize(arguments)
+		if err != nil {
+			return nil, err
+		}
+		return s.session.CompareFunctions(ctx, arguments.Get("left"), arguments.Get("right"))
+	}))
+	for _, op := range ops.All() {
+		if !op.Internal {
+			tools = append(tools, s.evidenceTool(op, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
+				return s.session.Execute(ctx, session.Request{Operation: op.Name, Parameters: arguments})
+			}))
+		}
+	}
+	return tools
+}
+
+var compareFunctions = ops.Operation{
+	Name:    ops.CompareFunctions,
+	Summary: "Compare two analyze_function records",
+	Use:     "Use it to see what changed between two builds: open one and analyse the function, open the other without closing, analyse again, then pass both evidence ids.",
+	Params: []ops.Param{
+		{Name: "left", Kind: ops.JSON, Required: true, Help: "The older record, or its evidence_id"},
+		{Name: "right", Kind: ops.JSON, Required: true, Help: "The newer record, or its evidence_id"},
+	},
+	Example: `{"left":"ev_…","right":"ev_…"}`,
+}
+
+// evidenceTool makes a tool that replies with a record, in the view that the caller asks for.
+func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, canon.Value) (*evidence.Record, error)) tool {
+	does := reads
+	if op.Mutates {
+		does = destroys
+	}
+	return tool{op, does, view.Params(op), func(ctx context.Context, arguments canon.Value, _ *mcp.CallToolRequest) (canon.Value, error) {
+		shape, arguments, err := view.Take(op, arguments)
+		if err != nil {
+			return nil, err
+		}
+		record, err := answer(ctx, arguments)
+		if err != nil {
+			return nil, err
+		}
+		if s.Compact {
+			shape = shape.Compact()
+		}
+		return shape.Apply(record), nil
+	}}
+}
+
+func (t tool) call(ctx context.Context, request *mcp.CallToolRequest) (canon.Value, error) {
+	if len(request.Params.Arguments) == 0 {
+		return t.run(ctx, nil, request)
+	}
+	arguments, err := canon.Parse(request.Params.Arguments)
+	if err != nil {
+		return nil, fault.Invalid(t.Name, fault.InvalidFormat.Issue("", "The arguments cannot be read: %v.", err))
+	}
+	return t.run(ctx, arguments, request)
+}
