@@ -73,6 +73,7 @@ func (s Shape) paged() bool { return s.Offset != nil || s.Limit != nil || s.Filt
 // Reply is a brief or paged answer.
 type Reply struct {
 	EvidenceID  evidence.ID `json:"evidence_id"`
+	Target      string      `json:"target,omitzero"` // the handle of the binary that the answer is about
 	Result      canon.Value `json:"result"`
 	Total       *int        `json:"total,omitzero"`
 	NextOffset  *int        `json:"next_offset,omitzero"`
