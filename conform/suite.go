@@ -23,6 +23,7 @@ import (
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/harness/script"
+	"github.com/rea-conform/rea/provider/replay"
 )
 
 // DefaultTimeout is how long a script may run. It is meant to end a hang, on any machine and provider.
@@ -32,6 +33,8 @@ const DefaultTimeout = 5 * time.Minute
 type Options struct {
 	Rea       string   // path of the rea to test
 	Providers []string // ids; none means replay
+	// Variables name the settings that lead to an outside provider's engine. Scripts get them from this process.
+	Variables []string
 	// Dirs are folders of scripts, each with its golden files in ../golden. None means the built-in suite.
 	Dirs []string
 	// Run keeps the cases whose name, PROVIDER/SCRIPT, it matches.
@@ -123,7 +126,7 @@ func open(ctx context.Context, options Options) (*suite, error) {
 		return nil, fmt.Errorf("there is no shard %d of %d", options.Shard, options.Shards)
 	}
 	if len(options.Providers) == 0 {
-		options.Providers = []string{"replay"}
+		options.Providers = []string{replay.ID}
 	}
 	options.Providers = slices.Compact(slices.Sorted(slices.Values(options.Providers)))
 	folder, err := os.MkdirTemp("", "rea-conform-")
@@ -151,7 +154,7 @@ func (s *suite) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.world, err = script.NewWorld(s.folder, rea, s.Update); err != nil {
+	if s.world, err = script.NewWorld(s.folder, rea, s.Variables, s.Update); err != nil {
 		return err
 	}
 	for _, id := range s.Providers {

@@ -10,12 +10,13 @@ import (
 	"github.com/rea-conform/rea/conform"
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/interfaces/cli"
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
 )
 
 func TestMain(m *testing.M) {
-	engine.RunIfAsked(cli.Main)
+	engine.RunIfAsked(cli.Main, registry.Registry{})
 	m.Run()
 }
 

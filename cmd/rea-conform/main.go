@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rea-conform/rea/internal/interfaces/conformcli"
+	"github.com/rea-conform/rea/driver"
 )
 
-func main() { os.Exit(conformcli.Main()) }
+func main() { os.Exit(driver.Conform()) }

@@ -15,7 +15,7 @@ const module = "github.com/rea-conform/rea/"
 var layers = [][]string{
 	{"internal/plumbing", "fixtures", "testdata"},
 	{"core"},
-	{"provider", "internal/testenv"},
+	{"provider", "internal/registry", "internal/testenv"},
 	{"conform", "internal/harness"},
 	{"internal/interfaces", "driver", "cmd"},
 }

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/rea-conform/rea/internal/interfaces/cli"
+	"github.com/rea-conform/rea/driver"
 )
 
-func main() { os.Exit(cli.Main()) }
+func main() { os.Exit(driver.Rea()) }

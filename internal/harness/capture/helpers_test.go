@@ -15,6 +15,7 @@ import (
 	"github.com/rea-conform/rea/internal/harness/capture"
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/interfaces/cli"
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -27,7 +28,7 @@ func TestMain(m *testing.M) {
 		os.Setenv("REA_ANALYSIS_PROVIDER", "replay")
 		os.Setenv("REA_TRANSCRIPT", "")
 	}
-	engine.RunIfAsked(cli.Main)
+	engine.RunIfAsked(cli.Main, registry.Registry{})
 	m.Run()
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 // name is what a program that holds the engine must be called to act as it.
@@ -56,8 +57,8 @@ func Isolation() []string {
 
 // RunIfAsked runs the given rea and exits, if this program was started as an Engine.
 // Call it first in main or TestMain.
-func RunIfAsked(rea func() (status int)) {
+func RunIfAsked(rea func(registry.Registry) (status int), providers registry.Registry) {
 	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == name {
-		os.Exit(rea())
+		os.Exit(rea(providers))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/fixtures"
 	"github.com/rea-conform/rea/internal/harness/engine"
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/provider/replay"
 )
 
@@ -28,27 +29,28 @@ type World struct {
 	sockets atomic.Int64
 }
 
-// inherited are the only variables of the user's that reach a script. They lead to Ghidra and its JDK.
-var inherited = []string{"GHIDRA_INSTALL_DIR", "JAVA_HOME", "HOME", "USERPROFILE", "LOCALAPPDATA", "PROGRAMFILES", "SYSTEMROOT"}
+// usualPlaces are the variables by which an engine is looked for when no setting names it.
+var usualPlaces = []string{"HOME", "USERPROFILE", "LOCALAPPDATA", "PROGRAMFILES", "SYSTEMROOT"}
 
 // NewWorld fills an empty folder, which the caller removes. With update, golden files are rewritten.
-func NewWorld(folder string, rea engine.Engine, update bool) (*World, error) {
+// Of the user's variables, scripts get only the given ones and those that lead to a shipped provider's engine.
+func NewWorld(folder string, rea engine.Engine, variables []string, update bool) (*World, error) {
 	bin, binaries := filepath.Join(folder, "bin"), filepath.Join(folder, "fixtures")
 	w := &World{engine: rea, link: filepath.Join(bin, "rea"), update: update, folder: folder}
 	if runtime.GOOS == "windows" {
 		w.link += ".exe"
 	}
-	w.environ = append(engine.Isolation(),
+	for _, name := range slices.Concat(usualPlaces, registry.Registry{}.Variables(), variables) {
+		if value, set := os.LookupEnv(name); set {
+			w.environ = append(w.environ, name+"="+value)
+		}
+	}
+	w.environ = append(append(w.environ, engine.Isolation()...),
 		"REA_CACHE_DIR="+filepath.Join(folder, "cache"),
 		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"FIXTURES="+binaries,
 		"LEDGER="+filepath.Join(binaries, "ledger-arm64-O1"),
 	)
-	for _, name := range inherited {
-		if value, set := os.LookupEnv(name); set {
-			w.environ = append(w.environ, name+"="+value)
-		}
-	}
 	return w, errors.Join(os.CopyFS(binaries, fixtures.FS), os.Mkdir(bin, 0o700), linkOrCopy(rea.Path, w.link))
 }
 
@@ -67,6 +69,7 @@ func linkOrCopy(program, name string) error {
 type Provider struct {
 	ID     string
 	traits ops.Traits // only which operations it serves
+	known  []string   // the ids of all the providers of its rea
 }
 
 // Provider asks rea about a provider, and fails if no script could run on it.
@@ -74,7 +77,7 @@ func (w *World) Provider(ctx context.Context, id string) (Provider, error) {
 	if _, err := w.ask(ctx, "doctor", "--provider", id); err != nil {
 		return Provider{}, fmt.Errorf("the provider %s is not ready: %w", id, err)
 	}
-	output, err := w.ask(ctx, "capabilities", "--provider", id)
+	output, err := w.ask(ctx, "capabilities")
 	if err != nil {
 		return Provider{}, fmt.Errorf("cannot learn what the provider %s serves: %w", id, err)
 	}
@@ -82,7 +85,10 @@ func (w *World) Provider(ctx context.Context, id string) (Provider, error) {
 	if groups == nil {
 		return Provider{}, fmt.Errorf("`rea capabilities` does not list the provider %s", id)
 	}
-	p := Provider{id, ops.Traits{Operations: map[string]ops.Capability{}}}
+	p := Provider{ID: id, traits: ops.Traits{Operations: map[string]ops.Capability{}}}
+	for _, candidate := range output.Get("analysis_provider_candidates").Elements() {
+		p.known = append(p.known, candidate.Get("provider").Get("id").Text())
+	}
 	for _, group := range groups.Elements() {
 		for _, operation := range group.Get("operations").Elements() {
 			if group.Get("available").String() == "true" {
@@ -142,7 +148,7 @@ func (s *state) lacks(need string) (reason string) {
 	return ""
 }
 
-// condition decides [replay], [builtin], [ghidra], [provider:ID] and [serves:OPERATION].
+// condition decides [ID], for a provider that the rea has, [provider:ID] and [serves:OPERATION].
 func (s *state) condition(name string) (bool, error) {
 	p := s.script.Provider
 	if operation, ok := strings.CutPrefix(name, "serves:"); ok {
@@ -152,7 +158,7 @@ func (s *state) condition(name string) (bool, error) {
 		return p.traits.Refusal(operation) == "", nil
 	}
 	id, named := strings.CutPrefix(name, "provider:")
-	if !named && !slices.Contains([]string{replay.ID, "builtin", "ghidra"}, id) {
+	if !named && !slices.Contains(p.known, id) {
 		return false, errors.New("there is no such condition")
 	}
 	return id == p.ID, nil

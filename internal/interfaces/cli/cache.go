@@ -2,24 +2,24 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/internal/interfaces/render"
-	"github.com/rea-conform/rea/provider/ghidra"
+	"github.com/rea-conform/rea/internal/registry"
+	"github.com/rea-conform/rea/provider"
 )
 
 // cacheStatus is what `rea cache status` prints.
 type cacheStatus struct {
-	Path       string          `json:"path"`
-	LimitBytes int64           `json:"limit_bytes"`
-	Answers    store.Usage     `json:"answers"`
-	Programs   store.Usage     `json:"programs"`
-	Tools      store.Usage     `json:"tools"`
-	Workers    []ghidra.Worker `json:"workers"`
+	Path       string            `json:"path"`
+	LimitBytes int64             `json:"limit_bytes"`
+	Answers    store.Usage       `json:"answers"`
+	Programs   store.Usage       `json:"programs"`
+	Tools      store.Usage       `json:"tools"`
+	Workers    []provider.Worker `json:"workers"`
 }
 
 // cacheChange is what `rea cache stop` and `rea cache clean` print.
@@ -32,15 +32,15 @@ type cacheChange struct {
 func (a *app) cacheCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "cache", Short: "Show or remove what is kept between commands", Example: "  rea cache status", GroupID: fileGroup}
 	dispatchOnly(cmd)
-	add := func(name, short string, run func(context.Context, *store.Store) error) {
+	add := func(name, short string, run func(context.Context, registry.Cache) error) {
 		cmd.AddCommand(&cobra.Command{
 			Use: name, Short: short, Example: "  rea cache " + name, Args: argumentCount(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error {
-				st, err := store.Open(os.Getenv, a.notice)
+				cache, err := a.registry.OpenCache(a.notice)
 				if err != nil {
 					return err
 				}
-				return run(cmd.Context(), st)
+				return run(cmd.Context(), cache)
 			},
 		})
 	}
@@ -50,14 +50,14 @@ func (a *app) cacheCommand() *cobra.Command {
 	return cmd
 }
 
-func readCacheStatus(st *store.Store) cacheStatus {
-	return cacheStatus{st.Dir(), st.Limit(), st.Usage(store.Answers), st.Usage(store.Programs), st.Usage(store.Tools), ghidra.Workers(st)}
+func readCacheStatus(cache registry.Cache) cacheStatus {
+	return cacheStatus{cache.Dir(), cache.Limit(), cache.Usage(store.Answers), cache.Usage(store.Programs), cache.Usage(store.Tools), cache.Workers()}
 }
 
 func megabytes(bytes int64) float64 { return float64(bytes) / (1 << 20) }
 
-func (a *app) showCache(_ context.Context, st *store.Store) error {
-	status := readCacheStatus(st)
+func (a *app) showCache(_ context.Context, cache registry.Cache) error {
+	status := readCacheStatus(cache)
 	return a.result(status, func(p *render.Page) {
 		p.Say("Folder    %s", status.Path)
 		p.Say("Answers   %d (%.1f MB)", status.Answers.Files, megabytes(status.Answers.Bytes))
@@ -71,24 +71,24 @@ func (a *app) showCache(_ context.Context, st *store.Store) error {
 	})
 }
 
-func (a *app) stopCache(ctx context.Context, st *store.Store) error {
-	stopped, err := ghidra.StopWorkers(ctx, st, os.Getenv)
+func (a *app) stopCache(ctx context.Context, cache registry.Cache) error {
+	stopped, err := cache.StopWorkers(ctx)
 	if err != nil {
 		return err
 	}
-	return a.result(cacheChange{Path: st.Dir(), StoppedWorkers: stopped}, func(p *render.Page) { p.Say("Workers stopped: %d.", stopped) })
+	return a.result(cacheChange{Path: cache.Dir(), StoppedWorkers: stopped}, func(p *render.Page) { p.Say("Workers stopped: %d.", stopped) })
 }
 
-func (a *app) cleanCache(ctx context.Context, st *store.Store) error {
-	stopped, err := ghidra.StopWorkers(ctx, st, os.Getenv)
+func (a *app) cleanCache(ctx context.Context, cache registry.Cache) error {
+	stopped, err := cache.StopWorkers(ctx)
 	if err != nil {
 		return err
 	}
-	held := readCacheStatus(st)
-	if err := st.Clean(); err != nil {
-		return fault.File("clean the cache folder", st.Dir(), err)
+	held := readCacheStatus(cache)
+	if err := cache.Clean(); err != nil {
+		return fault.File("clean the cache folder", cache.Dir(), err)
 	}
-	change := cacheChange{st.Dir(), stopped, held.Answers.Bytes + held.Programs.Bytes + held.Tools.Bytes}
+	change := cacheChange{cache.Dir(), stopped, held.Answers.Bytes + held.Programs.Bytes + held.Tools.Bytes}
 	return a.result(change, func(p *render.Page) {
 		p.Say("Workers stopped: %d. Removed %.1f MB from %s.", stopped, megabytes(change.RemovedBytes), change.Path)
 	})

@@ -36,7 +36,7 @@ func (a *app) capabilitiesCommand() *cobra.Command {
 			})
 		},
 	}
-	flags.addChoice(cmd)
+	flags.addChoice(cmd, a.registry)
 	return cmd
 }
 

@@ -12,13 +12,14 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // TestMain lets the test binary act as rea, and keeps every test away from the user's settings.
 func TestMain(m *testing.M) {
 	if os.Getenv(actAsRea) != "" {
-		os.Exit(Main())
+		os.Exit(Main(registry.Registry{}))
 	}
 	for _, entry := range os.Environ() {
 		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "REA_") {
@@ -34,7 +35,7 @@ const actAsRea = "TEST_ACT_AS_REA"
 func rea(t testing.TB, args ...string) (status int, stdout, stderr string) {
 	t.Helper()
 	var out, errs bytes.Buffer
-	status = Run(t.Context(), args, nil, &out, &errs)
+	status = Run(t.Context(), registry.Registry{}, args, nil, &out, &errs)
 	return status, out.String(), errs.String()
 }
 

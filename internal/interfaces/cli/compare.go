@@ -37,7 +37,7 @@ func (a *app) compareFunctionsCommand() *cobra.Command {
 		},
 	}
 	flags.addBundle(cmd)
-	flags.add(cmd)
+	flags.add(cmd, a.registry)
 	return cmd
 }
 

@@ -28,6 +28,6 @@ func (a *app) doctorCommand() *cobra.Command {
 			return exitStatus(1)
 		},
 	}
-	flags.addChoice(cmd)
+	flags.addChoice(cmd, a.registry)
 	return cmd
 }

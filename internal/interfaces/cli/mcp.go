@@ -38,7 +38,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&compact, "compact", false, "Reply briefly and in pages, unless a call asks for the full view")
-	flags.add(cmd)
+	flags.add(cmd, a.registry)
 	return cmd
 }
 

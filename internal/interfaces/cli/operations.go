@@ -86,7 +86,7 @@ func (q *question) command() *cobra.Command {
 		cmd.GroupID = mainGroup
 	}
 	q.addBundle(cmd)
-	q.add(cmd)
+	q.add(cmd, q.registry)
 	return cmd
 }
 

@@ -13,10 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/internal/plumbing/version"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 // Main runs rea with the process's arguments and streams, and returns its exit status.
-func Main() int {
+func Main(providers registry.Registry) int {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
@@ -28,7 +29,7 @@ func Main() int {
 		signal.Stop(signals) // a second signal ends the process at once
 		cancel(exitStatus(128 + int(received)))
 	}()
-	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return Run(ctx, providers, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
 // exitStatus ends a command that has already said all there is to say.
@@ -38,13 +39,14 @@ func (exitStatus) Error() string { return "rea is stopping" }
 
 // app is one run of rea.
 type app struct {
-	stdin io.Reader
+	registry registry.Registry
+	stdin    io.Reader
 	*output
 }
 
 // Run is Main for the given arguments and streams.
-func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin, newOutput(stdout, stderr)}
+func Run(ctx context.Context, providers registry.Registry, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{providers, stdin, newOutput(stdout, stderr)}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(stdout)

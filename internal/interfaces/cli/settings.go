@@ -11,22 +11,26 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/interfaces/providers"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 // providerFlags say who answers, and what may be kept.
 type providerFlags struct {
-	id string
-	providers.Options
+	id       string
+	registry registry.Registry
+	registry.Options
 }
 
-func (f *providerFlags) addChoice(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.id, "provider", "", "Who answers: auto, ghidra, builtin or replay (default $REA_ANALYSIS_PROVIDER, else auto)")
+func (f *providerFlags) addChoice(cmd *cobra.Command, known registry.Registry) {
+	f.registry = known
+	ids := known.IDs()
+	cmd.Flags().StringVar(&f.id, "provider", "", "Who answers: "+providers.Choices(ids)+" (default $REA_ANALYSIS_PROVIDER, else auto)")
 	cmd.Flags().StringArrayVar(&f.Transcripts, "transcript", nil, "Recordings for the replay provider: a file or folder `path` (default $REA_TRANSCRIPT, else the built-in ones)")
-	completeWith(cmd, "provider", session.Auto, "ghidra", "builtin", "replay")
+	completeWith(cmd, "provider", append([]string{session.Auto}, ids...)...)
 }
 
-func (f *providerFlags) add(cmd *cobra.Command) {
-	f.addChoice(cmd)
+func (f *providerFlags) add(cmd *cobra.Command, known registry.Registry) {
+	f.addChoice(cmd, known)
 	cmd.Flags().StringVar(&f.Record, "record", "", "Add every provider exchange to this transcript `file`")
 	cmd.Flags().BoolVar(&f.Ephemeral, "ephemeral", false, "Use and leave no stored answer, stored program or worker ($REA_EPHEMERAL)")
 }
@@ -41,7 +45,7 @@ func (f *providerFlags) config(notice func(string)) (session.Config, error) {
 		return session.Config{}, fault.New(fault.ConfigurationInvalid, "REA_EPHEMERAL takes 1 or 0, not %.40q.", setting).Remedy("Correct or unset it.")
 	}
 	options.Ephemeral = options.Ephemeral || ephemeral
-	return providers.Config(options)
+	return f.registry.Config(options)
 }
 
 // targetFlags say how to open a binary.
@@ -50,9 +54,9 @@ type targetFlags struct {
 	read target.Options
 }
 
-func (f *targetFlags) add(cmd *cobra.Command) {
+func (f *targetFlags) add(cmd *cobra.Command, known registry.Registry) {
 	f.Workers = true
-	f.providerFlags.add(cmd)
+	f.providerFlags.add(cmd, known)
 	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
 	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "Processor of a raw image, or the slice of a universal Mach-O")
 	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` at which a raw image is loaded and starts")

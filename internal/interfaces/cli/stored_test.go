@@ -10,7 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/snapshot"
-	"github.com/rea-conform/rea/internal/interfaces/providers"
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -42,7 +42,7 @@ func expectAnswersByDigest(t *testing.T, path string) *snapshot.Snapshot {
 	t.Helper()
 	held, err := snapshot.Read(path)
 	testenv.Must(t, err)
-	config, err := providers.Config(providers.Options{Ephemeral: true})
+	config, err := registry.Registry{}.Config(registry.Options{Ephemeral: true})
 	testenv.Must(t, err)
 	s := session.New(config)
 	_, err = s.Open(t.Context(), session.OpenRequest{Path: "sha256:" + held.Target().SHA256, Snapshot: held})

@@ -76,7 +76,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&binary, "target", "", "The `path` of the binary that OLD is about")
 	flags.Workers = true
-	flags.providerFlags.add(cmd)
+	flags.providerFlags.add(cmd, a.registry)
 	return cmd
 }
 

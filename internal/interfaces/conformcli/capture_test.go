@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -34,7 +35,7 @@ func TestCapturedCommandKeepsItsStatusAndReplays(t *testing.T) {
 		{[]string{"record", "-o", capture, "--", filepath.Join(folder, "absent")}, 2, "cannot run"},
 	} {
 		var out, errOut strings.Builder
-		if status := execute(t.Context(), c.args, strings.NewReader(""), &out, &errOut); status != c.status || !strings.Contains(out.String()+errOut.String(), c.says) {
+		if status := execute(t.Context(), registry.Registry{}, c.args, strings.NewReader(""), &out, &errOut); status != c.status || !strings.Contains(out.String()+errOut.String(), c.says) {
 			t.Errorf("%q: status %d, want %d and %q:\n%.500s%s", c.args, status, c.status, c.says, &out, &errOut)
 		}
 	}

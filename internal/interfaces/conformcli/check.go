@@ -9,9 +9,10 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/harness/baseline"
 	"github.com/rea-conform/rea/internal/harness/rules"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
-func checkCommand() *cobra.Command {
+func checkCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check BASELINE",
 		Short: "Ask a fresh provider a baseline's questions again",
@@ -22,7 +23,7 @@ func checkCommand() *cobra.Command {
 		Args:    exactly("BASELINE"),
 	}
 	targets := cmd.Flags().StringArray("targets", nil, "a `DIR` or file in which to find the binaries by digest; may be repeated")
-	sweep, readRules, finish := sweepFlags(cmd, "the recorded one"), rulesFlag(cmd), reportFlags(cmd)
+	sweep, readRules, finish := sweepFlags(cmd, known, "the recorded one"), rulesFlag(cmd), reportFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options := baseline.CheckOptions{Targets: *targets, Selection: sweep.selection(), Jobs: int(sweep.jobs)}
 		config, err := sweep.config(cmd)

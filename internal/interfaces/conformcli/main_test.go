@@ -7,12 +7,13 @@ import (
 
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/interfaces/cli"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 func TestMain(m *testing.M) {
-	engine.RunIfAsked(cli.Main)
+	engine.RunIfAsked(cli.Main, registry.Registry{})
 	if filepath.Base(os.Args[0]) == "rea-conform" {
-		os.Exit(Main())
+		os.Exit(Main(registry.Registry{}))
 	}
 	m.Run()
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/rea-conform/rea/internal/harness/baseline"
 	"github.com/rea-conform/rea/internal/interfaces/render"
 	"github.com/rea-conform/rea/internal/plumbing/display"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
-func recordCommand() *cobra.Command {
+func recordCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record -o DIR BINARY... | record -o FILE -- COMMAND...",
 		Short: "Sweep binaries into a baseline, or record a command",
@@ -34,7 +35,7 @@ func recordCommand() *cobra.Command {
 	flags.StringVar(&read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
 	flags.StringVar(&read.Architecture, "architecture", "", "the processor of a raw image, or one slice of a universal Mach-O (default: each)")
 	flags.StringVar(&read.EntryPoint, "entry-point", "", "the `ADDRESS` at which a raw image is loaded and starts")
-	sweep := sweepFlags(cmd, "auto")
+	sweep := sweepFlags(cmd, known, "auto")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch dash := cmd.ArgsLenAtDash(); {
 		case *output == "" || len(args) == 0:

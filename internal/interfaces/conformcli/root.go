@@ -19,6 +19,7 @@ import (
 	"github.com/rea-conform/rea/internal/interfaces/cli"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/plumbing/version"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 // exitStatus is the error of a command that has already said all there is to say.
@@ -33,18 +34,18 @@ const (
 )
 
 // Main runs the command line in os.Args and returns the exit status.
-func Main() int {
-	engine.RunIfAsked(cli.Main)
+func Main(providers registry.Registry) int {
+	engine.RunIfAsked(cli.Main, providers)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	// A reader that goes away must fail a write, and not end the process before it has saved.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	return execute(ctx, providers, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 
-func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := newRoot()
+func execute(ctx context.Context, providers registry.Registry, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot(providers)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -83,7 +84,7 @@ func explained(err error) error {
 	return errors.Join(lines...)
 }
 
-func newRoot() *cobra.Command {
+func newRoot(providers registry.Registry) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rea-conform",
 		Short: "Check that rea and its providers behave as they should",
@@ -99,7 +100,7 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(), replayCommand(), recordCommand(), checkCommand(), diffCommand(), acceptCommand())
+	root.AddCommand(runCommand(providers), replayCommand(), recordCommand(providers), checkCommand(providers), diffCommand(), acceptCommand())
 	return root
 }
 

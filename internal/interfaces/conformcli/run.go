@@ -8,9 +8,11 @@ import (
 
 	"github.com/rea-conform/rea/conform"
 	"github.com/rea-conform/rea/internal/plumbing/display"
+	"github.com/rea-conform/rea/internal/registry"
+	"github.com/rea-conform/rea/provider/replay"
 )
 
-func runCommand() *cobra.Command {
+func runCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [DIR...]",
 		Short: "Run the conformance suite against a rea",
@@ -21,9 +23,10 @@ func runCommand() *cobra.Command {
 			"  rea-conform run --provider ghidra --run snapshot\n" +
 			"  rea-conform run testdata/scripts --update",
 	}
-	var options conform.Options
+	options := conform.Options{Variables: known.Variables()}
 	flags := cmd.Flags()
-	flags.StringSliceVar(&options.Providers, "provider", []string{"replay"}, "run on the provider `ID`; repeat it for several")
+	flags.StringSliceVar(&options.Providers, "provider", []string{replay.ID}, "run on the provider `ID`; repeat it for several")
+	completeProviders(cmd, known)
 	filter := flags.String("run", "", "run only the cases whose name matches `REGEXP`")
 	var part shard
 	flags.Var(&part, "shard", "run only part I of N equal parts")

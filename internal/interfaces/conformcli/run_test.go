@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/rea-conform/rea/internal/registry"
 )
 
 // scriptFolder makes a folder, by the names of its files, and enters it.
@@ -26,7 +28,7 @@ func scriptFolder(t *testing.T, files map[string]string) {
 func runSuite(t *testing.T, status int, args string, mentions ...string) string {
 	t.Helper()
 	var output strings.Builder
-	if got := execute(t.Context(), strings.Fields("run "+args), nil, &output, &output); got != status {
+	if got := execute(t.Context(), registry.Registry{}, strings.Fields("run "+args), nil, &output, &output); got != status {
 		t.Errorf("run %s: exit status %d, want %d\n%s", args, got, status, &output)
 	}
 	for _, text := range mentions {
@@ -130,7 +132,7 @@ func TestEveryCommandExplainsAnErrorAsText(t *testing.T) {
 		{"record", "-o", "base", absent}, {"record", "-o", absent + "/capture.jsonl", "--", "rea"},
 	} {
 		var output strings.Builder
-		status := execute(t.Context(), args, nil, &output, &output)
+		status := execute(t.Context(), registry.Registry{}, args, nil, &output, &output)
 		if said := output.String(); status != 2 || strings.Contains(said, absent) || !strings.Contains(said, "202e") || !strings.Contains(said, " the path") {
 			t.Errorf("%q: exit status %d, and %q; want 2, the path spelled out, and a remedy", args, status, said)
 		}

@@ -10,10 +10,13 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/harness/baseline"
 	"github.com/rea-conform/rea/internal/interfaces/providers"
+	"github.com/rea-conform/rea/internal/registry"
+	"github.com/rea-conform/rea/provider/replay"
 )
 
 // sweepSettings are the flags that record and check share.
 type sweepSettings struct {
+	registry    registry.Registry
 	providerID  string
 	transcripts []string
 	function    pattern
@@ -21,16 +24,21 @@ type sweepSettings struct {
 	jobs        jobCount
 }
 
-func sweepFlags(cmd *cobra.Command, defaultProvider string) *sweepSettings {
+func sweepFlags(cmd *cobra.Command, known registry.Registry, defaultProvider string) *sweepSettings {
 	// Each Ghidra uses several cores, and a share of the memory.
-	s := &sweepSettings{jobs: jobCount(min(max(runtime.GOMAXPROCS(0)/4, 1), 3))}
+	s := &sweepSettings{registry: known, jobs: jobCount(min(max(runtime.GOMAXPROCS(0)/4, 1), 3))}
 	flags := cmd.Flags()
-	flags.StringVar(&s.providerID, "provider", "", "the provider to ask: ghidra, builtin or replay (default: "+defaultProvider+")")
+	flags.StringVar(&s.providerID, "provider", "", "the provider to ask: "+providers.Choices(known.IDs())+" (default: "+defaultProvider+")")
+	completeProviders(cmd, known)
 	flags.StringArrayVar(&s.transcripts, "transcript", nil, "`PATH` of recordings for the replay provider")
 	flags.Var(&s.function, "function", "only the functions whose name or entry address matches")
 	flags.Var(&s.part, "shard", "only part I of the functions, out of N parts")
 	flags.Var(&s.jobs, "jobs", "how many binaries to analyse at once")
 	return s
+}
+
+func completeProviders(cmd *cobra.Command, known registry.Registry) {
+	_ = cmd.RegisterFlagCompletionFunc("provider", cobra.FixedCompletions(known.IDs(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (s *sweepSettings) selection() baseline.Selection {
@@ -39,11 +47,11 @@ func (s *sweepSettings) selection() baseline.Selection {
 
 // config sets up providers that use no stored answer, stored program or worker.
 func (s *sweepSettings) config(cmd *cobra.Command) (session.Config, error) {
-	options := providers.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }}
-	if s.transcripts != nil && s.providerID != "replay" {
+	options := registry.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }}
+	if s.transcripts != nil && s.providerID != replay.ID {
 		return session.Config{}, errors.New("--transcript feeds the replay provider, so it needs --provider replay")
 	}
-	return providers.Config(options)
+	return s.registry.Config(options)
 }
 
 // chosenProvider returns the provider that rea itself would bind to a target.

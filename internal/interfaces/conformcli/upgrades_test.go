@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
@@ -28,7 +29,7 @@ func TestUpgradeScripts(t *testing.T) {
 				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(ts.ReadFile(args[0]), args[1], args[2])), 0o600))
 			},
 			"rea-conform": func(ts *testscript.TestScript, _ bool, args []string) {
-				if status := execute(t.Context(), args[1:], strings.NewReader(""), ts.Stdout(), ts.Stderr()); strconv.Itoa(status) != args[0] {
+				if status := execute(t.Context(), registry.Registry{}, args[1:], strings.NewReader(""), ts.Stdout(), ts.Stderr()); strconv.Itoa(status) != args[0] {
 					ts.Fatalf("exit status %d, want %s", status, args[0])
 				}
 			},

@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/interfaces/providers"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
@@ -58,7 +59,7 @@ func (s *server) sessionTools() []tool {
 				{Name: "format", Enum: []string{target.Raw}, Help: "For bare machine code; needs architecture and entry_point"},
 				{Name: "architecture", Help: "Of a raw image (" + strings.Join(target.RawArchitectures, ", ") + "), or the slice of a universal Mach-O"},
 				{Name: "entry_point", Help: "Address at which a raw image is loaded and starts, such as 0x8000"},
-				{Name: "provider_id", Help: "auto, ghidra, builtin or replay"},
+				{Name: "provider_id", Help: providers.Choices(providers.IDs(s.Session))},
 				{Name: "snapshot_path", Help: "Snapshot file whose answers to reuse"},
 			},
 			Example: `{"path":"/bin/ls"}`,
