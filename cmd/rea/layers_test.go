@@ -42,3 +42,13 @@ func TestImportsPointDown(t *testing.T) {
 		}
 	}
 }
+
+func TestComparingNeedsNoReport(t *testing.T) {
+	listed, err := exec.Command("go", "list", "-deps", module+"internal/harness/compare").Output()
+	testenv.Must(t, err)
+	for _, shows := range []string{"conform/report", "internal/plumbing/display"} {
+		if slices.Contains(strings.Fields(string(listed)), module+shows) {
+			t.Errorf("compare depends on %s", shows)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 )
 
@@ -17,8 +18,8 @@ const (
 	maxFindings     = 40
 )
 
-// lines shows a difference in the manner of a diff. They are not yet escaped.
-func (d Difference) lines() []string {
+// linesOf shows a difference in the manner of a diff. They are not yet escaped.
+func linesOf(d diff.Difference) []string {
 	lines := []string{"at " + d.Path}
 	if d.Moved {
 		lines[0] += " (order: its old and new index)"
@@ -49,8 +50,8 @@ func (r *Report) example(f Finding) []string {
 		return append(lines, "known: "+c.Known)
 	}
 	for _, d := range c.Differences {
-		if d.cause() == f.Field && d.Kind == f.Kind {
-			lines = append(lines, d.lines()...)
+		if causeOf(d) == f.Field && d.Kind == f.Kind {
+			lines = append(lines, linesOf(d)...)
 			if extra := len(lines) - maxExampleLines; extra > 1 {
 				lines = append(lines[:maxExampleLines], fmt.Sprintf("and %d more lines", extra))
 			}

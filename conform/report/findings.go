@@ -4,18 +4,20 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/rea-conform/rea/conform/diff"
 )
 
 // Finding gathers the cases that seem to have one cause: the same verdict, and
 // a difference in the same field of the same operation, or else the same reason.
 type Finding struct {
-	Verdict   Verdict `json:"verdict"`
-	Operation string  `json:"operation,omitzero"`
-	Field     string  `json:"field,omitzero"`
-	Kind      Kind    `json:"kind,omitzero"`
-	Reason    string  `json:"reason,omitzero"`
-	Known     string  `json:"known,omitzero"`
-	Cases     []int   `json:"cases"` // indexes into the report's cases
+	Verdict   Verdict   `json:"verdict"`
+	Operation string    `json:"operation,omitzero"`
+	Field     string    `json:"field,omitzero"`
+	Kind      diff.Kind `json:"kind,omitzero"`
+	Reason    string    `json:"reason,omitzero"`
+	Known     string    `json:"known,omitzero"`
+	Cases     []int     `json:"cases"` // indexes into the report's cases
 
 	inCode bool // it shows as a line diff
 }
@@ -25,7 +27,7 @@ type Finding struct {
 func (r *Report) Findings() []Finding {
 	type key struct {
 		verdict                         Verdict
-		kind                            Kind
+		kind                            diff.Kind
 		operation, field, reason, known string
 		own                             int
 	}
@@ -55,13 +57,13 @@ func (r *Report) Findings() []Finding {
 			add(k, i)
 		}
 		for _, d := range c.Differences {
-			k.field, k.kind = d.cause(), d.Kind
+			k.field, k.kind = causeOf(d), d.Kind
 			if f := add(k, i); d.Lines != "" {
 				f.inCode = true
 			}
 		}
 	}
-	kinds := []Kind{"", Observation, Renumbering, Prose}
+	kinds := []diff.Kind{"", diff.Observation, diff.Renumbering, diff.Prose}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			trueFirst(a.Known == "", b.Known == ""),
@@ -85,11 +87,11 @@ func trueFirst(a, b bool) int {
 	return 1
 }
 
-// cause returns the field of the difference's finding. One renumbering shows in
+// causeOf returns the field of the difference's finding. One renumbering shows in
 // every list of a value flow, so those count as one field.
-func (d Difference) cause() string {
+func causeOf(d diff.Difference) string {
 	const flow = "native_value_flow"
-	if outer, _, inFlow := strings.Cut(d.Field, flow); inFlow && d.Kind == Renumbering {
+	if outer, _, inFlow := strings.Cut(d.Field, flow); inFlow && d.Kind == diff.Renumbering {
 		return outer + flow
 	}
 	return d.Field
@@ -107,5 +109,5 @@ func (f Finding) subject() string {
 
 // extent counts the cases, and marks a finding that means little.
 func (f Finding) extent() string {
-	return count(len(f.Cases), "case") + map[Kind]string{Renumbering: ", only renumbered", Prose: ", only prose"}[f.Kind]
+	return count(len(f.Cases), "case") + map[diff.Kind]string{diff.Renumbering: ", only renumbered", diff.Prose: ", only prose"}[f.Kind]
 }

@@ -94,7 +94,7 @@ func (c Case) junit() junitCase {
 func (c Case) log() string {
 	var lines []string
 	for _, d := range c.Differences {
-		lines = append(lines, d.lines()...)
+		lines = append(lines, linesOf(d)...)
 	}
 	if c.Output != "" {
 		lines = append(lines, splitLines(c.Output)...)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/profile"
 )
@@ -69,8 +70,8 @@ type Case struct {
 	// Reason says in a line why the case failed or was skipped.
 	Reason string `json:"reason,omitzero"`
 	// Known, if not empty, says why a failing verdict is tolerated. Broken never is.
-	Known       string       `json:"known,omitzero"`
-	Differences []Difference `json:"differences,omitempty"`
+	Known       string            `json:"known,omitzero"`
+	Differences []diff.Difference `json:"differences,omitempty"`
 	// Output is a log of several lines, such as a failed script's.
 	Output  string  `json:"output,omitzero"`
 	Seconds float64 `json:"seconds,omitzero"`
@@ -78,32 +79,6 @@ type Case struct {
 
 // Fails reports whether the case fails the run.
 func (c Case) Fails() bool { return c.Verdict == Broken || c.Verdict.Fails() && c.Known == "" }
-
-// Kind says how much a difference means.
-type Kind string
-
-// The kinds of difference.
-const (
-	Observation Kind = "observation"
-	Renumbering Kind = "renumbering" // an observation in which only variables or p-code temporaries are renumbered
-	Prose       Kind = "prose"
-)
-
-// Difference is one place in which two answers differ.
-type Difference struct {
-	Path  string `json:"path"`  // such as $.result.callees[2].name
-	Field string `json:"field"` // the path without its indexes: result.callees[].name
-	Kind  Kind   `json:"kind"`
-	// Old and New are nil on a side that lacks the value, and when Lines is set.
-	Old canon.Value `json:"old,omitzero"`
-	New canon.Value `json:"new,omitzero"`
-	// Lines holds the hunks of a unified diff, for text of several lines.
-	Lines string `json:"lines,omitzero"`
-	// Moved marks an element that is out of its old order. Old and New are then its indexes.
-	Moved bool `json:"moved,omitzero"`
-	// More counts further differences in this field of this case, which are not listed.
-	More int `json:"more,omitzero"`
-}
 
 // ProfileMove is a pair of profiles whose answers were compared.
 type ProfileMove struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
@@ -136,11 +137,11 @@ func (p *pair) judge(r rules.Rules) {
 }
 
 // isNewCursor recognises a difference that says nothing once the digest has moved, since a cursor is made from it.
-func isNewCursor(d report.Difference) bool {
+func isNewCursor(d diff.Difference) bool {
 	return d.Field == "result.next_cursor" && d.Old.IsString() && d.New.IsString()
 }
 
-func differences(before, after *entry, ignore compare.Ignore) []report.Difference {
+func differences(before, after *entry, ignore compare.Ignore) []diff.Difference {
 	switch {
 	case bytes.Equal(before.packed, after.packed):
 		return nil

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/internal/plumbing/display"
+	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
 // anchors are the members that say where an element belongs, the most telling first.
@@ -19,7 +19,7 @@ var anchors = []string{
 func (w *walker) list(before, after []canon.Value) {
 	if w.name == "assembly" || w.name == "instructions" {
 		if left, right := joinLines(before), joinLines(after); left != "" && right != "" {
-			w.add(report.Observation, report.Difference{Lines: display.LineDiff(left, right)})
+			w.add(diff.Observation, diff.Difference{Lines: linediff.Hunks(left, right)})
 			return
 		}
 	}
@@ -32,18 +32,18 @@ func (w *walker) list(before, after []canon.Value) {
 	}
 	for i, element := range before {
 		if !paired[i] {
-			w.element(i, func() { w.add(report.Observation, report.Difference{Old: element}) })
+			w.element(i, func() { w.add(diff.Observation, diff.Difference{Old: element}) })
 		}
 	}
 	previous := -1
 	for j, i := range partners {
 		if i < 0 {
-			w.element(j, func() { w.add(report.Observation, report.Difference{New: after[j]}) })
+			w.element(j, func() { w.add(diff.Observation, diff.Difference{New: after[j]}) })
 			continue
 		}
 		if i < previous {
 			w.element(j, func() {
-				w.add(report.Observation, report.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
+				w.add(diff.Observation, diff.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
 			})
 		}
 		previous = i

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -143,7 +144,7 @@ func (r Rules) Excuse(s Subject, c report.Case) []int {
 	}
 	var used []int
 	for _, d := range c.Differences {
-		if d.Kind != report.Prose {
+		if d.Kind != diff.Prose {
 			used = append(used, covering(d.Field))
 		}
 	}

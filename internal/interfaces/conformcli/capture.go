@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rea-conform/rea/internal/harness/capture"
+	"github.com/rea-conform/rea/conform/capture"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rea-conform/rea/internal/plumbing/display"
+	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
 // cToken has one group for each of cStyles. A highlighting library would cost
@@ -58,7 +58,7 @@ func (p *Page) assembly(lines []string) {
 
 // diff writes the lines that differ between two texts, with their context.
 func (p *Page) diff(before, after string) {
-	for line := range strings.Lines(display.LineDiff(strings.Trim(before, "\n"), strings.Trim(after, "\n"))) {
+	for line := range strings.Lines(linediff.Hunks(strings.Trim(before, "\n"), strings.Trim(after, "\n"))) {
 		p.line(span{map[byte]style{'-': red, '+': green, '@': dim}[line[0]], strings.TrimSuffix(line, "\n")})
 	}
 }

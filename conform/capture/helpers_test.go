@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rea-conform/rea/conform/capture"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/internal/harness/capture"
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/interfaces/cli"
 	"github.com/rea-conform/rea/internal/registry"

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/provider/replay/transcript"
@@ -134,7 +135,7 @@ func caseOf(step *transcript.Step) report.Case {
 type outcome struct {
 	verdict     report.Verdict
 	reason      string
-	differences []report.Difference
+	differences []diff.Difference
 	output      string
 }
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rea-conform/rea/conform/capture"
 	"github.com/rea-conform/rea/core/evidence"
-	"github.com/rea-conform/rea/internal/harness/capture"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

@@ -1,4 +1,5 @@
-package display
+// Package linediff finds the lines in which two texts differ.
+package linediff
 
 import (
 	"strings"
@@ -6,8 +7,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// LineDiff returns the hunks of a unified diff.
-func LineDiff(before, after string) string {
+// Hunks returns the hunks of a unified diff.
+func Hunks(before, after string) string {
 	_, hunks, _ := strings.Cut(udiff.Unified("old", "new", before+"\n", after+"\n"), "+++ new\n")
 	return hunks
 }

@@ -13,10 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rea-conform/rea/conform/capture"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/internal/harness/capture"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -223,7 +224,7 @@ func TestWrongRepliesFail(t *testing.T) {
 		return self(t).Command(ctx, arguments...)
 	}, path)
 	wantVerdicts(t, altered, "f -=f")
-	if !slices.ContainsFunc(altered.Cases[0].Differences, func(d report.Difference) bool { return strings.Contains(d.Lines, "retrun") }) {
+	if !slices.ContainsFunc(altered.Cases[0].Differences, func(d diff.Difference) bool { return strings.Contains(d.Lines, "retrun") }) {
 		t.Errorf("the differences are %v", altered.Cases[0].Differences)
 	}
 
