@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -14,63 +15,20 @@ import (
 	"github.com/rea-conform/rea/core/result"
 )
 
-// Facts that the fixture's own bytes state.
-const (
-	entry    = "0x100000638" // of _percent_change
-	function = `"_percent_change"`
-)
-
-// expectations give each read's Go type, and text that a right answer to its example holds.
-var expectations = map[string]struct {
-	shape func(canon.Value) error
-	holds string
-}{
-	ops.AnalyzeFunction:            {shape[result.Dossier], entry + ": "},
-	ops.ProcedurePseudoCode:        {shape[string], "percent_change"},
-	ops.SearchStrings:              {shape[[]result.Row], `"total: %d\n"`},
-	ops.SearchProcedures:           {shape[[]result.Row], `"_grade_label"`},
-	ops.Xrefs:                      {shape[[]string], `"0x1000`},
-	ops.ListProcedures:             {shape[[]result.ProcedureRow], function},
-	ops.ListStrings:                {shape[[]result.StringRow], `"excellent"`},
-	ops.ListNames:                  {shape[[]result.NameRow], function},
-	ops.ListImports:                {shape[[]result.LinkageRow], `"value":"_puts"`},
-	ops.ListExports:                {shape[[]result.LinkageRow], function},
-	ops.FindUses:                   {shape[result.Uses], `"target_address":"` + entry + `"`},
-	ops.ListSegments:               {shape[[]result.Segment], `"executable":true`},
-	ops.ListDocuments:              {shape[[]string], `"`},
-	ops.ReadInventorySummary:       {shape[result.InventorySummary], `"executable":true`},
-	ops.ProcedureInfo:              {shape[result.ProcedureInfo], `"entrypoint":"` + entry + `"`},
-	ops.ProcedureAssembly:          {shape[string], entry + ": "},
-	ops.ReadFunctionInstructions:   {shape[result.FunctionInstructions], entry + ": "},
-	ops.ProcedureCallers:           {shape[[]string], `"0x1000`},
-	ops.ProcedureCallees:           {shape[[]string], entry},
-	ops.ProcedureReferences:        {shape[result.ProcedureReferences], `"direction":"outgoing"`},
-	ops.ProcedureAddress:           {shape[string], entry},
-	ops.ResolveContainingProcedure: {shape[result.Containment], function},
-	ops.AddressName:                {shape[string], function},
-	ops.InspectInstruction:         {shape[result.Instruction], `"status":"decoded"`},
-	ops.ResolveCallTargets:         {shape[result.CallTargets], `"call_site":"0x1000`},
-	ops.InspectDataType:            {shape[result.DataType], `"status"`},
-	ops.ReadBytes:                  {shape[result.Bytes], `"bytes_hex":"cffaedfe`},
-	ops.SearchBytes:                {shape[result.ByteSearch], function},
-	ops.AddressToFileOffset:        {shape[result.FileOffset], `"file_offset":1592`},
-	ops.InspectLoadImage:           {shape[result.LoadImage], `"mappings":[{`},
-}
-
-// shape demands exactly the members that T writes.
-func shape[T any](v canon.Value) error {
-	var typed T
-	if err := v.Decode(&typed); err != nil {
+// checkShape demands exactly the members that the Go type writes.
+func checkShape(v canon.Value, shape reflect.Type) error {
+	typed := reflect.New(shape).Interface()
+	if err := v.Decode(typed); err != nil {
 		return err
 	}
 	if !canon.MustMarshal(typed).Equal(v) {
-		return fmt.Errorf("it has more or fewer members than %T", typed)
+		return fmt.Errorf("it has more or fewer members than %s", shape)
 	}
 	return nil
 }
 
-func (s *subject) wellFormed(operation string) error {
-	answer, err := s.example(operation)
+func (s *subject) wellFormed(op ops.Operation) error {
+	answer, err := s.example(op.Name)
 	if err != nil {
 		return err
 	}
@@ -79,14 +37,13 @@ func (s *subject) wellFormed(operation string) error {
 			return fmt.Errorf("the answer is not canonical JSON; make it with canon.Marshal: %.200s", part)
 		}
 	}
-	expected := expectations[operation]
-	if err := errors.Join(expected.shape(answer.Result), checkAddresses(answer.Result, ""), checkOrder(answer.Result)); err != nil {
+	if err := errors.Join(checkShape(answer.Result, op.Result), checkAddresses(answer.Result, ""), checkOrder(answer.Result)); err != nil {
 		return fmt.Errorf("the result is malformed: %w\n%.500s", err, answer.Result)
 	}
 	whole := canon.MustMarshal(answer)
 	switch {
-	case !strings.Contains(answer.Result.String(), expected.holds):
-		return fmt.Errorf("the result lacks %s\n%.500s", expected.holds, answer.Result)
+	case !strings.Contains(answer.Result.String(), op.Expect):
+		return fmt.Errorf("the result lacks %s\n%.500s", op.Expect, answer.Result)
 	case bytes.Contains(whole, []byte(s.target.Name())) || bytes.Contains(whole, []byte(filepath.Base(filepath.Dir(s.folder)))):
 		return errors.New("the answer holds the target's name or path, which would enter the Evidence id")
 	case slices.Contains(answer.Limitations, evidence.ReplaySentence):

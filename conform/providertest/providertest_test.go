@@ -85,7 +85,7 @@ func TestEachRuleCanFail(t *testing.T) {
 		{"spaces", ops.ListProcedures, rewrites(`":`, `": `)},
 		{"unknown member", ops.ListProcedures, rewrites(`"value"`, `"valve"`)},
 		{"padded address", ops.ListProcedures, rewrites(`0x1`, `0x01`)},
-		{"wrong fact", ops.ProcedureAddress, rewrites(entry, "0x10")},
+		{"wrong fact", ops.ProcedureAddress, rewrites("0x100000638", "0x10")},
 		{"path", ops.ListProcedures, notes(func(t target.Target) string { return t.Path })},
 		{"order", ops.ListProcedures, func(_ context.Context, _ target.Target, a *session.Answer, _ *error) {
 			rows := a.Result.Elements()

@@ -26,7 +26,7 @@ func rules() []rule {
 	all := []rule{{"description", (*subject).description}, {"terms", (*subject).terms}}
 	for _, op := range ops.All() {
 		if isRead(op) {
-			all = append(all, rule{op.Name, func(s *subject) error { return s.wellFormed(op.Name) }})
+			all = append(all, rule{op.Name, func(s *subject) error { return s.wellFormed(op) }})
 		}
 	}
 	return append(all,

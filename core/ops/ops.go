@@ -1,8 +1,12 @@
 // Package ops is the table of operations. CLI commands, MCP tools, validation,
-// cacheability and the reference page all come from it.
+// cacheability, sweeps and the reference page all come from it.
+//
+// An operation X has a name, the constant X, and a row, the variable XOp, which
+// carries the Go types of its parameters and its result.
 package ops
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,72 +19,58 @@ type Operation struct {
 	Name    string
 	Summary string // one line
 	Use     string // when to choose it, and what it returns
-	Params  []Param
-	Example string // valid parameters, as JSON, for fixtures/ledger-arm64-O1
 
-	// Commands are CLI names that come before the hyphenated Name.
-	Commands []string
+	// In the table, these two come from the row's types.
+	Params []Param
+	Result reflect.Type
+
+	Example string // valid parameters, as JSON, for fixtures/ledger-arm64-O1
+	Expect  string // text that any provider's result for the example holds
+
 	// Parts are the provider operations that a composed operation is built from.
 	Parts []string
 	// Revision is the version of a composed operation's logic, for its profile.
 	Revision int
 
 	Mutates  bool // edits the analysis
+	Stateful bool // depends on more than the target, so is never cached
 	Lists    bool // answers with an array, which may be read in pages
+
+	// Commands are CLI names that come before the hyphenated Name.
+	Commands []string
+	Group    Group
+
+	Impact   Impact
 	Internal bool // feeds other operations, and has no MCP tool
+
+	// Sweep is what a conformance baseline asks. It has no composed operation, since a replay builds those again.
+	Sweep []Question
+	// Census is what a quick provider's own baseline asks, if that differs from Sweep.
+	Census []Question
 
 	check func(parameters canon.Value) *fault.Issue // rules that span parameters
 }
 
-// Kind is the type of a parameter.
-type Kind int
+// Group is the heading under which the CLI's help lists a command.
+type Group int
 
-// The kinds of parameter.
+// The groups.
 const (
-	Text         Kind = iota // a string that is not empty
-	OptionalText             // a string that may be empty
-	Address                  // what result.ParseAddress reads
-	Bool
-	Int
-	TextList
-	NameMap // address to name
-	JSON    // any value; its user checks it
+	DetailGroup Group = iota
+	MainGroup
+	EditGroup
 )
 
-// Param describes one parameter of an operation.
-type Param struct {
-	Name     string
-	Kind     Kind
-	Help     string
-	Required bool
-	Place    Place
-	// Cursor marks an address that a provider with a cursor may do without.
-	Cursor   bool
-	Default  string // JSON, filled in before hashing
-	Enum     []string
-	Min, Max int64
-}
+// Impact is the most that a call can do to the session or to the user's files, which MCP clients
+// are told as hints. Keeping an answer does not count.
+type Impact int
 
-// All returns the table, in the order of the manual. Do not modify it.
-func All() []Operation { return table }
-
-// Find returns the operation with the given name.
-func Find(name string) (Operation, bool) {
-	i := slices.IndexFunc(table, func(op Operation) bool { return op.Name == name })
-	if i < 0 {
-		return Operation{}, false
-	}
-	return table[i], true
-}
-
-// FindCommand returns the operation that has a CLI command or alias of the given name.
-func FindCommand(name string) (Operation, bool) {
-	i := slices.IndexFunc(table, func(op Operation) bool { return slices.Contains(op.CommandNames(), name) })
-	if i < 0 {
-		return Operation{}, false
-	}
-	return table[i], true
-}
+// The impacts.
+const (
+	Reads    Impact = iota
+	Adds            // and loses nothing
+	Destroys        // replaces a file or a name, or discards edits or Evidence
+)
 
 // Composed reports whether rea builds the answer from other operations.
 func (op Operation) Composed() bool { return len(op.Parts) > 0 }
@@ -99,28 +89,7 @@ func (op Operation) Param(name string) (Param, bool) {
 	return op.Params[i], true
 }
 
-// Positional reports whether the CLI takes the parameter as an argument after the path.
-func (p Param) Positional() bool { return p.Required || p.Cursor || p.Kind == TextList }
-
-// Flag returns the name of the parameter's CLI flag.
-func (p Param) Flag() string { return strings.ReplaceAll(p.Name, "_", "-") }
-
-// Words spells a value of the parameter as arguments of a command. An absent value has none.
-func (p Param) Words(value canon.Value) (words []string) {
-	switch {
-	case value == nil:
-	case p.Kind == TextList:
-		for _, element := range value.Elements() {
-			words = append(words, element.Text())
-		}
-	case p.Kind == NameMap:
-		for address, name := range value.Members() {
-			words = append(words, address+"="+name.Text())
-		}
-	case value.IsString():
-		words = []string{value.Text()}
-	default:
-		words = []string{value.String()}
-	}
-	return words
+// FollowsCursor reports whether a call with these parameters leaves its address to the provider's cursor.
+func (op Operation) FollowsCursor(parameters canon.Value) bool {
+	return slices.ContainsFunc(op.Params, func(p Param) bool { return p.Cursor && parameters.Get(p.Name) == nil })
 }

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +10,7 @@ import (
 )
 
 func TestEveryRowIsComplete(t *testing.T) {
-	primitives := 0
+	taken := map[string]bool{}
 	for _, op := range All() {
 		example, err := canon.Parse([]byte(op.Example))
 		if err == nil {
@@ -18,12 +19,28 @@ func TestEveryRowIsComplete(t *testing.T) {
 		if err != nil || op.Summary == "" || op.Use == "" || op.Composed() != (op.Revision > 0) {
 			t.Errorf("%s is incomplete: %v", op.Name, err)
 		}
-		if !op.Composed() {
-			primitives++
+		if op.Mutates != (op.Impact != Reads) || op.Mutates != (op.Group == EditGroup) {
+			t.Errorf("%s must be an edit in its traits, its impact and its group, or in none", op.Name)
 		}
-	}
-	if primitives != 33 {
-		t.Errorf("%d provider operations, want 33", primitives)
+		if !op.Composed() && !op.Mutates && (op.Expect == "" || op.CensusQuestions() == nil) {
+			t.Errorf("%s is a provider's read, so it needs Expect, and Sweep or Census", op.Name)
+		}
+		for _, question := range slices.Concat(op.Sweep, op.Census) {
+			if _, err := op.Normalize(op.Ask(question, exampleEntry)); err != nil {
+				t.Errorf("%s has the invalid question %+v: %v", op.Name, question, err)
+			}
+		}
+		for _, param := range op.Params {
+			if param.Help == "" || param.Default != "" && param.refuse(canon.Value(param.Default)) != "" {
+				t.Errorf("%s of %s lacks help, or refuses its own default", param.Name, op.Name)
+			}
+		}
+		for _, command := range op.CommandNames() {
+			if taken[command] {
+				t.Errorf("two rows have the command %s", command)
+			}
+			taken[command] = true
+		}
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 const referenceHead = `# Operations
 
-<!-- Generated from core/ops/table.go by: go test ./core/ops -update -->
+<!-- Generated from the table in core/ops by: go test ./core/ops -update -->
 
 Each operation is an MCP tool of the same name, and a command that takes the binary's path first. A required parameter
 follows the path; any other is a flag, with hyphens for underscores. Defaults are filled in before a question is hashed.

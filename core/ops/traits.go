@@ -48,6 +48,17 @@ const (
 	Live     CachePolicy = "live"
 )
 
+// Capability returns what follows from the row for any provider that serves it exactly.
+func (op Operation) Capability() Capability {
+	switch {
+	case op.Mutates:
+		return Capability{Effects: []Effect{MutatesArtifact}}
+	case op.Stateful:
+		return Capability{}
+	}
+	return Capability{CachePolicy: Snapshot}
+}
+
 // Has reports whether the operation has the effect.
 func (c Capability) Has(effect Effect) bool { return slices.Contains(c.Effects, effect) }
 
@@ -57,8 +68,8 @@ func (t Traits) Refusal(operation string) string {
 	if capability, declared := t.Operations[operation]; declared {
 		return capability.Unavailable
 	}
-	op, _ := Find(operation)
-	if !op.Composed() {
+	op := findRow(operation)
+	if op == nil || !op.Composed() {
 		return "it lacks the operation."
 	}
 	for _, part := range op.Parts {
@@ -71,27 +82,40 @@ func (t Traits) Refusal(operation string) string {
 
 // Mutates reports whether an operation may edit the analysis.
 func (t Traits) Mutates(operation string) bool {
-	op, _ := Find(operation)
-	return op.Mutates || t.Operations[operation].Has(MutatesArtifact)
+	op := findRow(operation)
+	return op != nil && op.Mutates || t.Operations[operation].Has(MutatesArtifact)
 }
 
-var (
-	stateful      = []string{"health", "current_address", "current_procedure", "current_document", "goto_address", ListDocuments}
-	followsCursor = []string{AddressName, "comment", "inline_comment", "next_address", "prev_address", Xrefs}
-)
+// foreign are operations that rea lacks, but that a recording of another engine may declare.
+var foreign = []Operation{
+	{Name: "health", Stateful: true},
+	{Name: "current_address", Stateful: true},
+	{Name: "current_procedure", Stateful: true},
+	{Name: "current_document", Stateful: true},
+	{Name: "goto_address", Stateful: true},
+	{Name: "comment", Params: atCursor},
+	{Name: "inline_comment", Params: atCursor},
+	{Name: "next_address", Params: atCursor},
+	{Name: "prev_address", Params: atCursor},
+}
+
+var atCursor = []Param{{Name: "address", Cursor: true}}
 
 // Cacheable decides, before any provider runs, whether a call may be answered
 // from the cache and stored in it, and says why.
 func (t Traits) Cacheable(operation string, parameters canon.Value) (ok bool, why string) {
 	op, _ := Find(operation)
+	if i := slices.IndexFunc(foreign, func(op Operation) bool { return op.Name == operation }); i >= 0 {
+		op = foreign[i]
+	}
 	_, scoped := op.Param("document")
 	capability, declared := t.Operations[operation]
 	switch {
-	case slices.Contains(stateful, operation):
+	case op.Stateful:
 		return false, "the operation is stateful"
 	case scoped && t.SeveralDocuments && parameters.Get("document") == nil:
 		return false, "the provider can hold several documents, and the call names none"
-	case slices.Contains(followsCursor, operation) && parameters.Get("address") == nil:
+	case op.FollowsCursor(parameters):
 		return false, "the operation defaults to the cursor, and the call names no address"
 	case t.Mutates(operation):
 		return false, "the operation mutates the analysis"

@@ -20,8 +20,10 @@ import (
 
 func TestSweepCoversEveryReadOnlyOperation(t *testing.T) {
 	swept := map[string]bool{listFunctions.Operation: true}
-	for _, question := range append(append([]template{callTargets}, binaryQuestions...), functionQuestions...) {
-		swept[question.operation] = true
+	for _, about := range []ops.Subject{ops.Binary, ops.EachFunction, ops.EachFirstCall} {
+		for _, question := range sweepQuestions(about, "0x1") {
+			swept[question.Operation] = true
+		}
 	}
 	for _, op := range ops.All() {
 		if swept[op.Name] != (!op.Mutates && !op.Composed()) {

@@ -9,46 +9,26 @@ import (
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// Composed operations are not swept: they are built from these, and a replay builds them again.
-var (
-	binaryQuestions = []template{
-		{ops.ListStrings, `{}`}, {ops.ListNames, `{}`}, {ops.ListSegments, `{}`}, {ops.ListDocuments, `{}`},
-		{ops.ListImports, `{}`}, {ops.ListExports, `{}`},
-		{ops.ReadInventorySummary, `{}`}, {ops.InspectLoadImage, `{}`},
-		{ops.SearchStrings, `{"pattern":"e"}`}, {ops.SearchProcedures, `{"pattern":"e"}`},
-		{ops.SearchBytes, `{"limit":16,"pattern":"01 ?? 00"}`}, {ops.InspectDataType, `{"type":"/byte"}`},
+// sweepQuestions returns what the table asks about one subject, which is at the given address.
+func sweepQuestions(about ops.Subject, address string) (questions []transcript.Question) {
+	for _, op := range ops.All() {
+		for _, question := range op.Sweep {
+			if question.About != about {
+				continue
+			}
+			parameters := op.Ask(question, address)
+			if normalized, err := op.Normalize(parameters); err == nil { // otherwise asking gives that error
+				parameters = normalized
+			}
+			questions = append(questions, transcript.Question{Operation: op.Name, Parameters: parameters})
+		}
 	}
-	// Each of these is completed with the function's entry address.
-	functionQuestions = []template{
-		{ops.AnalyzeFunction, `{}`}, {ops.ProcedurePseudoCode, `{}`}, {ops.ProcedureInfo, `{}`}, {ops.ProcedureAssembly, `{}`},
-		{ops.ReadFunctionInstructions, `{}`}, {ops.ProcedureCallers, `{}`}, {ops.ProcedureCallees, `{}`}, outgoingReferences,
-		{ops.ProcedureReferences, `{"direction":"incoming"}`}, {ops.ProcedureAddress, `{}`}, {ops.ResolveContainingProcedure, `{}`},
-		{ops.AddressName, `{}`}, {ops.Xrefs, `{}`}, {ops.InspectInstruction, `{}`}, {ops.ReadBytes, `{"length":16}`}, {ops.AddressToFileOffset, `{}`},
-	}
-	outgoingReferences = template{ops.ProcedureReferences, `{}`}
-	callTargets        = template{ops.ResolveCallTargets, `{}`}
-)
-
-type template struct{ operation, parameters string }
-
-// at returns the question, about an address unless that is empty.
-func (t template) at(address string) transcript.Question {
-	op, _ := ops.Find(t.operation)
-	parameters := canon.Value(t.parameters)
-	if _, named := op.Param("procedure"); named {
-		parameters = parameters.With("procedure", canon.Quote(address))
-	} else if address != "" {
-		parameters = parameters.With("address", canon.Quote(address))
-	}
-	if normalized, err := op.Normalize(parameters); err == nil { // otherwise asking gives that error
-		parameters = normalized
-	}
-	return transcript.Question{Operation: t.operation, Parameters: parameters}
+	return questions
 }
 
 func (v *interview) sweepBinary(ctx context.Context) error {
-	return each(ctx, v, "inventory", binaryQuestions, func(ctx context.Context, t template) error {
-		_, err := v.ask(ctx, t.at(""))
+	return each(ctx, v, "inventory", sweepQuestions(ops.Binary, ""), func(ctx context.Context, question transcript.Question) error {
+		_, err := v.ask(ctx, question)
 		return err
 	})
 }
@@ -56,20 +36,24 @@ func (v *interview) sweepBinary(ctx context.Context) error {
 func (v *interview) sweepFunctions(ctx context.Context, functions []result.Row) error {
 	return each(ctx, v, "function", functions, func(ctx context.Context, function result.Row) error {
 		site := ""
-		for _, t := range functionQuestions {
-			e, err := v.ask(ctx, t.at(function.Address))
+		for _, question := range sweepQuestions(ops.EachFunction, function.Address) {
+			e, err := v.ask(ctx, question)
 			if err != nil {
 				return err
 			}
-			if t == outgoingReferences && e != nil {
+			if e != nil && question.Operation == ops.ProcedureReferences && question.Parameters.Get("direction").Text() == "outgoing" {
 				site = firstCall(e.exchange().Result)
 			}
 		}
 		if site == "" {
 			return nil
 		}
-		_, err := v.ask(ctx, callTargets.at(site))
-		return err
+		for _, question := range sweepQuestions(ops.EachFirstCall, site) {
+			if _, err := v.ask(ctx, question); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 

@@ -59,7 +59,7 @@ func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 func TestEveryCommandHasAnExampleAndThoseOnFixturesWork(t *testing.T) {
 	t.Chdir(testenv.Root(t))
 	ran := 0
-	eachCommand((&app{output: new(output)}).root(), func(cmd *cobra.Command) {
+	eachCommand((&app{output: new(output)}).root(nil), func(cmd *cobra.Command) {
 		example, _, _ := strings.Cut(strings.TrimSpace(cmd.Example), "\n")
 		if !strings.HasPrefix(example, cmd.CommandPath()) {
 			t.Errorf("%s has no example", cmd.CommandPath())

@@ -22,6 +22,8 @@ import (
 
 const exampleTarget = "fixtures/ledger-arm64-O1"
 
+var groupIDs = [...]string{ops.MainGroup: mainGroup, ops.DetailGroup: detailGroup, ops.EditGroup: editGroup}
+
 // question is the command for one operation.
 type question struct {
 	*app
@@ -35,7 +37,15 @@ type question struct {
 	dot        bool   // get-call-graph
 }
 
-func (a *app) operationCommands() []*cobra.Command {
+// operationCommands returns the one command that the arguments start with, or else all, for help and suggestions.
+func (a *app) operationCommands(args []string) []*cobra.Command {
+	if len(args) > 0 {
+		if op, ok := ops.FindCommand(args[0]); ok {
+			return []*cobra.Command{(&question{app: a, op: op}).command()}
+		} else if args[0] == "search" {
+			return []*cobra.Command{a.searchCommand()}
+		}
+	}
 	var commands []*cobra.Command
 	for _, op := range ops.All() {
 		commands = append(commands, (&question{app: a, op: op}).command())
@@ -46,7 +56,7 @@ func (a *app) operationCommands() []*cobra.Command {
 func (a *app) searchCommand() *cobra.Command {
 	q := &question{app: a}
 	q.op, _ = ops.Find(ops.SearchStrings)
-	q.op.Commands, q.op.Summary = []string{"search"}, "Find strings, or function names, that contain a pattern"
+	q.op.Commands, q.op.Group, q.op.Summary = []string{"search"}, ops.MainGroup, "Find strings, or function names, that contain a pattern"
 	cmd := q.command()
 	cmd.Aliases = nil
 	cmd.Flags().StringVar(&q.kind, "kind", "strings", "What to search: strings or procedures")
@@ -58,7 +68,7 @@ func (q *question) command() *cobra.Command {
 	names, params := q.op.CommandNames(), parameters(q.op.Params)
 	usage, most := params.usage()
 	cmd := &cobra.Command{
-		Use: names[0] + " PATH" + usage, Aliases: names[1:], GroupID: detailGroup,
+		Use: names[0] + " PATH" + usage, Aliases: names[1:], GroupID: groupIDs[q.op.Group],
 		Short: q.op.Summary, Long: q.op.Summary + ".\n\n" + q.op.Use,
 		Example: strings.TrimRight("  rea "+names[0]+" "+exampleTarget+" "+params.example(canon.Value(q.op.Example)), " "),
 		Args:    argumentCount(1, 1+most), RunE: q.run, ValidArgsFunction: q.complete,
@@ -77,13 +87,8 @@ func (q *question) command() *cobra.Command {
 		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that hold this `text`, in any case")
 	}
 	parameters(view.Params(q.op)).addFlags(cmd)
-	if q.op.Mutates {
-		cmd.GroupID = editGroup
-	} else {
+	if !q.op.Mutates {
 		q.addSnapshot(cmd, "Answer from this snapshot `file` if it can, and add a new answer to it")
-	}
-	if len(q.op.Commands) > 0 || slices.Contains([]string{ops.Xrefs, ops.GetCallGraph, ops.ListProcedures, ops.ListImports}, q.op.Name) {
-		cmd.GroupID = mainGroup
 	}
 	q.addBundle(cmd)
 	q.add(cmd, q.registry)

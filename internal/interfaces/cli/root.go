@@ -47,7 +47,7 @@ type app struct {
 // Run is Main for the given arguments and streams.
 func Run(ctx context.Context, providers registry.Registry, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{providers, stdin, newOutput(stdout, stderr)}
-	root := a.root()
+	root := a.root(args)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -72,7 +72,7 @@ const (
 	fileGroup   = "files"
 )
 
-func (a *app) root() *cobra.Command {
+func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rea",
 		Short: "Answer questions about a binary, as content-addressed Evidence",
@@ -93,7 +93,7 @@ func (a *app) root() *cobra.Command {
 		&cobra.Group{ID: editGroup, Title: "Edits, which end with the command:"},
 		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
 	)
-	root.AddCommand(slices.Concat(a.operationCommands(), a.bundleCommands(), []*cobra.Command{
+	root.AddCommand(slices.Concat(a.operationCommands(args), a.bundleCommands(), []*cobra.Command{
 		a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.cacheCommand(),
 		a.mcpCommand(), a.doctorCommand(), a.capabilitiesCommand(),
 	})...)
