@@ -17,18 +17,21 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/serve"
 )
 
 // symbols is a provider that finds a function in a Mach-O symbol table.
 type symbols struct{}
 
-var (
-	identity = profile.Provider{ID: "symbols", Name: "Symbol table", Version: "1"}
-	traits   = ops.Traits{Operations: map[string]ops.Capability{ops.ProcedureAddress: {CachePolicy: ops.Snapshot}}}
-)
+var identity = profile.Provider{ID: "symbols", Name: "Symbol table", Version: "1"}
+
+// The provider serves what it has handlers for.
+var handlers = serve.Handlers[analysis]{
+	serve.Result(ops.ProcedureAddressOp, analysis.procedureAddress, "Any symbol is taken for a function."),
+}
 
 func (symbols) Describe() session.Description {
-	return session.Description{Provider: identity, Traits: traits, Installed: true}
+	return session.Description{Provider: identity, Traits: handlers.Traits(), Installed: true}
 }
 
 func (symbols) Bind(t target.Target) (session.Analysis, error) {
@@ -41,28 +44,30 @@ func (symbols) Bind(t target.Target) (session.Analysis, error) {
 type analysis struct{ target target.Target }
 
 func (analysis) Terms() session.Terms {
-	return session.Terms{Traits: traits, Profile: profile.New(identity, map[string]string{"resolution": "exact-symbol-v1"})}
+	return session.Terms{Traits: handlers.Traits(), Profile: profile.New(identity, map[string]string{"resolution": "exact-symbol-v1"})}
 }
 
-func (a analysis) Call(_ context.Context, request session.Request) (session.Answer, error) {
+func (a analysis) Call(ctx context.Context, request session.Request) (session.Answer, error) {
+	return handlers.Call(ctx, identity.ID, a, request)
+}
+
+func (a analysis) procedureAddress(_ context.Context, params ops.ProcedureParams) (string, error) {
 	var image bytes.Buffer
 	if err := a.target.CopyTo(&image); err != nil {
-		return session.Answer{}, err
+		return "", err
 	}
 	file, err := macho.NewFile(bytes.NewReader(image.Bytes()))
 	if err != nil || file.Symtab == nil {
-		return session.Answer{}, fault.New(fault.UnsupportedTarget, "%s has no readable symbol table.", a.target.Path).Remedy("Choose another provider.")
+		return "", fault.New(fault.UnsupportedTarget, "%s has no readable symbol table.", a.target.Path).Remedy("Choose another provider.")
 	}
-	wanted := request.Parameters.Get("procedure").Text()
 	var names []string
 	for _, symbol := range file.Symtab.Syms {
-		if symbol.Name == wanted && symbol.Sect != 0 {
-			address := canon.Quote(result.FormatAddress(symbol.Value))
-			return session.Answer{Result: address, Raw: address, Limitations: []string{"Any symbol is taken for a function."}}, nil
+		if symbol.Name == params.Procedure && symbol.Sect != 0 {
+			return result.FormatAddress(symbol.Value), nil
 		}
 		names = append(names, symbol.Name)
 	}
-	return session.Answer{}, lookup.NotFound(request.Operation, "function", wanted, names)
+	return "", lookup.NotFound(ops.ProcedureAddress, "function", params.Procedure, names)
 }
 
 func (analysis) Close() error { return nil }

@@ -3,30 +3,16 @@ package mcpserver
 import (
 	"encoding/json"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 )
-
-// schema is the part of JSON Schema 2020-12 that parameters need.
-type schema struct {
-	Type        string            `json:"type,omitzero"`
-	AnyOf       []schema          `json:"anyOf,omitzero"`
-	Description string            `json:"description,omitzero"`
-	Enum        []string          `json:"enum,omitzero"`
-	Default     canon.Value       `json:"default,omitempty"`
-	Minimum     *int64            `json:"minimum,omitzero"`
-	Maximum     *int64            `json:"maximum,omitzero"`
-	Items       *schema           `json:"items,omitzero"`
-	Properties  map[string]schema `json:"properties,omitzero"`
-	Required    []string          `json:"required,omitzero"`
-	Additional  canon.Value       `json:"additionalProperties,omitzero"`
-	Examples    []canon.Value     `json:"examples,omitzero"`
-}
 
 // effect is the most that a tool can do to the session or to the user's files. Keeping an answer does not count.
 type effect int
@@ -38,7 +24,8 @@ const (
 )
 
 func (t tool) describe() *mcp.Tool {
-	input := schema{Type: "object", Properties: map[string]schema{}, Additional: canon.Value("false"), Examples: []canon.Value{canon.Value(t.Example)}}
+	input := schemaFor(reflect.TypeFor[ops.NoParams]()) // a closed object
+	input.Properties, input.Examples = map[string]*jsonschema.Schema{}, []any{json.RawMessage(t.Example)}
 	for _, param := range slices.Concat(t.Params, t.shaping) {
 		if param.Name == "view" {
 			param.Help = "" // its two values say as much, and nearly every tool would repeat it
@@ -64,24 +51,31 @@ func (t tool) describe() *mcp.Tool {
 	}
 }
 
-func schemaOf(param ops.Param) schema {
-	s := schema{Type: "string", Description: param.Help, Enum: param.Enum, Default: canon.Value(param.Default)}
-	switch param.Kind {
-	case ops.Bool:
-		s.Type = "boolean"
-	case ops.Int:
-		if s.Type, s.Minimum = "integer", &param.Min; param.Max < math.MaxInt32 {
-			s.Maximum = &param.Max
+// schemaOf adds the parameter's help and limits to the schema of its type.
+func schemaOf(param ops.Param) *jsonschema.Schema {
+	s := schemaFor(param.Type())
+	s.Description, s.Default = param.Help, json.RawMessage(param.Default)
+	for _, value := range param.Enum {
+		s.Enum = append(s.Enum, value)
+	}
+	switch {
+	case param.Kind == ops.Int:
+		if s.Minimum = new(float64(param.Min)); param.Max < math.MaxInt32 {
+			s.Maximum = new(float64(param.Max))
 		}
-	case ops.TextList:
-		s.Type, s.Items = "array", &schema{Type: "string"}
-	case ops.NameMap:
-		s.Type, s.Additional = "object", canon.Value(`{"type":"string"}`)
-	case ops.JSON:
-		s.Type = "object"
-		if param.Required { // a record, or its id
-			s.Type, s.AnyOf = "", []schema{{Type: "string"}, {Type: "object"}}
-		}
+	case param.Kind == ops.JSON && param.Required: // a record, or its id
+		s.Type, s.AnyOf = "", []*jsonschema.Schema{{Type: "string"}, {Type: "object"}}
+	}
+	return s
+}
+
+func schemaFor(t reflect.Type) *jsonschema.Schema {
+	s, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[canon.Value](): {Type: "object"}}})
+	if err != nil {
+		panic(err) // every kind of parameter has a schema
+	}
+	if i := slices.IndexFunc(s.Types, func(name string) bool { return name != "null" }); i >= 0 {
+		s.Type, s.Types = s.Types[i], nil // null only means left out, and some clients refuse a list of types
 	}
 	return s
 }
