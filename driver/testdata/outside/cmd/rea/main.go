@@ -1,0 +1,11 @@
+package main
+
+import (
+	"os"
+
+	"github.com/rea-conform/rea/driver"
+
+	"example.com/outside/relay"
+)
+
+func main() { os.Exit(driver.Rea(relay.Factory)) }
