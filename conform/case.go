@@ -20,7 +20,7 @@ func (s *suite) run(ctx context.Context, c scriptCase) report.Case {
 	start, t, ended := time.Now(), &outcome{verdict: report.Passed}, make(chan struct{})
 	go func() { // as with a testing.T, a failure ends the goroutine
 		defer close(ended)
-		testscript.RunT(t, s.world.Params(ctx, c.Script))
+		testscript.RunT(t, s.sandbox.Params(ctx, c.Script))
 	}()
 	<-ended
 	result := report.Case{Group: c.Provider.ID, Name: c.scriptName(), Verdict: t.verdict, Reason: t.reason, Seconds: time.Since(start).Seconds()}

@@ -109,9 +109,9 @@ func Test(t *testing.T, options Options) {
 // suite is a selection of cases, ready to run.
 type suite struct {
 	Options
-	folder string // temporary
-	world  *script.World
-	cases  []scriptCase
+	folder  string // temporary
+	sandbox *script.Sandbox
+	cases   []scriptCase
 }
 
 func open(ctx context.Context, options Options) (*suite, error) {
@@ -154,11 +154,11 @@ func (s *suite) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if s.world, err = script.NewWorld(s.folder, rea, s.Variables, s.Update); err != nil {
+	if s.sandbox, err = script.NewSandbox(s.folder, rea, s.Variables, s.Update); err != nil {
 		return err
 	}
 	for _, id := range s.Providers {
-		provider, err := s.world.Provider(ctx, id)
+		provider, err := s.sandbox.Provider(ctx, id)
 		if err != nil {
 			return err
 		}

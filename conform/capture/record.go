@@ -58,7 +58,7 @@ func Record(ctx context.Context, path string, p Program) (Recorded, error) {
 	cmd.Env = append(cmd.Environ(), "REA_EPHEMERAL=1") // what is recorded is the provider's answer, never a stored one
 	var output bytes.Buffer
 	replies := &tap{other: &output, hear: r.hear("response")}
-	shown := &patient{Writer: p.Stdout}
+	shown := &tolerantWriter{Writer: p.Stdout}
 	cmd.Stdout, cmd.Stderr = io.MultiWriter(replies, p.Stdout), p.Stderr
 	if isCommand { // reading its input for it would take that from whoever runs next
 		cmd.Stdin, cmd.Stdout = p.Stdin, io.MultiWriter(replies, shown)
@@ -85,13 +85,13 @@ func Record(ctx context.Context, path string, p Program) (Recorded, error) {
 	return recorded, cmp.Or(transcript.ExtendCapture(path, func(int) []canon.Value { return []canon.Value{canon.MustMarshal(command)} }), shown.err)
 }
 
-// patient takes all of a command's output even when its reader does not, so that all is recorded.
-type patient struct {
+// tolerantWriter takes all of a command's output even when its reader does not, so that all is recorded.
+type tolerantWriter struct {
 	io.Writer
 	err error
 }
 
-func (p *patient) Write(text []byte) (int, error) {
+func (p *tolerantWriter) Write(text []byte) (int, error) {
 	if p.err == nil {
 		_, p.err = p.Writer.Write(text)
 	}

@@ -77,7 +77,7 @@ func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, 
 type acceptance struct {
 	AcceptOptions
 	Accepted
-	held, fresh  book
+	held, fresh  answersByTarget
 	driftExample string
 }
 
@@ -101,7 +101,7 @@ func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err er
 	if !slices.ContainsFunc(last.States, func(state map[string]string) bool { return maps.Equal(state, digests) }) {
 		return last, checkAgain("%s has changed since the last check.", f.path())
 	}
-	a.fresh = book{}
+	a.fresh = answersByTarget{}
 	if last.Broken > 0 {
 		a.Left[report.Broken] = last.Broken
 	}
@@ -126,7 +126,7 @@ func (a *acceptance) take(checked checkedTarget) error {
 	if held == nil { // an earlier accept dropped all of it
 		return nil
 	} else if fresh == nil {
-		fresh = &sheet{}
+		fresh = &targetAnswers{}
 	}
 	home := held.sorted()[0].files[:1] // of new questions
 	var unchanged []checkedCase
@@ -162,7 +162,7 @@ func (a *acceptance) take(checked checkedTarget) error {
 }
 
 // replace puts now in place of the old answer, or drops the question if now is nil.
-func (a *acceptance) replace(held *sheet, c checkedCase, now *entry, files []string) {
+func (a *acceptance) replace(held *targetAnswers, c checkedCase, now *entry, files []string) {
 	if old := held.find(c.question()); old != nil {
 		files = old.files
 	}

@@ -61,11 +61,11 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	if err != nil {
 		return nil, err
 	}
-	sheets, labels := b.sorted(), b.labels()
-	comparisons := make([]*comparison, len(sheets))
+	targets, labels := b.sorted(), b.labels()
+	comparisons := make([]*comparison, len(targets))
 	var group errgroup.Group
 	group.SetLimit(max(1, options.Jobs))
-	for i, s := range sheets {
+	for i, s := range targets {
 		group.Go(func() error {
 			id := s.header.Target
 			c := checker{CheckOptions: options, old: s, label: labels[id], edits: editsOf(s)}
@@ -111,14 +111,14 @@ func Explain(err error) string {
 // checker checks one target.
 type checker struct {
 	CheckOptions
-	old   *sheet
+	old   *targetAnswers
 	label string
 	edits edits
 }
 
 func (c checker) run(ctx context.Context, binary string) (*comparison, error) {
 	oldList := c.old.inventory()
-	selected := newSheet(c.old.header)
+	selected := newTargetAnswers(c.old.header)
 	for _, e := range c.old.entries {
 		if c.takes(oldList.function(e)) {
 			selected.put(e)
@@ -138,7 +138,7 @@ func (c checker) run(ctx context.Context, binary string) (*comparison, error) {
 	}
 	say := c.Progress.about(c.label)
 	defer say("")
-	first, err := startInterview(provider, t, say)
+	first, err := newAsker(provider, t, say)
 	if err != nil {
 		return nil, err
 	}
@@ -150,19 +150,19 @@ func (c checker) run(ctx context.Context, binary string) (*comparison, error) {
 	if !slices.ContainsFunc(outcome.pairs, (*pair).differs) {
 		return outcome, nil
 	}
-	second, err := startInterview(provider, t, func(text string) { say("second session, " + text) })
+	second, err := newAsker(provider, t, func(text string) { say("second session, " + text) })
 	if err != nil {
 		return nil, err
 	}
 	return outcome, cmp.Or(c.confirm(ctx, outcome, first, second), second.close())
 }
 
-func (c checker) askAgain(ctx context.Context, v *interview, selected *sheet) error {
-	if err := v.begin(ctx); err != nil {
+func (c checker) askAgain(ctx context.Context, a *asker, selected *targetAnswers) error {
+	if err := a.begin(ctx); err != nil {
 		return err
 	}
-	oldList, newList := c.old.inventory(), v.answers.inventory()
-	if err := v.sweepFunctions(ctx, c.among(newList.without(oldList))); err != nil {
+	oldList, newList := c.old.inventory(), a.answers.inventory()
+	if err := a.sweepFunctions(ctx, c.among(newList.without(oldList))); err != nil {
 		return err
 	}
 	var asked []*entry
@@ -170,29 +170,29 @@ func (c checker) askAgain(ctx context.Context, v *interview, selected *sheet) er
 		switch {
 		case vanished(oldList.function(e), oldList, newList): // its address may now lie in another function, which would answer
 		case e.header.Derived != "":
-			v.skip(e.Question, errors.New("the recording was altered: "+e.header.Derived))
-		case e.Parameters.Get("cursor") != nil && e.profile.Digest != v.answers.header.Profile.Digest:
-			v.skip(e.Question, errors.New("the question holds a cursor of the old profile"))
+			a.skip(e.Question, errors.New("the recording was altered: "+e.header.Derived))
+		case e.Parameters.Get("cursor") != nil && e.profile.Digest != a.answers.header.Profile.Digest:
+			a.skip(e.Question, errors.New("the question holds a cursor of the old profile"))
 		default:
 			asked = append(asked, e)
 		}
 	}
-	return v.askAll(ctx, asked, c.edits)
+	return a.askAll(ctx, asked, c.edits)
 }
 
 func vanished(function result.Row, oldList, newList inventory) bool {
 	return oldList.has(function.Address) && newList.rows != nil && !newList.has(function.Address)
 }
 
-func (c checker) compare(v *interview) *comparison {
-	oldList, newList := c.old.inventory(), v.answers.inventory()
-	outcome := pairUp(c.label, c.old, v.answers)
+func (c checker) compare(a *asker) *comparison {
+	oldList, newList := c.old.inventory(), a.answers.inventory()
+	outcome := pairUp(c.label, c.old, a.answers)
 	outcome.appeared, outcome.vanished = c.among(outcome.appeared), c.among(outcome.vanished)
 	outcome.pairs = slices.DeleteFunc(outcome.pairs, func(p *pair) bool {
 		return !c.takes(p.function()) || p.before == nil && p.function() == result.Row{}
 	})
 	for _, p := range outcome.pairs {
-		if reason := v.skipped[p.question.Key()]; reason != "" {
+		if reason := a.skipped[p.question.Key()]; reason != "" {
 			p.Verdict, p.Reason = report.Skipped, reason
 		} else if p.after == nil && vanished(p.function(), oldList, newList) {
 			p.Verdict, p.Reason = report.Missing, "the function has vanished"
@@ -209,7 +209,7 @@ func (c checker) compare(v *interview) *comparison {
 func (p *pair) differs() bool { return p.Verdict.Fails() || p.Verdict == report.Added }
 
 // confirm asks what differs in a second session, and calls it unstable where the two disagree.
-func (c checker) confirm(ctx context.Context, outcome *comparison, first, second *interview) error {
+func (c checker) confirm(ctx context.Context, outcome *comparison, first, second *asker) error {
 	var asked []*entry
 	for _, p := range outcome.pairs {
 		if p.Verdict.Fails() && p.after != nil {

@@ -13,7 +13,7 @@ import (
 
 // Diff compares two baselines, transcripts, snapshot files or bundles.
 func Diff(ctx context.Context, oldPath, newPath string, r rules.Rules) (*report.Report, error) {
-	var sides [2]book
+	var sides [2]answersByTarget
 	group, ctx := errgroup.WithContext(ctx)
 	for i, path := range []string{oldPath, newPath} {
 		group.Go(func() error {
@@ -33,7 +33,7 @@ func Diff(ctx context.Context, oldPath, newPath string, r rules.Rules) (*report.
 	var comparisons []*comparison
 	for _, s := range either.sorted() {
 		id := s.header.Target
-		c := pairUp(labels[id], cmp.Or(sides[0][id], &sheet{}), cmp.Or(sides[1][id], &sheet{}))
+		c := pairUp(labels[id], cmp.Or(sides[0][id], &targetAnswers{}), cmp.Or(sides[1][id], &targetAnswers{}))
 		c.each(func(p *pair) {
 			p.judge(r)
 			if p.before != nil && p.after != nil { // the differences take their place in memory

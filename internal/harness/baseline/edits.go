@@ -11,7 +11,7 @@ import (
 // edits knows which mutation leads to each recorded state.
 type edits map[transcript.State]transcript.Question
 
-func editsOf(s *sheet) edits {
+func editsOf(s *targetAnswers) edits {
 	known := edits{}
 	for _, e := range s.entries {
 		if e.header.Traits.Mutates(e.Operation) {
@@ -36,7 +36,7 @@ func (known edits) chain(state transcript.State) (chain []transcript.Question, w
 
 // askAll asks each entry's question in the state that it was recorded in. Every chain
 // of edits after the first needs an analysis of its own.
-func (v *interview) askAll(ctx context.Context, asked []*entry, known edits) error {
+func (a *asker) askAll(ctx context.Context, asked []*entry, known edits) error {
 	reads := map[transcript.State][]*entry{}
 	var ends []transcript.State
 	for _, e := range asked {
@@ -47,7 +47,7 @@ func (v *interview) askAll(ctx context.Context, asked []*entry, known edits) err
 			reads[end] = append(reads[end], e)
 		}
 		if _, whole := known.chain(end); !whole {
-			v.skip(e.Question, errors.New("the recording lacks the edits that came before the question"))
+			a.skip(e.Question, errors.New("the recording lacks the edits that came before the question"))
 		} else if !slices.Contains(ends, end) {
 			ends = append(ends, end)
 		}
@@ -60,7 +60,7 @@ func (v *interview) askAll(ctx context.Context, asked []*entry, known edits) err
 			return nil
 		}
 		visited[state] = true
-		return v.askReads(ctx, reads[state])
+		return a.askReads(ctx, reads[state])
 	}
 	err := visit(transcript.Unedited)
 	for _, end := range ends {
@@ -68,26 +68,26 @@ func (v *interview) askAll(ctx context.Context, asked []*entry, known edits) err
 			continue
 		}
 		if edited {
-			if err := v.restart(); err != nil {
+			if err := a.restart(); err != nil {
 				return err
 			}
 		}
 		chain, _ := known.chain(end)
-		edited, err = true, v.follow(ctx, chain, visit)
+		edited, err = true, a.follow(ctx, chain, visit)
 	}
 	for _, e := range asked {
-		if v.answers.find(e.Question) == nil && v.skipped[e.Key()] == "" {
-			v.skip(e.Question, errors.New("the provider cannot make an edit that came before the question"))
+		if a.answers.find(e.Question) == nil && a.skipped[e.Key()] == "" {
+			a.skip(e.Question, errors.New("the provider cannot make an edit that came before the question"))
 		}
 	}
 	return err
 }
 
 // follow makes the edits one by one, and visits the state after each.
-func (v *interview) follow(ctx context.Context, chain []transcript.Question, visit func(transcript.State) error) error {
+func (a *asker) follow(ctx context.Context, chain []transcript.Question, visit func(transcript.State) error) error {
 	for _, mutation := range chain {
-		delete(v.answers.entries, mutation.Key()) // another chain may have made it, but not in this analysis
-		if e, err := v.ask(ctx, mutation); e == nil || err != nil {
+		delete(a.answers.entries, mutation.Key()) // another chain may have made it, but not in this analysis
+		if e, err := a.ask(ctx, mutation); e == nil || err != nil {
 			return err
 		}
 		if err := visit(mutation.Next()); err != nil {
@@ -97,13 +97,13 @@ func (v *interview) follow(ctx context.Context, chain []transcript.Question, vis
 	return nil
 }
 
-func (v *interview) restart() error {
-	fresh, err := v.provider.Bind(v.target)
+func (a *asker) restart() error {
+	fresh, err := a.provider.Bind(a.target)
 	if err != nil {
 		return err
 	}
-	v.say("importing again, for other edits")
-	edited := v.analysis
-	v.analysis = fresh
+	a.say("importing again, for other edits")
+	edited := a.analysis
+	a.analysis = fresh
 	return edited.Close()
 }

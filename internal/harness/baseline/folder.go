@@ -100,7 +100,7 @@ func (f folder) canAccept() bool {
 }
 
 // read returns every answer. A folder without transcripts may hold captures, bundles or snapshot files.
-func (f folder) read(ctx context.Context) (book, error) {
+func (f folder) read(ctx context.Context) (answersByTarget, error) {
 	paths, err := f.transcripts()
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (f folder) read(ctx context.Context) (book, error) {
 	if len(paths) == 0 {
 		paths = []string{f.dir}
 	}
-	b := book{}
+	b := answersByTarget{}
 	for _, path := range paths {
 		switch answers, err := b.read(ctx, path, nil); {
 		case err != nil:

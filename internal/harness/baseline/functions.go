@@ -16,7 +16,7 @@ type inventory struct {
 	names map[string]string // by entry address
 }
 
-func (s *sheet) inventory() inventory {
+func (s *targetAnswers) inventory() inventory {
 	var list inventory
 	if e := s.find(listFunctions); e == nil || e.exchange().Result.Decode(&list.rows) != nil {
 		return inventory{}

@@ -22,10 +22,10 @@ func (f folder) journalFolder(t target.Target, part Selection) string {
 // keepJournal takes over the answers that an interrupted sweep left in dir, and
 // writes each new one there as it comes. Each attempt has a file of its own, so
 // a torn last line costs one answer.
-func (v *interview) keepJournal(ctx context.Context, dir string, filter *regexp.Regexp) (stop func() error, err error) {
+func (a *asker) keepJournal(ctx context.Context, dir string, filter *regexp.Regexp) (stop func() error, err error) {
 	// Two installations can share a profile and still differ, so their answers are never mixed.
-	h := v.answers.header
-	prefix := canon.MustMarshal([]any{h, v.provider.Describe().Checks, version.String(), fmt.Sprint(filter)}).Digest()[:16] + "-"
+	h := a.answers.header
+	prefix := canon.MustMarshal([]any{h, a.provider.Describe().Checks, version.String(), fmt.Sprint(filter)}).Digest()[:16] + "-"
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (v *interview) keepJournal(ctx context.Context, dir string, filter *regexp.
 		}
 		for found, err := range transcript.Entries([]string{filepath.Join(dir, attempt.Name())}, nil) {
 			if err == nil && found.Exchange != nil && ctx.Err() == nil {
-				v.answers.put(newEntry(h, found.Exchange))
+				a.answers.put(newEntry(h, found.Exchange))
 			}
 		}
 	}
@@ -49,7 +49,7 @@ func (v *interview) keepJournal(ctx context.Context, dir string, filter *regexp.
 	}
 	writer := transcript.NewWriter(file)
 	writer.Header(h)
-	v.heard = func(e *transcript.Exchange) error {
+	a.onAnswer = func(e *transcript.Exchange) error {
 		writer.Exchange(e)
 		return flush(writer)
 	}

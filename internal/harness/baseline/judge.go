@@ -35,7 +35,7 @@ type comparison struct {
 }
 
 // pairUp matches questions by state, operation and parameters, and judges none yet.
-func pairUp(label string, before, after *sheet) *comparison {
+func pairUp(label string, before, after *targetAnswers) *comparison {
 	oldList, newList := before.inventory(), after.inventory()
 	c := &comparison{label: label, appeared: newList.without(oldList), vanished: oldList.without(newList)}
 	either := cmp.Or(before.header, after.header)

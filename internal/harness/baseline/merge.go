@@ -47,18 +47,18 @@ func wouldReplace(format string, args ...any) error {
 }
 
 // merge adds a sweep to what the baseline holds about its target, and returns its file.
-func (f folder) merge(ctx context.Context, swept *sheet, options RecordOptions) (string, error) {
+func (f folder) merge(ctx context.Context, swept *targetAnswers, options RecordOptions) (string, error) {
 	files, err := f.holding(swept.header.Target, "")
 	if err != nil {
 		return "", err
 	}
-	b := book{}
+	b := answersByTarget{}
 	for _, file := range files {
 		if _, err := b.read(ctx, file, nil); err != nil {
 			return "", err
 		}
 	}
-	held := b.sheet(swept.header)
+	held := b.about(swept.header)
 	list := held.inventory()
 	for _, old := range held.sorted() {
 		switch fresh := swept.find(old.Question); {
@@ -98,7 +98,7 @@ func (f folder) merge(ctx context.Context, swept *sheet, options RecordOptions) 
 }
 
 // fileFor names a sweep's transcript: the one of that name among existing, or a new one that suits its size.
-func (f folder) fileFor(swept *sheet, part Selection, existing []string) string {
+func (f folder) fileFor(swept *targetAnswers, part Selection, existing []string) string {
 	name := strings.Map(func(r rune) rune {
 		if r < 0x80 && (r == '.' || r == '-' || 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9') {
 			return r

@@ -88,55 +88,55 @@ func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded,
 }
 
 func (f folder) record(ctx context.Context, t target.Target, options RecordOptions) (r Recorded, err error) {
-	v, err := startInterview(options.Provider, t, nil)
+	a, err := newAsker(options.Provider, t, nil)
 	if err != nil {
 		return r, err
 	}
-	r.Binary, r.Profile = v.answers.label(), v.answers.header.Profile.Digest
-	v.say = options.Progress.about(r.Binary)
-	defer v.say("")
-	functions, err := f.sweep(ctx, v, options, &r)
-	if err = cmp.Or(err, v.close()); err != nil || len(functions) == 0 && !options.takes(result.Row{}) {
+	r.Binary, r.Profile = a.answers.label(), a.answers.header.Profile.Digest
+	a.say = options.Progress.about(r.Binary)
+	defer a.say("")
+	functions, err := f.sweep(ctx, a, options, &r)
+	if err = cmp.Or(err, a.close()); err != nil || len(functions) == 0 && !options.takes(result.Row{}) {
 		return r, err
 	}
-	r.Functions, r.Answers = len(functions), len(v.answers.entries)
-	for _, e := range v.answers.entries {
+	r.Functions, r.Answers = len(functions), len(a.answers.entries)
+	for _, e := range a.answers.entries {
 		if e.refused && e.exchange().Err.Code != fault.InvalidRequest {
 			r.Failures++
 		}
 	}
-	v.say("saving")
+	a.say("saving")
 	err = f.locked(func() (err error) {
-		r.File, err = f.merge(ctx, v.answers, options)
+		r.File, err = f.merge(ctx, a.answers, options)
 		return err
 	})
 	return r, err
 }
 
-func (f folder) sweep(ctx context.Context, v *interview, options RecordOptions, r *Recorded) (functions []result.Row, err error) {
-	h := v.answers.header
+func (f folder) sweep(ctx context.Context, a *asker, options RecordOptions, r *Recorded) (functions []result.Row, err error) {
+	h := a.answers.header
 	if !options.Overwrite { // before the analysis, which may be long
 		if _, err := f.holding(h.Target, h.Profile.Digest); err != nil {
 			return nil, err
 		}
 	}
-	stop, err := v.keepJournal(ctx, f.journalFolder(v.target, options.Selection), options.Function)
+	stop, err := a.keepJournal(ctx, f.journalFolder(a.target, options.Selection), options.Function)
 	if err != nil {
 		return nil, fault.File("keep the sweep's journal in", f.work(), err)
 	}
 	defer func() { err = cmp.Or(err, stop()) }()
-	r.Resumed = len(v.answers.entries)
-	if err := v.begin(ctx); err != nil {
+	r.Resumed = len(a.answers.entries)
+	if err := a.begin(ctx); err != nil {
 		return nil, err
 	}
-	if reason := v.skipped[listFunctions.Key()]; reason != "" {
+	if reason := a.skipped[listFunctions.Key()]; reason != "" {
 		return nil, fmt.Errorf("the functions cannot be listed: %s", reason)
 	}
 	if options.takes(result.Row{}) {
-		if err := v.sweepBinary(ctx); err != nil {
+		if err := a.sweepBinary(ctx); err != nil {
 			return nil, err
 		}
 	}
-	functions = options.among(v.answers.inventory().rows)
-	return functions, v.sweepFunctions(ctx, functions)
+	functions = options.among(a.answers.inventory().rows)
+	return functions, a.sweepFunctions(ctx, functions)
 }

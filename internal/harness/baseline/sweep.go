@@ -26,18 +26,18 @@ func sweepQuestions(about ops.Subject, address string) (questions []transcript.Q
 	return questions
 }
 
-func (v *interview) sweepBinary(ctx context.Context) error {
-	return each(ctx, v, "inventory", sweepQuestions(ops.Binary, ""), func(ctx context.Context, question transcript.Question) error {
-		_, err := v.ask(ctx, question)
+func (a *asker) sweepBinary(ctx context.Context) error {
+	return each(ctx, a, "inventory", sweepQuestions(ops.Binary, ""), func(ctx context.Context, question transcript.Question) error {
+		_, err := a.ask(ctx, question)
 		return err
 	})
 }
 
-func (v *interview) sweepFunctions(ctx context.Context, functions []result.Row) error {
-	return each(ctx, v, "function", functions, func(ctx context.Context, function result.Row) error {
+func (a *asker) sweepFunctions(ctx context.Context, functions []result.Row) error {
+	return each(ctx, a, "function", functions, func(ctx context.Context, function result.Row) error {
 		site := ""
 		for _, question := range sweepQuestions(ops.EachFunction, function.Address) {
-			e, err := v.ask(ctx, question)
+			e, err := a.ask(ctx, question)
 			if err != nil {
 				return err
 			}
@@ -49,7 +49,7 @@ func (v *interview) sweepFunctions(ctx context.Context, functions []result.Row) 
 			return nil
 		}
 		for _, question := range sweepQuestions(ops.EachFirstCall, site) {
-			if _, err := v.ask(ctx, question); err != nil {
+			if _, err := a.ask(ctx, question); err != nil {
 				return err
 			}
 		}

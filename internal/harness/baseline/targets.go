@@ -18,7 +18,7 @@ import (
 
 // findBinaries returns the path of each target that is in one of the places, by
 // its SHA-256. Files with the recorded name are hashed first, and mostly alone.
-func findBinaries(ctx context.Context, b book, places []string) (map[string]string, error) {
+func findBinaries(ctx context.Context, b answersByTarget, places []string) (map[string]string, error) {
 	found, wanted, names := map[string]string{}, map[string]bool{}, map[string]bool{}
 	for id, s := range b {
 		wanted[id.SHA256], names[filepath.Base(s.header.Binary)] = true, true

@@ -35,10 +35,10 @@ func (s *state) number(text string) int {
 }
 
 func (s *state) command(args ...string) *exec.Cmd {
-	cmd := s.world.engine.Command(s.ctx, args...)
+	cmd := s.sandbox.engine.Command(s.ctx, args...)
 	if prelude := s.limits.umask + s.limits.fileSize; prelude != "" {
 		// Both are properties of a whole process, and scripts share this one.
-		cmd = exec.CommandContext(s.ctx, "sh", append([]string{"-c", prelude + `exec "$0" "$@"`, s.world.link}, args...)...)
+		cmd = exec.CommandContext(s.ctx, "sh", append([]string{"-c", prelude + `exec "$0" "$@"`, s.sandbox.link}, args...)...)
 	}
 	cmd.Dir, cmd.Env = s.MkAbs("."), s.environ()
 	cmd.WaitDelay = grace // a stray child may hold the pipes

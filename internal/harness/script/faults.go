@@ -46,7 +46,7 @@ func (s *state) fault(args []string) {
 func (s *state) openGate() *gate {
 	if s.gate == nil {
 		// A socket's path must be short, and $WORK is not.
-		listener, err := net.Listen("unix", filepath.Join(s.world.folder, fmt.Sprint(s.world.sockets.Add(1))))
+		listener, err := net.Listen("unix", filepath.Join(s.sandbox.folder, fmt.Sprint(s.sandbox.sockets.Add(1))))
 		s.Check(err)
 		s.gate = &gate{Listener: listener}
 		s.closeWithScript(listener)

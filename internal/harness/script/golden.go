@@ -29,7 +29,7 @@ func (s *state) golden(args []string) {
 	want, err := userfile.ReadText(files.GoldenFileName(nil, name))
 	switch {
 	case err == nil && strings.ReplaceAll(string(want), "\r\n", "\n") == got:
-	case s.world.update:
+	case s.sandbox.update:
 		s.Check(files.Update(nil, name, []byte(got)))
 	case errors.Is(err, fs.ErrNotExist):
 		s.Fatalf("there is no golden file %s; --update writes it", name)

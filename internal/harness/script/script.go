@@ -88,10 +88,10 @@ func Usages() []string {
 // state is what the commands of one script share.
 type state struct {
 	*testscript.TestScript
-	ctx    context.Context
-	world  *World
-	script Script
-	skip   func(...any)
+	ctx     context.Context
+	sandbox *Sandbox
+	script  Script
+	skip    func(...any)
 
 	negated   bool     // the current command follows a "!"
 	variables []string // names of all that the script may set in the environment
@@ -114,8 +114,8 @@ type Script struct {
 var setsVariable = regexp.MustCompile(`\b([A-Z][A-Z0-9_]*)=`)
 
 // Params returns what testscript needs to run a script. Its processes end with ctx.
-func (w *World) Params(ctx context.Context, script Script) testscript.Params {
-	s := &state{ctx: ctx, world: w, script: script}
+func (w *Sandbox) Params(ctx context.Context, script Script) testscript.Params {
+	s := &state{ctx: ctx, sandbox: w, script: script}
 	params := testscript.Params{
 		Files:              []string{script.Path},
 		Setup:              s.setup,
@@ -138,7 +138,7 @@ func (w *World) Params(ctx context.Context, script Script) testscript.Params {
 
 func (s *state) setup(env *testscript.Env) error {
 	s.skip = env.T().Skip
-	env.Vars = append(env.Vars, s.world.environ...)
+	env.Vars = append(env.Vars, s.sandbox.environ...)
 	env.Setenv("PROVIDER", s.script.Provider.ID)
 	env.Setenv("REA_ANALYSIS_PROVIDER", s.script.Provider.ID)
 	env.Setenv(replay.LogVariable, filepath.Join(env.WorkDir, "provider.log"))

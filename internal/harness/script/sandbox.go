@@ -19,8 +19,8 @@ import (
 	"github.com/rea-conform/rea/provider/replay"
 )
 
-// World is what all scripts of a run share: the rea under test, and the fixtures.
-type World struct {
+// Sandbox is what all scripts of a run share: the rea under test, and the fixtures.
+type Sandbox struct {
 	engine  engine.Engine
 	link    string // the engine under the name rea, for programs that cannot choose its name
 	environ []string
@@ -32,11 +32,11 @@ type World struct {
 // usualPlaces are the variables by which an engine is looked for when no setting names it.
 var usualPlaces = []string{"HOME", "USERPROFILE", "LOCALAPPDATA", "PROGRAMFILES", "SYSTEMROOT"}
 
-// NewWorld fills an empty folder, which the caller removes. With update, golden files are rewritten.
+// NewSandbox fills an empty folder, which the caller removes. With update, golden files are rewritten.
 // Of the user's variables, scripts get only the given ones and those that lead to a shipped provider's engine.
-func NewWorld(folder string, rea engine.Engine, variables []string, update bool) (*World, error) {
+func NewSandbox(folder string, rea engine.Engine, variables []string, update bool) (*Sandbox, error) {
 	bin, binaries := filepath.Join(folder, "bin"), filepath.Join(folder, "fixtures")
-	w := &World{engine: rea, link: filepath.Join(bin, "rea"), update: update, folder: folder}
+	w := &Sandbox{engine: rea, link: filepath.Join(bin, "rea"), update: update, folder: folder}
 	if runtime.GOOS == "windows" {
 		w.link += ".exe"
 	}
@@ -73,7 +73,7 @@ type Provider struct {
 }
 
 // Provider asks rea about a provider, and fails if no script could run on it.
-func (w *World) Provider(ctx context.Context, id string) (Provider, error) {
+func (w *Sandbox) Provider(ctx context.Context, id string) (Provider, error) {
 	if _, err := w.ask(ctx, "doctor", "--provider", id); err != nil {
 		return Provider{}, fmt.Errorf("the provider %s is not ready: %w", id, err)
 	}
@@ -99,7 +99,7 @@ func (w *World) Provider(ctx context.Context, id string) (Provider, error) {
 	return p, nil
 }
 
-func (w *World) ask(ctx context.Context, args ...string) (canon.Value, error) {
+func (w *Sandbox) ask(ctx context.Context, args ...string) (canon.Value, error) {
 	cmd := w.engine.Command(ctx, append(args, "--format", "json")...)
 	cmd.Env = w.environ
 	output, runErr := cmd.Output()

@@ -27,37 +27,37 @@ func (p Progress) about(binary string) func(string) {
 	}
 }
 
-// interview puts questions to a fresh analysis of one target. It goes past the
+// asker puts questions to a fresh analysis of one target. It goes past the
 // session, whose cache must not answer and whose ledger would keep every record.
-type interview struct {
+type asker struct {
 	provider session.Provider
 	target   target.Target
 	analysis session.Analysis
 	say      func(text string)
-	// heard, if set, is told each new answer. Calls do not overlap.
-	heard func(*transcript.Exchange) error
+	// onAnswer, if set, is told each new answer. Calls do not overlap.
+	onAnswer func(*transcript.Exchange) error
 
 	mu      sync.Mutex
-	answers *sheet
+	answers *targetAnswers
 	skipped map[string]string // why, by Question.Key
 }
 
-func startInterview(provider session.Provider, t target.Target, say func(string)) (*interview, error) {
+func newAsker(provider session.Provider, t target.Target, say func(string)) (*asker, error) {
 	analysis, err := provider.Bind(t)
 	if err != nil {
 		return nil, err
 	}
-	answers := newSheet(replay.HeaderOf(t, analysis))
-	return &interview{provider: provider, target: t, analysis: analysis, say: say, answers: answers, skipped: map[string]string{}}, nil
+	answers := newTargetAnswers(replay.HeaderOf(t, analysis))
+	return &asker{provider: provider, target: t, analysis: analysis, say: say, answers: answers, skipped: map[string]string{}}, nil
 }
 
-func (v *interview) close() error { return v.analysis.Close() }
+func (a *asker) close() error { return a.analysis.Close() }
 
 // begin asks for the functions. A refusal here means that the import failed, and is no answer.
-func (v *interview) begin(ctx context.Context) error {
-	v.say("importing")
-	ctx = session.WithProgress(ctx, func(phase, text string) { v.say(phase + ": " + text) })
-	e, err := v.ask(ctx, listFunctions)
+func (a *asker) begin(ctx context.Context) error {
+	a.say("importing")
+	ctx = session.WithProgress(ctx, func(phase, text string) { a.say(phase + ": " + text) })
+	e, err := a.ask(ctx, listFunctions)
 	if e != nil && e.refused {
 		return e.exchange().Err
 	}
@@ -66,76 +66,76 @@ func (v *interview) begin(ctx context.Context) error {
 
 // ask returns the answer to a question, or nil if the question does not apply.
 // An error means that the provider cannot go on, or gave a damaged answer.
-func (v *interview) ask(ctx context.Context, q transcript.Question) (*entry, error) {
-	v.mu.Lock()
-	held := v.answers.find(q)
-	v.mu.Unlock()
+func (a *asker) ask(ctx context.Context, q transcript.Question) (*entry, error) {
+	a.mu.Lock()
+	held := a.answers.find(q)
+	a.mu.Unlock()
 	if held != nil {
 		return held, nil
 	}
-	e, err := v.call(ctx, q)
+	e, err := a.call(ctx, q)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case fault.Is(err, fault.CapabilityUnavailable):
-		v.skip(q, err)
+		a.skip(q, err)
 		return nil, nil
 	case err != nil && !evidence.Repeatable(err):
 		return nil, err
 	case err != nil:
-		e = &transcript.Exchange{Question: q, Err: v.target.Portable(err)}
+		e = &transcript.Exchange{Question: q, Err: a.target.Portable(err)}
 	case e.Damaged():
 		return nil, fmt.Errorf("%s: %w", q, e.Damage())
 	}
-	held = newEntry(v.answers.header, e)
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.answers.put(held)
-	if v.heard != nil {
-		return held, v.heard(e)
+	held = newEntry(a.answers.header, e)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.answers.put(held)
+	if a.onAnswer != nil {
+		return held, a.onAnswer(e)
 	}
 	return held, nil
 }
 
-func (v *interview) skip(q transcript.Question, why error) {
+func (a *asker) skip(q transcript.Question, why error) {
 	reason := why.Error()
 	if transcript.IsMiss(fault.From(why)) { // without the particulars, so that these make one finding
 		reason = "the provider's recording lacks the question"
 	}
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.skipped[q.Key()] = reason
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.skipped[q.Key()] = reason
 }
 
-func (v *interview) call(ctx context.Context, q transcript.Question) (*transcript.Exchange, error) {
-	terms := v.analysis.Terms()
+func (a *asker) call(ctx context.Context, q transcript.Question) (*transcript.Exchange, error) {
+	terms := a.analysis.Terms()
 	if reason := terms.Traits.Refusal(q.Operation); reason != "" {
 		return nil, fault.Unsupported(terms.Profile.Provider.ID, q.Operation, reason)
 	}
 	op, _ := ops.Find(q.Operation)
 	if !op.Composed() {
-		answer, err := v.callPrimitive(ctx, q.Operation, q.Parameters)
+		answer, err := a.callPrimitive(ctx, q.Operation, q.Parameters)
 		return &transcript.Exchange{Question: q, Answer: answer}, err
 	}
-	composed, err := session.Compose(ctx, v.analysis, op, q.Parameters)
+	composed, err := session.Compose(ctx, a.analysis, op, q.Parameters)
 	return &transcript.Exchange{Question: q, Answer: composed.Answer, Workflow: &composed.Profile}, err
 }
 
-func (v *interview) callPrimitive(ctx context.Context, operation string, parameters canon.Value) (session.Answer, error) {
+func (a *asker) callPrimitive(ctx context.Context, operation string, parameters canon.Value) (session.Answer, error) {
 	op, known := ops.Find(operation)
 	if !known {
-		return session.Answer{}, fault.Unsupported(v.answers.header.Profile.Provider.ID, operation, "this release does not know the operation.")
+		return session.Answer{}, fault.Unsupported(a.answers.header.Profile.Provider.ID, operation, "this release does not know the operation.")
 	}
 	parameters, err := op.Normalize(parameters)
 	if err != nil {
 		return session.Answer{}, err
 	}
-	return v.analysis.Call(ctx, session.Request{Operation: operation, Parameters: parameters})
+	return a.analysis.Call(ctx, session.Request{Operation: operation, Parameters: parameters})
 }
 
 // askReads asks the questions about one function in a row, as a sweep does, so
 // that the provider can reuse its decompilation.
-func (v *interview) askReads(ctx context.Context, asked []*entry) error {
+func (a *asker) askReads(ctx context.Context, asked []*entry) error {
 	var subjects [][]*entry
 	position := map[string]int{}
 	for _, e := range asked {
@@ -144,18 +144,18 @@ func (v *interview) askReads(ctx context.Context, asked []*entry) error {
 		}
 		subjects[position[e.about]] = append(subjects[position[e.about]], e)
 	}
-	return each(ctx, v, "function or address", subjects, func(ctx context.Context, subject []*entry) (err error) {
+	return each(ctx, a, "function or address", subjects, func(ctx context.Context, subject []*entry) (err error) {
 		for i := 0; i < len(subject) && err == nil; i++ {
-			_, err = v.ask(ctx, subject[i].Question)
+			_, err = a.ask(ctx, subject[i].Question)
 		}
 		return err
 	})
 }
 
 // each runs step for every item, several at a time, and counts them off as noun.
-func each[T any](ctx context.Context, v *interview, noun string, items []T, step func(context.Context, T) error) error {
+func each[T any](ctx context.Context, a *asker, noun string, items []T, step func(context.Context, T) error) error {
 	return parallel.Calls(ctx, len(items), func(ctx context.Context, i int) error {
-		v.say(fmt.Sprintf("%s %d of %d", noun, i+1, len(items)))
+		a.say(fmt.Sprintf("%s %d of %d", noun, i+1, len(items)))
 		return step(ctx, items[i])
 	})
 }
