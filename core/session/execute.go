@@ -35,13 +35,14 @@ func (s *Session) Cached(ctx context.Context, request Request) (*evidence.Record
 	return s.execute(ctx, request, false)
 }
 
-func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (*evidence.Record, error) {
+func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (record *evidence.Record, _ error) {
 	c, err := prepare(request)
 	if err != nil || c.op.Mutates && !mayAsk {
 		return nil, err
 	}
 	turn := s.line.join(ctx, c.op.Mutates)
 	defer turn.leave()
+	defer func() { s.offerPeek(ctx, c, turn, record) }()
 	if err := await(ctx, turn.mayDecide); err != nil {
 		return nil, err
 	}

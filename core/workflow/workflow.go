@@ -18,7 +18,8 @@ import (
 // Provider is the maker of every composed answer.
 var Provider = profile.Provider{ID: "rea-workflow", Name: "REA composed investigation workflow", Version: "1"}
 
-const derivedNote = "rea composed this answer from the provider's answers to other operations."
+// DerivedNote is the first limitation of every composed answer.
+const DerivedNote = "rea composed this answer from the provider's answers to other operations."
 
 // Upstream is the provider whose answers are composed.
 type Upstream struct {
@@ -60,7 +61,7 @@ func Run(ctx context.Context, op ops.Operation, parameters canon.Value, upstream
 	if err != nil {
 		return Outcome{}, err
 	}
-	limitations := []string{derivedNote}
+	limitations := []string{DerivedNote}
 	for n := range r.notes {
 		if p := upstream.Profile.Provider; !evidence.IsDamage(n.text) {
 			n.text = fmt.Sprintf("%s (%s %s) %s: %s", p.Name, p.ID, p.Version, n.operation, n.text)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/session"
 )
 
 // complete offers function names, if a cache holds their list. It never starts an analysis.
@@ -14,8 +15,11 @@ func (q *question) complete(cmd *cobra.Command, args []string, prefix string) (n
 		return nil, cobra.ShellCompDirectiveDefault
 	}
 	_ = q.inquire(cmd.Context(), args[0], func(string) {}, func(in *inquiry) error { // without a list there is nothing to offer
-		in.fromFile = true
-		for _, row := range in.lookup(cmd.Context())(ops.ListProcedures, nil).Elements() {
+		listed, err := in.Cached(cmd.Context(), session.Request{Operation: ops.ListProcedures})
+		if listed == nil {
+			return err
+		}
+		for _, row := range listed.Result.Elements() {
 			if name := row.Get("value").Text(); strings.HasPrefix(name, prefix) && isShellWord(name) {
 				names = append(names, name)
 			}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
@@ -40,10 +39,8 @@ func (f *inquiryFlags) addToBundle(records ...*evidence.Record) error {
 // inquiry is a session with its target open.
 type inquiry struct {
 	*session.Session
-	file *snapshot.Shared // nil without --snapshot
-	// fromFile means that the snapshot file held the answer, so no provider may start.
-	fromFile bool
-	notice   func(string)
+	file   *snapshot.Shared // nil without --snapshot
+	notice func(string)
 }
 
 // inquire opens a binary, having checked the snapshot file if there is one, and closes it after use.
@@ -86,7 +83,7 @@ func (q *inquiry) save(ctx context.Context, record *evidence.Record) error {
 		return nil
 	}
 	if held := q.file.Snapshot; held != nil && record.Replayed {
-		if q.fromFile = slices.ContainsFunc(held.Entries(), func(e snapshot.Entry) bool { return e.Record.ID == record.ID }); q.fromFile {
+		if slices.ContainsFunc(held.Entries(), func(e snapshot.Entry) bool { return e.Record.ID == record.ID }) {
 			return nil
 		}
 	}
@@ -109,18 +106,4 @@ func (q *inquiry) addToFile(ctx context.Context) (snapshot.Receipt, error) {
 			Remedy("Use another snapshot file for further questions.").With(receipt)
 	}
 	return receipt, err
-}
-
-// lookup answers a page's further questions. They are niceties: a failure only leaves a name out.
-func (q *inquiry) lookup(ctx context.Context) func(string, canon.Value) canon.Value {
-	return func(operation string, parameters canon.Value) canon.Value {
-		ask := q.Execute
-		if q.fromFile {
-			ask = q.Cached
-		}
-		if record, _ := ask(ctx, session.Request{Operation: operation, Parameters: parameters}); record != nil {
-			return record.Result
-		}
-		return nil
-	}
 }

@@ -136,14 +136,14 @@ func (q *question) run(cmd *cobra.Command, args []string) error {
 	ctx, stopProgress := q.showProgress(cmd.Context())
 	defer stopProgress()
 	return q.inquire(ctx, args[0], q.notice, func(in *inquiry) error {
-		record, err := q.ask(ctx, in, request)
+		page, err := shape.Answer(ctx, q.dot || q.forReading(), func(ctx context.Context) (*evidence.Record, error) { return q.ask(ctx, in, request) })
 		if err != nil {
 			return err
 		}
 		// Save first, since printing can block. A failed save still prints the answer.
-		unsaved := firstOf(q.notice, in.save(ctx, record), q.addToBundle(record))
+		unsaved := firstOf(q.notice, in.save(ctx, page.Record), q.addToBundle(page.Record))
 		stopProgress()
-		return firstOf(q.notice, q.print(record, shape, in.lookup(ctx)), unsaved)
+		return firstOf(q.notice, q.print(page), unsaved)
 	})
 }
 
@@ -162,11 +162,11 @@ func (q *question) ask(ctx context.Context, in *inquiry, request session.Request
 	return in.Execute(ctx, request)
 }
 
-func (q *question) print(record *evidence.Record, shape view.Shape, lookup render.Lookup) error {
+func (q *question) print(page *view.Page) error {
 	if q.dot {
 		q.printed = true
 		out := bufio.NewWriter(q.stdout)
-		return q.outputError(cmp.Or(render.DOT(out, record, lookup), out.Flush()))
+		return q.outputError(cmp.Or(render.DOT(out, page), out.Flush()))
 	}
-	return q.largeResult(func() canon.Value { return shape.Apply(record) }, func(p *render.Page) { p.Answer(record, shape, lookup) })
+	return q.largeResult(page.JSON, func(p *render.Page) { p.Answer(page) })
 }

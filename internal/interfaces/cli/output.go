@@ -75,6 +75,9 @@ func (o *output) chosenFormat() string {
 	return "json"
 }
 
+// forReading reports whether a result will be printed in its text form.
+func (o *output) forReading() bool { return o.chosenFormat() == "text" && o.keep == nil }
+
 // result prints a command's result: by its text form on a page, else as data.
 func (o *output) result(data any, text func(*render.Page)) error {
 	return o.largeResult(func() canon.Value { return canon.MustMarshal(data) }, text)
@@ -82,7 +85,7 @@ func (o *output) result(data any, text func(*render.Page)) error {
 
 // largeResult is result for data that is canonical already, and is not worth joining for a page.
 func (o *output) largeResult(data func() canon.Value, text func(*render.Page)) error {
-	if o.chosenFormat() == "text" && o.keep == nil {
+	if o.forReading() {
 		o.printed = true
 		return o.writePage(o.stdout, text)
 	}

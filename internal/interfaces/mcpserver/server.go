@@ -3,17 +3,13 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
-	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/plumbing/version"
 )
 
@@ -37,11 +33,12 @@ type Options struct {
 type server struct {
 	Options
 	session *session.Session
+	long    longReplies
 }
 
 // Serve answers one client until its input ends or ctx is done, then closes the session.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{options, session.New(options.Session)}
+	s := &server{Options: options, session: session.New(options.Session)}
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "rea", Version: version.String()}, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
@@ -61,48 +58,6 @@ func (s *server) handler(t tool, transport *transport) mcp.ToolHandler {
 		ctx, stop := reportProgress(session.WithQueued(ctx, call.admit), request)
 		defer stop()
 		reply, err := t.call(ctx, request)
-		value, text := encode(reply)
-		if err == nil {
-			err = s.checkBudget(reply, len(value)+len(text))
-		}
-		result := &mcp.CallToolResult{Meta: untrusted(), IsError: err != nil}
-		if err != nil {
-			envelope := fault.From(err)
-			s.Log.Warn("call failed", "tool", t.Name, "code", envelope.Code)
-			_, text = encode(canon.Join(canon.Object{"error": canon.MustMarshal(envelope)}))
-		} else {
-			result.StructuredContent = transport.standIn(call, value)
-		}
-		result.Content = []mcp.Content{&mcp.TextContent{Text: transport.standIn(call, text)}}
-		return result, nil
+		return s.result(t.Name, reply, err), nil
 	}
-}
-
-// encode returns the two copies of a reply that a result holds: its JSON, and that JSON as a string.
-func encode(reply canon.Value) (value, text []byte) {
-	value = display.EscapeJSON(reply)
-	return value, canon.Quote(string(value))
-}
-
-func untrusted() mcp.Meta {
-	return mcp.Meta{"provenance": json.RawMessage(`{"untrusted_content":true,"source":"analysis_target"}`)}
-}
-
-// checkBudget refuses a reply that is too large to send. Nothing is ever cut short.
-func (s *server) checkBudget(reply canon.Value, size int) error {
-	const framing = 1024
-	if size <= s.MaxResponseBytes-framing {
-		return nil
-	}
-	type limits struct {
-		Budget    int    `json:"max_response_bytes"`
-		Needed    int    `json:"response_bytes"`
-		Reference string `json:"evidence_reference,omitzero"`
-	}
-	return fault.New(fault.ResourceConstraint, "The reply needs %d bytes, and the response budget is %d. The session keeps its Evidence.", size, s.MaxResponseBytes).
-		Remedy(`Ask for view "brief" or a page, save it with export_evidence_bundle, or raise REA_MCP_MAX_RESPONSE_BYTES.`).
-		With(struct {
-			Resource string `json:"resource"`
-			Limits   limits `json:"reported_limits"`
-		}{"transport", limits{s.MaxResponseBytes, size, reply.Get("evidence_id").Text()}})
 }

@@ -22,7 +22,7 @@ type tool struct {
 }
 
 func (s *server) tools() []tool {
-	tools := append(s.sessionTools(), s.evidenceTool(compareFunctions, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
+	tools := append(s.sessionTools(), s.partTool(), s.evidenceTool(compareFunctions, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
 		arguments, err := compareFunctions.Normalize(arguments)
 		if err != nil {
 			return nil, err
@@ -61,14 +61,14 @@ func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, can
 		if err != nil {
 			return nil, err
 		}
-		record, err := answer(ctx, arguments)
-		if err != nil {
-			return nil, err
-		}
 		if s.Compact {
 			shape = shape.Compact()
 		}
-		return shape.Apply(record), nil
+		page, err := shape.Answer(ctx, false, func(ctx context.Context) (*evidence.Record, error) { return answer(ctx, arguments) })
+		if err != nil {
+			return nil, err
+		}
+		return page.JSON(), nil
 	}}
 }
 

@@ -31,15 +31,14 @@ type transport struct {
 }
 
 type pendingCall struct {
-	admitted     chan struct{}
-	admit        func()
-	batched      bool // the replies to a batch go out together, so none can be left out
-	cancelled    bool
-	placeholders []string // in its reply
+	admitted  chan struct{}
+	admit     func()
+	batched   bool // the replies to a batch go out together, so none can be left out
+	cancelled bool
 }
 
 func newTransport(stop context.Context, in io.Reader, out io.Writer) *transport {
-	output := newOutput(out)
+	output := &output{w: out}
 	input := newLineFilter(in, output)
 	return &transport{
 		stop: stop, input: input, output: output, replied: make(chan struct{}, 1), pending: map[jsonrpc.ID]*pendingCall{},
@@ -57,15 +56,6 @@ func (t *transport) current() *pendingCall {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.entering
-}
-
-// standIn returns a placeholder for JSON in a call's reply.
-func (t *transport) standIn(call *pendingCall, value []byte) string {
-	placeholder := t.output.placeholder(value)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	call.placeholders = append(call.placeholders, placeholder)
-	return placeholder
 }
 
 func (t *transport) Read(context.Context) (jsonrpc.Message, error) {
@@ -158,10 +148,6 @@ func (t *transport) settle(id jsonrpc.ID) (cancelled bool) {
 		return false
 	}
 	delete(t.pending, id)
-	if call.admit(); call.cancelled {
-		for _, placeholder := range call.placeholders {
-			t.output.take(placeholder)
-		}
-	}
+	call.admit()
 	return call.cancelled
 }

@@ -10,15 +10,11 @@ import (
 	"github.com/rea-conform/rea/internal/interfaces/view"
 )
 
-// Lookup puts a further question, so that a page can name the addresses in an
-// answer. It returns nil if there is no answer to be had.
-type Lookup func(operation string, parameters canon.Value) canon.Value
-
 // answer is a record on its way onto a page.
 type answer struct {
 	*Page
 	record *evidence.Record
-	lookup Lookup
+	named  view.Names
 }
 
 // form writes a result, and reports false if it does not have the expected shape.
@@ -69,9 +65,9 @@ func formOf(operation string) form {
 		ops.InspectInstruction:         as(answer.instruction),
 		ops.ResolveCallTargets:         as(answer.callTargets),
 		ops.ProcedureReferences:        as(answer.references),
-		ops.ProcedureCallers:           as(answer.functionsAt),
-		ops.ProcedureCallees:           as(answer.functionsAt),
-		ops.Xrefs:                      as(answer.xrefs),
+		ops.ProcedureCallers:           as(answer.addresses),
+		ops.ProcedureCallees:           as(answer.addresses),
+		ops.Xrefs:                      as(answer.addresses),
 		ops.FindXrefsToName:            as(answer.nameXrefs),
 		ops.TraceFeature:               as(answer.trace),
 		ops.GetCallGraph:               as(answer.callTree),
@@ -80,20 +76,21 @@ func formOf(operation string) form {
 }
 
 // Answer writes a record's result, the notes that are particular to it, and its id.
-func (p *Page) Answer(r *evidence.Record, shape view.Shape, lookup Lookup) {
-	reply := shape.Page(r)
-	if write := formOf(r.Operation); write == nil || !write(answer{p, r, lookup}, reply.Result) {
+func (p *Page) Answer(reply *view.Page) {
+	r := reply.Record
+	if write := formOf(r.Operation); write == nil || !write(answer{p, r, reply.Names}, reply.Result) {
 		p.Value(reply.Result)
 	}
 	if reply.NextOffset != nil {
 		p.line(aside(fmt.Sprintf("%d rows in all; go on with --offset %d", *reply.Total, *reply.NextOffset)))
 	}
-	p.footer(r)
+	p.footer(reply)
 }
 
-func (p *Page) footer(r *evidence.Record) {
+func (p *Page) footer(reply *view.Page) {
+	r := reply.Record
 	p.gap()
-	for _, note := range view.Particular(r) {
+	for _, note := range reply.Notes() {
 		p.line(span{yellow, note})
 	}
 	maker := r.Provider.Name + " " + r.Provider.Version

@@ -7,6 +7,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/interfaces/view"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
@@ -33,7 +34,7 @@ func (p *Page) Comparison(r, left, right *evidence.Record) {
 	p.changes("Pseudocode", older.Pseudocode, newer.Pseudocode)
 	p.changes("Instructions, without their addresses", instructionsOf(older), instructionsOf(newer))
 	p.changes("Calls and strings", linksOf(older), linksOf(newer))
-	p.footer(r)
+	p.footer(view.Shape{}.Page(r))
 }
 
 func (p *Page) changes(title, before, after string) {

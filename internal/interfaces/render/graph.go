@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/interfaces/view"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
@@ -18,7 +18,7 @@ func (a answer) callTree(g workflow.CallGraph) {
 		workflow.Node
 		depth int
 	}
-	names, pending := functionNames(a.lookup), map[string]placed{}
+	names, pending := a.named, map[string]placed{}
 	for depth := range len(g.Graph) {
 		for _, node := range g.Graph[strconv.Itoa(depth)] {
 			pending[node.Address] = placed{node, depth}
@@ -50,7 +50,7 @@ func (a answer) callTree(g workflow.CallGraph) {
 }
 
 func (a answer) callPath(p workflow.CallPath) {
-	names := functionNames(a.lookup)
+	names := a.named
 	if p.Goal == nil {
 		a.list(rowsOf(p.Nodes, func(n workflow.PathNode) []span {
 			return []span{aside(fmt.Sprint("depth ", n.Depth)), address(n.Address), text(names[n.Address])}
@@ -65,12 +65,13 @@ func (a answer) callPath(p workflow.CallPath) {
 }
 
 // DOT writes a get_call_graph record for Graphviz. Arrows run from caller to callee.
-func DOT(out io.Writer, r *evidence.Record, lookup Lookup) error {
+func DOT(out io.Writer, page *view.Page) error {
+	r := page.Record
 	var g workflow.CallGraph
 	if err := r.Result.Decode(&g); err != nil {
 		return err
 	}
-	names, backward := functionNames(lookup), r.Parameters.Get("direction").Text() == workflow.Backward
+	names, backward := page.Names, r.Parameters.Get("direction").Text() == workflow.Backward
 	// Graphviz reads both backslash escapes and HTML entities in a label.
 	escaper := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 	quote := func(s string) string { return `"` + escaper.Replace(display.Escape(s)) + `"` }

@@ -55,8 +55,8 @@ func TestColourAddsNothingButColour(t *testing.T) {
 	code := "\n/* a\n b */\nint f(void)\n{\n  return g(\"" + hostile + "\", 0x1fU, '\\'');\n}\n\n"
 	record := &evidence.Record{Operation: ops.ProcedurePseudoCode, Answer: evidence.Answer{Result: canon.Quote(code)}}
 	var coloured, bare bytes.Buffer
-	NewPage(&coloured, true).Answer(record, view.Shape{}, nil)
-	NewPage(&bare, false).Answer(record, view.Shape{}, nil)
+	NewPage(&coloured, true).Answer(view.Shape{}.Page(record))
+	NewPage(&bare, false).Answer(view.Shape{}.Page(record))
 	expectInert(t, "the page", bare.Bytes())
 	if stripped := regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(coloured.String(), ""); stripped != bare.String() || !strings.Contains(coloured.String(), "\x1b[35mreturn\x1b[0m") {
 		t.Errorf("%q\n%q", coloured.String(), bare.String())
@@ -67,14 +67,13 @@ func TestGraphsKeepNamesAsTextAndEndOnCycles(t *testing.T) {
 	record := &evidence.Record{Operation: ops.GetCallGraph, Parameters: canon.Value(`{"direction":"backward"}`), Answer: evidence.Answer{
 		Result: canon.Value(`{"graph":{"0":[{"address":"0x1","calls":["0x2"]}],"1":[{"address":"0x2","calls":["0x1","0x2"]}]}}`),
 	}}
-	lookup := func(string, canon.Value) canon.Value {
-		return canon.MustMarshal([]map[string]string{{"address": "0x1", "value": `a"];\&` + hostile}})
-	}
+	page := view.Shape{}.Page(record)
+	page.Names = view.Names{"0x1": `a"];\&` + hostile}
 	var dot, tree bytes.Buffer
-	if err := DOT(&dot, record, lookup); err != nil || !strings.Contains(dot.String(), `[label="a\"];\\&amp;\\x1b`) || strings.Count(dot.String(), `"0x2" -> `) != 2 {
+	if err := DOT(&dot, page); err != nil || !strings.Contains(dot.String(), `[label="a\"];\\&amp;\\x1b`) || strings.Count(dot.String(), `"0x2" -> `) != 2 {
 		t.Errorf("%s, %v", &dot, err)
 	}
-	NewPage(&tree, false).Answer(record, view.Shape{}, lookup)
+	NewPage(&tree, false).Answer(page)
 	if expectInert(t, "the graphs", append(dot.Bytes(), tree.Bytes()...)); strings.Count(tree.String(), "drawn elsewhere") != 2 {
 		t.Error(tree.String())
 	}

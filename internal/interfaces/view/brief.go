@@ -8,7 +8,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 )
 
-func brief(operation string, v canon.Value) canon.Value {
+func brief(operation string, v canon.Value, names Names) canon.Value {
 	switch operation {
 	case ops.AnalyzeFunction:
 		return canon.Join(briefDossier(v))
@@ -16,12 +16,19 @@ func brief(operation string, v canon.Value) canon.Value {
 		return v.With("dossier", canon.Join(briefDossier(v.Get("dossier"))))
 	case ops.ListProcedures, ops.ListStrings, ops.ListNames:
 		return canon.Join(pickEach(v, "address", "value"))
+	case ops.ProcedureCallers, ops.ProcedureCallees, ops.Xrefs:
+		return names.besideEach(v)
+	case ops.FindXrefsToName:
+		return v.With("xrefs", names.besideEach(v.Get("xrefs")))
+	case ops.ResolveCallTargets:
+		v = v.With("targets", names.within(v.Get("targets")))
 	case ops.GetCallGraph:
-		return canon.Join(canon.Object{"graph": briefGraph(v.Get("graph"))})
+		return canon.Join(canon.Object{"graph": briefGraph(v.Get("graph"), names)})
 	case ops.TraceCallPath:
-		path := pick(v, "start", "goal", "direction", "goal_status", "traversal_path", "traversal", "truncated")
+		path := pick(v, "start", "goal", "direction", "goal_status", "traversal", "truncated")
+		path["traversal_path"] = names.besideEach(v.Get("traversal_path"))
 		if v.Get("goal").IsNull() { // the walk itself is the answer
-			path["nodes"] = v.Get("nodes")
+			path["nodes"] = names.within(v.Get("nodes"))
 		}
 		return canon.Join(path)
 	case ops.CompareFunctions:
@@ -42,12 +49,13 @@ func briefDossier(v canon.Value) canon.Object {
 	return dossier
 }
 
-func briefGraph(graph canon.Value) canon.Object {
+func briefGraph(graph canon.Value, names Names) canon.Object {
 	levels := canon.Object{}
 	for depth, level := range graph.Members() {
 		var nodes canon.Array[canon.Object]
 		for _, full := range level.Elements() {
-			node := pick(full, "address", "calls")
+			node := names.beside(full.Get("address"))
+			node["calls"] = names.besideEach(full.Get("calls"))
 			if full.Get("relationship_coverage", "status").Text() != result.CoverageComplete {
 				node["incomplete"] = canon.Value("true")
 			}
@@ -71,6 +79,8 @@ func plain(v canon.Value) canon.Node {
 		return v
 	case v.Get("address") != nil && v.Get("classification") != nil:
 		return pick(v, "address", "name")
+	case v.Get("terminal") != nil && v.Get("operand_index") != nil:
+		return briefKind(v)
 	}
 	members := canon.Object{}
 	for name, member := range v.Members() {
@@ -81,6 +91,17 @@ func plain(v canon.Value) canon.Node {
 		}
 	}
 	return members
+}
+
+// briefKind keeps a reference's type, and those of its dozen flags that are set.
+func briefKind(kind canon.Value) canon.Object {
+	set := pick(kind, "type")
+	for name, flag := range kind.Members() {
+		if flag.String() == "true" && name != "available" && name != "primary" {
+			set[name] = flag
+		}
+	}
+	return set
 }
 
 func pick(v canon.Value, names ...string) canon.Object {

@@ -2,15 +2,13 @@
 package view
 
 import (
-	"fmt"
+	"context"
 	"math"
-	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
-	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/core/session"
 )
 
 // The views.
@@ -20,8 +18,8 @@ const (
 )
 
 const (
-	compactPage = 100 // the page size of a compact server
-	maxNotes    = 20  // a call graph has notes about each of its functions
+	compactPage = 100  // the page size of a compact server
+	maxRows     = 1000 // the most on a compact page, and the most places that are named one by one
 )
 
 // Params returns the arguments that shape the reply to an operation.
@@ -41,6 +39,9 @@ type Shape struct {
 	Offset *int   `json:"offset"`
 	Limit  *int   `json:"limit"`
 	Filter string `json:"-"` // keeps the rows whose value holds this text, in any case
+	Target string `json:"-"` // for Reply.Target
+
+	bounded bool // a page must fit MaxReply
 }
 
 // Take removes the shaping arguments from a call's arguments.
@@ -59,7 +60,7 @@ func Take(op ops.Operation, arguments canon.Value) (shape Shape, rest canon.Valu
 
 // Compact returns the shape with brief and paged in place of whatever was not asked for.
 func (s Shape) Compact() Shape {
-	if s.View == "" {
+	if s.bounded = true; s.View == "" {
 		s.View = Brief
 	}
 	if s.View == Brief && s.Limit == nil {
@@ -70,94 +71,29 @@ func (s Shape) Compact() Shape {
 
 func (s Shape) paged() bool { return s.Offset != nil || s.Limit != nil || s.Filter != "" }
 
-// Reply is a brief or paged answer.
-type Reply struct {
-	EvidenceID  evidence.ID `json:"evidence_id"`
-	Target      string      `json:"target,omitzero"` // the handle of the binary that the answer is about
-	Result      canon.Value `json:"result"`
-	Total       *int        `json:"total,omitzero"`
-	NextOffset  *int        `json:"next_offset,omitzero"`
-	Limitations []string    `json:"limitations"`
+func (s Shape) offset() int {
+	if s.Offset == nil {
+		return 0
+	}
+	return *s.Offset
 }
 
-// Apply returns the record, or the Reply that the shape asks for.
-func (s Shape) Apply(r *evidence.Record) canon.Value {
-	if s.View != Brief && !s.paged() {
-		return canon.Join(r)
+// Answer gets a record by execute, which calls a session, and returns its page. If the reply will show names,
+// because it is brief or is for reading, they are gathered within that call.
+func (s Shape) Answer(ctx context.Context, forReading bool, execute func(context.Context) (*evidence.Record, error)) (*Page, error) {
+	var named *Page
+	if forReading || s.View == Brief {
+		ctx = session.WithPeek(ctx, func(r *evidence.Record, peek session.Peek) {
+			named = s.Page(r)
+			named.gatherNames(peek)
+		})
 	}
-	reply := s.Page(r)
-	if s.View == Brief {
-		reply.Result, reply.Limitations = brief(r.Operation, reply.Result), Particular(r)
+	record, err := execute(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case named != nil && named.Record == record:
+		return named, nil
 	}
-	return canon.MustMarshal(reply)
-}
-
-// Page returns the rows that the shape selects, in full.
-func (s Shape) Page(r *evidence.Record) Reply {
-	reply := Reply{EvidenceID: r.ID, Result: r.Result, Limitations: r.ShownLimitations()}
-	if !s.paged() || !r.Result.IsArray() {
-		return reply
-	}
-	var rows canon.Array[canon.Value]
-	wanted := strings.ToLower(s.Filter)
-	for _, row := range r.Result.Elements() {
-		if wanted == "" || strings.Contains(strings.ToLower(row.Text()+row.Get("value").Text()+row.Get("name").Text()), wanted) {
-			rows = append(rows, row)
-		}
-	}
-	start, end := 0, len(rows)
-	if s.Offset != nil {
-		start = min(*s.Offset, end)
-	}
-	if s.Limit != nil && *s.Limit < end-start {
-		end = start + *s.Limit
-		reply.NextOffset = &end
-	}
-	reply.Total, reply.Result = new(len(rows)), canon.Join(rows[start:end])
-	return reply
-}
-
-// foundNothing reports whether an answer is a "no", which a limit of the provider could explain.
-func foundNothing(r *evidence.Record) bool {
-	switch v := r.Result; r.Operation {
-	case ops.TraceFeature:
-		return workflow.IsEmpty(v.Get("references"))
-	case ops.FindXrefsToName:
-		return workflow.IsEmpty(v.Get("xrefs"))
-	case ops.SearchBytes:
-		return workflow.IsEmpty(v.Get("matches"))
-	case ops.ProcedureReferences:
-		return workflow.IsEmpty(v.Get("references"))
-	case ops.TraceCallPath:
-		return !v.Get("goal").IsNull() && workflow.IsEmpty(v.Get("traversal_path"))
-	case ops.GetCallGraph:
-		return v.Get("graph", "1") == nil
-	default:
-		return v.IsArray() && workflow.IsEmpty(v)
-	}
-}
-
-// Particular returns the limitations that are about this one answer. It leaves out those that
-// every answer to the operation carries, unless nothing was found: they say what was searched.
-func Particular(r *evidence.Record) []string {
-	var notes []string
-	for _, gap := range r.Coverage.Get("limitations").Elements() {
-		notes = append(notes, gap.Text())
-	}
-	if reason := r.Coverage.Get("reason").Text(); reason != "" {
-		notes = append(notes, reason)
-	}
-	var standing []string
-	empty := foundNothing(r)
-	for _, text := range r.ShownLimitations() {
-		if start := strings.Index(text, result.NotePrefix); start >= 0 && !evidence.IsDamage(text) {
-			notes = append(notes, text[start:])
-		} else if empty || evidence.IsDamage(text) || text == evidence.EditedSentence || text == evidence.ReplaySentence {
-			standing = append(standing, text)
-		}
-	}
-	if more := len(notes) - maxNotes; more > 1 {
-		notes = append(notes[:maxNotes], fmt.Sprintf("The full record has %d more such notes.", more))
-	}
-	return append(notes, standing...)
+	return s.Page(record), nil
 }

@@ -14,8 +14,8 @@ import (
 func TestBriefGraphKeepsCallsAndSaysWhereSomeMayBeMissing(t *testing.T) {
 	full := canon.Value(`{"graph":{"0":[{"address":"0x1","calls":["0x2"],"relationship_coverage":{"status":"complete"},"status":"ok"}],` +
 		`"1":[{"address":"0x2","calls":[],"relationship_coverage":{"status":"partial"},"status":"ok"}]},"limitations":["fixed"]}`)
-	const want = `{"graph":{"0":[{"address":"0x1","calls":["0x2"]}],"1":[{"address":"0x2","calls":[],"incomplete":true}]}}`
-	if got := brief(ops.GetCallGraph, full); got.String() != want {
+	const want = `{"graph":{"0":[{"address":"0x1","calls":[{"address":"0x2","name":"f"}]}],"1":[{"address":"0x2","calls":[],"incomplete":true,"name":"f"}]}}`
+	if got := brief(ops.GetCallGraph, full, Names{"0x2": "f"}); got.String() != want {
 		t.Error(got)
 	}
 }
@@ -23,10 +23,10 @@ func TestBriefGraphKeepsCallsAndSaysWhereSomeMayBeMissing(t *testing.T) {
 func TestManyNotesNeverHideAnEdit(t *testing.T) {
 	r := &evidence.Record{Answer: evidence.Answer{Limitations: []string{"fixed", evidence.EditedSentence}}}
 	for i := range 100 {
-		r.Limitations = append(r.Limitations, fmt.Sprint("Ghidra xrefs: ", result.NotePrefix, i))
+		r.Limitations = append(r.Limitations, fmt.Sprint(result.NotePrefix, i))
 	}
 	want := []string{"Observed: 19", "The full record has 80 more such notes.", evidence.EditedSentence}
-	if got := Particular(r); !slices.Equal(got[maxNotes-1:], want) {
+	if got := (Shape{}).Page(r).Notes(); !slices.Equal(got[maxNotes-1:], want) {
 		t.Errorf("%q", got)
 	}
 }
