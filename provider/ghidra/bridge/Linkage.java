@@ -5,6 +5,7 @@ import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
 import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.symbol.Reference;
+import ghidra.program.model.symbol.SourceType;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.SortedSet;
@@ -30,9 +31,15 @@ final class Linkage {
 
   /** A function of the source that only jumps is a thunk too, but no stub. */
   static boolean isStub(Function function) {
-    return function != null && function.isThunk() && (isPlaceholder(function)
+    return function != null && function.isThunk() && (isPlaceholder(function) || isNamedAsItsImport(function)
         || inBlock(STUB_BLOCKS, function.getProgram(), function.getEntryPoint())
         || function.getTags().stream().anyMatch(tag -> tag.getName().equals(STUB_TAG)));
+  }
+
+  /** MinGW's stubs have symbols. A thunk without one only borrows its target's name. */
+  private static boolean isNamedAsItsImport(Function thunk) {
+    Function target = thunk.getThunkedFunction(false);
+    return target.isExternal() && thunk.getSymbol().getSource() == SourceType.IMPORTED && thunk.getName().equals(target.getName());
   }
 
   /** Ghidra gives an ELF or Mach-O import an address in a block with no bytes, for relocations to point to. */
