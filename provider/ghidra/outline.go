@@ -10,6 +10,7 @@ import (
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin"
 )
 
@@ -48,6 +49,13 @@ type linkedSymbol struct {
 	Address string `json:"address,omitzero"`
 	Kind    string `json:"kind"`
 	Library string `json:"library,omitzero"`
+}
+
+// outlineVersion moves with any contract of the built-in provider, since a change in its reading changes Ghidra's answers.
+func outlineVersion() string {
+	// Without a target, the profile holds the contracts alone. Bind reads nothing, and cannot fail.
+	contracts, _ := builtin.New().Bind(target.Target{})
+	return builtin.ID + "-" + contracts.Terms().Profile.Digest[:16]
 }
 
 // writeOutline leaves the outline in the scratch folder. A file that only Ghidra can read gets an empty one.

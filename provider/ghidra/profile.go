@@ -33,6 +33,7 @@ type parameters struct {
 	NoReturnRepair      string `json:"no_return_repair"`
 	ProcessLaunch       string `json:"process_launch"`
 	LostWork            string `json:"lost_work"`
+	Outline             string `json:"outline"`
 	JumpTables          string `json:"jump_table_evidence"`
 	DecompilerJumpLoads bool   `json:"decompiler_jump_loads"`
 	Loader              string `json:"loader"`
@@ -80,19 +81,20 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 		ImportMode:          "ephemeral-source-immutable",
 		AnnotationPolicy:    "atomic-function-entry-metadata-v1",
 		LoadImage:           "source-mappings-entry-context-v2",
-		FunctionBody:        "complete-inclusive-ranges-v1",
-		FunctionReferences:  "complete-body-and-entry-reference-manager-v2",
-		CallCoverage:        "function-body-call-coverage-v5",
-		DossierCoverage:     "observed-facets-and-call-relationships-v2",
-		StringInventory:     "defined-data-coverage-v1",
-		LocationResolution:  "explicit-address-exact-entry-symbol-first-v3",
-		FileOffsets:         "address-first-unique-target-source-mapping-v2",
+		FunctionBody:        "inclusive-ranges-with-handlers-v2",
+		FunctionReferences:  "body-entry-and-outline-references-v3",
+		CallCoverage:        "calls-through-stubs-and-jumps-v6",
+		DossierCoverage:     "observed-facets-and-call-relationships-v3",
+		StringInventory:     "defined-and-outline-text-with-tails-v2",
+		LocationResolution:  "address-then-one-thing-per-name-v4",
+		FileOffsets:         "explicit-unique-target-source-mapping-v3",
 		InstructionFlow:     "decoded-return-pcode-v1",
-		InstructionRefs:     "exact-address-incoming-without-synthetic-entry-v2",
-		FunctionBoundaries:  "ghidra-function-boundary-limitations-v4",
+		InstructionRefs:     "incoming-with-outline-without-synthetic-entry-v3",
+		FunctionBoundaries:  "ghidra-function-boundary-limitations-v5",
 		NoReturnRepair:      "returning-imports-decoded-return-v2",
 		ProcessLaunch:       "inspected-jvm-isolated-v2",
 		LostWork:            "processor-time-limits-or-not-kept-v1",
+		Outline:             outlineVersion(),
 		JumpTables:          "typed-case-default-blocks-v1",
 		DecompilerJumpLoads: true,
 		Loader:              "auto-from-header",

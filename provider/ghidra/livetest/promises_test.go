@@ -29,6 +29,7 @@ var promises = map[string]func(*testing.T, *program){
 	"analyzer_preset":                  defaultAnalyzersRun,
 	"import_mode":                      importsACheckedCopy,
 	"process_launch":                   startsJavaDirectly,
+	"outline":                          addsTheOutline,
 	"lost_work":                        isWatched,
 	"annotation_policy":                editsAreAtomic,
 	"load_image_observations":          reportsTheLoadImage,
@@ -80,6 +81,12 @@ func defaultAnalyzersRun(t *testing.T, p *program) {
 	contains(t, p.answer(t, ops.ListNames, nil).Result.String(), "::caseD_", `"fde_`)
 	puts := find(t, p.dossier(t, "give_up").Callees, func(f result.Identity) bool { return strings.HasSuffix(f.Name, "puts") })
 	contains(t, ask[result.ProcedureInfo](t, p, ops.ProcedureInfo, named(puts.Address)).Signature, "int puts(char *")
+}
+
+// addsTheOutline asks for something that Ghidra does not keep. TestDepot shows the rest.
+func addsTheOutline(t *testing.T, p *program) {
+	puts := find(t, ask[[]result.LinkageRow](t, p, ops.ListImports, nil), func(row result.LinkageRow) bool { return row.Value == "puts" })
+	equal(t, puts.Library, new("libc.so.6"))
 }
 
 func reportsTheLoadImage(t *testing.T, p *program) {
