@@ -38,7 +38,7 @@ func TestPrintedAddressesAndNamesResolveToTheSameThing(t *testing.T) {
 			equal(t, p.entry(t, row.Address), row.Address)
 			equal(t, ask[string](t, p, ops.AddressName, at(row.Address)), row.Value)
 			meant := row.Address // a stub's name means the function that it leads to
-			for next := row.Procedure.ThunkTarget; next != nil && ask[string](t, p, ops.AddressName, at(*next)) == row.Value; {
+			for next := row.Procedure.ThunkTarget; next != nil && strings.HasSuffix(ask[string](t, p, ops.AddressName, at(*next)), row.Value); {
 				meant, next = *next, ask[result.ProcedureInfo](t, p, ops.ProcedureInfo, named(*next)).Classification.ThunkTarget
 			}
 			if a, err := p.call(t.Context(), ops.ProcedureAddress, named(row.Value)); err != nil {
