@@ -1,12 +1,13 @@
 package program
 
 import (
+	"encoding/binary"
 	"slices"
 	"sort"
 )
 
 // mark records what a walk has learnt about one byte.
-type mark uint8
+type mark = byte
 
 const (
 	instruction mark = 1 << iota // an instruction starts here
@@ -74,6 +75,15 @@ func (r *region) span(under Range) {
 
 // claim marks the bytes of an instruction, unless one of them is taken.
 func (r *region) claim(at uint64, length uint8) bool {
+	// This runs for every instruction, and most fit in one word.
+	if rest := r.marks[at:]; length <= 8 && len(rest) >= 8 {
+		eachByte, word := uint64(0x0101010101010101)>>(64-8*length), binary.LittleEndian.Uint64(rest)
+		if word&(eachByte*uint64(covered|isData)) != 0 {
+			return false
+		}
+		binary.LittleEndian.PutUint64(rest, word|eachByte*uint64(covered)|uint64(instruction))
+		return true
+	}
 	marks := r.marks[at : at+uint64(length)]
 	for _, m := range marks {
 		if m&(covered|isData) != 0 {

@@ -112,14 +112,23 @@ func (t *textScan) wide(unit int) (found []String) {
 			start = t.afterNarrowText(start, end)
 		}
 		// A narrow string that fits in one unit reads as a character, but what follows has a reference of its own.
-		for start+unit < end && t.isTaken(start) && t.isTaken(start+unit) && t.fitsNarrowString(start, unit) {
-			start += unit
+		for at, ok := t.firstTaken(start, end, unit); ok && at+unit < end && t.isTaken(at+unit) && t.fitsNarrowString(at, unit); at += unit {
+			start = at + unit
 		}
 		if s, ok := t.judgeWide(start, end, unit); ok {
 			found = append(found, s)
 		}
 	}
 	return found
+}
+
+// firstTaken returns the first offset in a run whose address is taken, if that starts a unit.
+func (t *textScan) firstTaken(start, end, unit int) (at int, ok bool) {
+	i, _ := slices.BinarySearch(t.taken, t.Start+uint64(start))
+	if i == len(t.taken) || t.taken[i] >= t.Start+uint64(end) {
+		return 0, false
+	}
+	return int(t.taken[i] - t.Start), t.taken[i]%uint64(unit) == 0
 }
 
 func (t *textScan) fitsNarrowString(at, unit int) bool {
@@ -163,8 +172,7 @@ func (t *textScan) judgeWide(start, end, unit int) (String, bool) {
 	const minIdeographs = 8 // a third of all 16-bit numbers are ideographs
 	whole := t.stringAt(start, end, unit)
 	delimited := start < unit || t.unitAt(start-unit, unit) == 0 || t.section.Role == objfile.Names
-	first, _ := slices.BinarySearch(t.taken, whole.Addr)
-	taken := first < len(t.taken) && t.taken[first] < whole.text().End && t.taken[first]%uint64(unit) == 0
+	first, taken := t.firstTaken(start, end, unit)
 	if length := (end - start) / unit; length >= minStringLength && (delimited || !taken) {
 		w := weigh(whole)
 		if w.isWording() && (w.ascii == length || delimited && (unit == 4 || w.ideographs == 0 || length >= minIdeographs || t.hasASCIIRun(start, end, unit))) {
@@ -174,7 +182,7 @@ func (t *textScan) judgeWide(start, end, unit int) (String, bool) {
 	if !taken {
 		return whole, false
 	}
-	s := whole.From(t.taken[first])
+	s := whole.From(t.Start + uint64(first))
 	length, w := len(s.stored)/unit, weigh(s)
 	if length < minStringLength || w.ideographs > 0 && unit == 2 && length < minIdeographs {
 		return s, length >= 2 && !w.isTable() && t.mayBeShortText(s)
