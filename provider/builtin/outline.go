@@ -18,6 +18,8 @@ type Outline struct {
 	StringRefs []StringRef // by string, then source
 	Imports    []Import    // the first is EXTERNAL:0x1
 	Exports    []Export    // by address
+	// IndirectRefs are by function, then source.
+	IndirectRefs []IndirectRef
 }
 
 // Function is a function in the image.
@@ -49,6 +51,13 @@ type String struct {
 // StringRef is a reference from an instruction or a pointer to any character of a string.
 type StringRef struct{ From, To uint64 }
 
+// IndirectRef leads to a function by another way than a direct call or jump.
+type IndirectRef struct {
+	From, To uint64
+	Import   string // if set, the target in place of To
+	Source   string // what is at From: a "pointer" in data or in an operand, a "branch" through a slot or a register, or a "stub"
+}
+
 // Import is a symbol that another image provides.
 type Import struct {
 	Name    string // as the file has it
@@ -78,7 +87,7 @@ func ReadOutline(ctx context.Context, t target.Target) (*Outline, error) {
 func outline(p *program.Program) *Outline {
 	o := &Outline{Base: p.Base, CodeRead: p.NoCode == ""}
 	for _, f := range p.Functions() {
-		if f.Import != 0 {
+		if o.IndirectRefs = append(o.IndirectRefs, indirectRefs(p, f)...); f.Import != 0 {
 			continue
 		}
 		function := Function{Entry: f.Entry, Name: p.SymbolName(f.Entry), Stated: p.Stated(f), Stub: p.IsStub(f)}
@@ -100,4 +109,30 @@ func outline(p *program.Program) *Outline {
 		o.Exports = append(o.Exports, Export{Name: e.Name, Address: e.Addr, Kind: exportKind(e), Library: e.Forward})
 	}
 	return o
+}
+
+// indirectRefs returns those that lead to a function, or the one that leaves a stub.
+func indirectRefs(p *program.Program, f *program.Function) (refs []IndirectRef) {
+	add := func(source string, from uint64, to program.Place) {
+		ref := IndirectRef{From: from, To: to.Addr, Source: source}
+		if to.Import != 0 {
+			ref.Import = p.Imports[to.Import-1].Name
+		}
+		refs = append(refs, ref)
+	}
+	if p.IsStub(f) {
+		if to := p.Behind(f.Place()); to != f.Place() {
+			add("stub", f.Entry, to)
+		}
+		return refs
+	}
+	for _, ref := range p.RefsThrough(f.Place()) {
+		to := program.Place{Import: ref.Import, Addr: ref.To}
+		if _, ok := p.PointerAt(ref.From); ok || ref.Kind == program.Data {
+			add("pointer", ref.From, to)
+		} else if ref.Kind == program.ComputedCall || ref.Kind == program.ComputedJump {
+			add("branch", ref.From, to)
+		}
+	}
+	return refs
 }

@@ -22,6 +22,7 @@ type outline struct {
 	Routines []routine      `json:"routines"`
 	Texts    []outlineText  `json:"texts"`
 	TextUses []int64        `json:"textUses"`
+	Links    []indirectRef  `json:"links"`
 	Linkage  *linkageTables `json:"linkage,omitzero"`
 }
 
@@ -37,6 +38,13 @@ type outlineText struct {
 	Length     int    `json:"length"`
 	Encoding   string `json:"encoding"`
 	Terminated bool   `json:"terminated"`
+}
+
+type indirectRef struct {
+	From   int64  `json:"from"`
+	To     int64  `json:"to"`
+	Import string `json:"imported,omitzero"`
+	Source string `json:"source"`
 }
 
 type linkageTables struct {
@@ -94,6 +102,9 @@ func newOutline(read *builtin.Outline) outline {
 	}
 	for _, use := range read.StringRefs {
 		o.TextUses = append(o.TextUses, int64(use.From), int64(use.To))
+	}
+	for _, ref := range read.IndirectRefs {
+		o.Links = append(o.Links, indirectRef{int64(ref.From), int64(ref.To), ref.Import, ref.Source})
 	}
 	for _, i := range read.Imports {
 		o.Linkage.Imports = append(o.Linkage.Imports, linkedSymbol{Name: i.Name, Kind: i.Kind, Library: i.Library})

@@ -169,6 +169,7 @@ final class Importer {
       missingCode.adopt();
       MissingText.add(program, outline, progress);
       Imports.keep(program, outline);
+      MissingLinks.add(program, outline, progress);
       lostWork.finish();
       JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.unfinished(), "damage", lostWork.damage());
       program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());

@@ -27,25 +27,40 @@ final class Imports {
 
   private Imports() {}
 
+  /** A PE file does not say which imports are functions, and Ghidra makes one only where it saw a call. */
   static void keep(Program program, Outline outline) {
     program.getOptions(OPTIONS).setString(TABLES, Objects.toString(outline.linkage, "null"));
+    Map<String, JsonObject> stated = stated(program);
+    for (ExternalLocation location : locations(program)) {
+      JsonObject known = stated.get(name(location));
+      if (known != null && "function".equals(Json.optionalText(known, "kind"))) {
+        location.createFunction();
+      }
+    }
+  }
+
+  static List<ExternalLocation> locations(Program program) {
+    List<ExternalLocation> locations = new ArrayList<>();
+    program.getSymbolTable().getExternalSymbols().forEach(symbol -> locations.add(program.getExternalManager().getExternalLocation(symbol)));
+    return locations;
+  }
+
+  /** As the file has it. */
+  static String name(ExternalLocation location) {
+    return Objects.requireNonNullElse(location.getOriginalImportedName(), location.getLabel());
   }
 
   static List<JsonObject> imports(Program program, TaskMonitor monitor) throws CancelledException {
-    Map<String, JsonObject> stated = new HashMap<>();
-    if (tables(program) instanceof JsonObject tables) {
-      tables.getAsJsonArray("imports").forEach(row -> stated.put(row.getAsJsonObject().get("name").getAsString(), row.getAsJsonObject()));
-    }
+    Map<String, JsonObject> stated = stated(program);
     Map<String, JsonObject> unseen = new HashMap<>(stated);
     List<Inventory.Row> rows = new ArrayList<>();
-    for (Symbol symbol : program.getSymbolTable().getExternalSymbols()) {
-      ExternalLocation location = program.getExternalManager().getExternalLocation(symbol);
-      String original = Objects.requireNonNullElse(location.getOriginalImportedName(), symbol.getName());
+    for (ExternalLocation location : locations(program)) {
+      String original = name(location);
       unseen.remove(original);
       JsonObject known = stated.getOrDefault(original, new JsonObject());
       String library = location.getLibraryName().equals(Library.UNKNOWN) ? Json.optionalText(known, "library") : location.getLibraryName();
       String kind = location.isFunction() && !"data".equals(Json.optionalText(known, "kind")) ? "function" : Json.optionalText(known, "kind");
-      rows.add(row(program, symbol.getAddress(), original, kind, library, monitor));
+      rows.add(row(program, location.getExternalSpaceAddress(), original, kind, library, monitor));
     }
     for (JsonObject known : unseen.values()) { // imported data has only a label, in Ghidra's own block or where it is copied to
       for (Symbol symbol : program.getSymbolTable().getSymbols(known.get("name").getAsString())) {
@@ -69,6 +84,14 @@ final class Imports {
           Json.text(known, "kind"), Json.optionalText(known, "library"), monitor));
     }
     return sorted(rows);
+  }
+
+  private static Map<String, JsonObject> stated(Program program) {
+    Map<String, JsonObject> stated = new HashMap<>();
+    if (tables(program) instanceof JsonObject tables) {
+      tables.getAsJsonArray("imports").forEach(row -> stated.put(row.getAsJsonObject().get("name").getAsString(), row.getAsJsonObject()));
+    }
+    return stated;
   }
 
   private static JsonElement tables(Program program) {

@@ -12,12 +12,8 @@ import ghidra.program.model.data.TerminatedUnicodeDataType;
 import ghidra.program.model.data.Undefined;
 import ghidra.program.model.listing.CodeUnit;
 import ghidra.program.model.listing.Data;
-import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Listing;
 import ghidra.program.model.listing.Program;
-import ghidra.program.model.symbol.RefType;
-import ghidra.program.model.symbol.Reference;
-import ghidra.program.model.symbol.SourceType;
 import ghidra.program.model.util.CodeUnitInsertionException;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
@@ -36,7 +32,10 @@ final class MissingText {
     }
     for (int i = 0; i < outline.textUses.length; i += 2) {
       monitor.checkCancelled();
-      refer(program, outline.at(outline.textUses[i]), outline.at(outline.textUses[i + 1]));
+      Address target = outline.at(outline.textUses[i + 1]);
+      if (Inventory.textAt(program, target) != null) {
+        MissingLinks.addPointer(program, outline.at(outline.textUses[i]), target);
+      }
     }
   }
 
@@ -88,20 +87,5 @@ final class MissingText {
       return bytes.contains(data.getMinAddress()) && (text.terminated || bytes.contains(data.getMaxAddress()));
     }
     return Undefined.isUndefined(data.getDataType()) && (data.getLength() == 1 || data.isArray() || bytes.getNumAddresses() > LONGEST_NUMBER + 1);
-  }
-
-  /** Ghidra may put the same use on another instruction of the function. */
-  private static void refer(Program program, Address source, Address target) {
-    Function user = Resolver.containing(program, source);
-    if (!program.getMemory().contains(source) || Inventory.textAt(program, target) == null
-        || user != null && program.getListing().getInstructionAt(source) == null) {
-      return;
-    }
-    for (Reference known : program.getReferenceManager().getReferencesTo(target)) {
-      if (known.getFromAddress().equals(source) || user != null && user.getBody().contains(known.getFromAddress())) {
-        return;
-      }
-    }
-    program.getReferenceManager().addMemoryReference(source, target, RefType.DATA, SourceType.ANALYSIS, CodeUnit.MNEMONIC);
   }
 }

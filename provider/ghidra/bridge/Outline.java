@@ -27,6 +27,16 @@ final class Outline {
     boolean terminated;
   }
 
+  /** As builtin.IndirectRef in Go. */
+  static final class Link {
+    long from;
+    long to;
+    /** The name of the import that is the target in place of to, or null. */
+    String imported;
+    /** pointer, branch or stub. */
+    String source;
+  }
+
   private static final Path FILE = Path.of("outline.json");
 
   long base;
@@ -36,6 +46,7 @@ final class Outline {
   List<Text> texts = List.of();
   /** Pairs of a source and a target. */
   long[] textUses = {};
+  List<Link> links = List.of();
   /** For Imports.java; null if Go could not read the file. */
   JsonElement linkage;
 
