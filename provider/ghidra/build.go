@@ -134,14 +134,27 @@ func filesBelow(files []string, dir string) []string {
 	for _, entry := range entries {
 		name := entry.Name()
 		switch path := dir + string(filepath.Separator) + name; {
-		case strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "lock") || strings.HasSuffix(name, "$py.class"):
+		case strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "$py.class"):
+		case strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ulock"):
 		case entry.Type().IsRegular() || !entry.IsDir() && isFile(path):
 			files = append(files, path)
-		default: // the system's limit on links in a path ends a loop
+		case entry.IsDir() || !leadsBack(path):
 			files = filesBelow(files, path)
 		}
 	}
 	return files
+}
+
+// leadsBack reports whether a link names a folder on the way to it.
+func leadsBack(link string) bool {
+	destination, err := os.Stat(link)
+	for dir := link; err == nil && dir != filepath.Dir(dir); {
+		dir = filepath.Dir(dir)
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, destination) {
+			return true
+		}
+	}
+	return false
 }
 
 // compiledOnFirstUse is true of a processor description that an extension may ship as source alone.

@@ -230,18 +230,9 @@ func TestLiveFieldCases(t *testing.T) {
 	})
 }
 
-// linkInstallation moves this world to a copy of its Ghidra. The copy is made of hard links,
-// since Ghidra would follow a symbolic one back to its usual path.
+// linkInstallation moves this world to a copy of its Ghidra.
 func (w *world) linkInstallation(name string) string {
-	link := func(flags string) ([]byte, error) {
-		testenv.Must(w.t, os.RemoveAll(w.path(name)))
-		return exec.Command("cp", flags, w.vars["GHIDRA_INSTALL_DIR"]+"/.", w.path(name)).CombinedOutput()
-	}
-	if _, err := link("-Rl"); err != nil { // as across file systems
-		if output, err := link("-Rp"); err != nil {
-			w.t.Fatalf("%v: %.200s", err, output)
-		}
-	}
+	testenv.LinkTree(w.t, w.vars["GHIDRA_INSTALL_DIR"], w.path(name))
 	w.vars["GHIDRA_INSTALL_DIR"] = w.path(name)
 	return w.path(name)
 }

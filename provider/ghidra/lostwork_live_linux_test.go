@@ -31,7 +31,7 @@ func (w *world) enableOnly(analyzers ...string) {
 func TestLiveLostWork(t *testing.T) {
 	shared := liveWorld(t)
 	shared.compileJar(filepath.Join(shared.provider(ephemeral).survey().setup.userSettings(shared.getenv), "Extensions/Crash/lib/Crash.jar"), "testdata/*.java")
-	tiny, shapes := shared.image("tiny", "\xc3"), openFixture(t, "shapes-x86_64", target.Options{})
+	tiny := shared.image("tiny", "\xc3")
 	run := func(name string, test func(t *testing.T, w *world)) {
 		t.Run(name, func(t *testing.T) {
 			test(t, &world{t: t, dir: shared.dir, vars: maps.Clone(shared.vars), store: shared.store})
@@ -54,12 +54,12 @@ func TestLiveLostWork(t *testing.T) {
 	})
 	run("a pause loses nothing", func(t *testing.T, w *world) {
 		w.enableOnly("Paused Decompiler", "Paused Demangler")
-		reply := mustCall(t, w.bind(ephemeral, shapes), ops.ListProcedures, `{}`)
+		reply := mustCall(t, w.bind(ephemeral, tiny), ops.ListProcedures, `{}`)
 		if gapsIn(reply) != "" || reply.Damaged() {
 			t.Errorf("%q", reply.Limitations)
 		}
-		if mangled := regexp.MustCompile(`"value":"_Z\w+`).FindString(reply.Result.String()); mangled != "" {
-			t.Errorf("a name is still mangled: %s", mangled)
+		if name := reply.Result.Elements()[0].Get("value").Text(); name != "first" {
+			t.Errorf("the function is named %s", name)
 		}
 	})
 	for _, analyzer := range []string{"Terminated Decompiler", "Terminated Demangler"} {

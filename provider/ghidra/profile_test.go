@@ -73,6 +73,9 @@ func TestCopiesOfAnInstallationShareADigest(t *testing.T) {
 		for _, litter := range []string{"Extensions/Mine/data/mine.sla", "Processors/x86/data/.DS_Store", "Processors/x86/data/x86.sla.lock"}[:3*i] {
 			w.write(dir+"/Ghidra/"+litter, "left by use")
 		}
+		if i > 0 {
+			testenv.Must(t, os.Symlink("..", w.path(dir+"/Ghidra/Extensions/Mine/data/loop")))
+		}
 		digests = append(digests, w.bind(ephemeral, app).Terms().Profile.Digest)
 	}
 	if digests[0] != digests[1] {

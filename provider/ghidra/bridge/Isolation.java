@@ -38,6 +38,11 @@ final class Isolation {
       public ResourceFile getParentFile() {
         return new ResourceFile(marked);
       }
+
+      @Override
+      public ResourceFile getCanonicalFile() {
+        return this;
+      }
     });
   }
 }

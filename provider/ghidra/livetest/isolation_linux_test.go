@@ -33,7 +33,7 @@ var (
 )
 
 func TestGhidraSeesTheTargetAndItsInstallationAlone(t *testing.T) {
-	ghidra, java, err := provider(t, nil, nil).Homes()
+	installed, java, err := provider(t, nil, nil).Homes()
 	testenv.Must(t, err)
 	strace, err := exec.LookPath("strace")
 	if err != nil {
@@ -46,6 +46,11 @@ func TestGhidraSeesTheTargetAndItsInstallationAlone(t *testing.T) {
 		testenv.Must(t, os.WriteFile(filepath.Join(machine, path), content, 0o700))
 	}
 	targets := temptingTargets(t, machine, put)
+
+	// Without this marker Ghidra writes locks beside its type archives, and a user who cannot gets no types.
+	ghidra := filepath.Join(machine, "ghidra")
+	testenv.LinkTree(t, installed, ghidra)
+	testenv.Must(t, os.RemoveAll(filepath.Join(ghidra, "Ghidra", ".dbDirLock")))
 
 	// A JDK whose java is the real one under strace.
 	put("jdk/release", []byte(testenv.Content(t, filepath.Join(java, "release"))))
@@ -75,7 +80,7 @@ func TestGhidraSeesTheTargetAndItsInstallationAlone(t *testing.T) {
 			trace := testenv.Content(t, filepath.Join(machine, "trace"))
 			contains(t, trace, p.target.Document(), `/decompile", [`)
 			if strays := strayCalls(trace, own, writable); len(strays) > 0 {
-				t.Errorf("%d calls reach outside, among them:\n%s", len(strays), strings.Join(strays[:min(40, len(strays))], ""))
+				t.Errorf("%d calls reach outside, among them:\n%s", len(strays), strings.Join(strays[:min(200, len(strays))], ""))
 			}
 		})
 	}
@@ -152,7 +157,7 @@ func allowed(call, spelled string, writing bool, own, writable []string) bool {
 	case slices.ContainsFunc(writable, within):
 		return true
 	case slices.ContainsFunc(own, within):
-		return !writing
+		return !writing || strings.HasSuffix(path, ".sla.lock") // 12.2 locks a processor's description if it can
 	case call == "execve":
 		return false
 	case slices.ContainsFunc(own, above):

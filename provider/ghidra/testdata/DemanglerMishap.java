@@ -6,9 +6,10 @@ import ghidra.app.util.demangler.gnu.GnuDemanglerOptions;
 import ghidra.app.util.importer.MessageLog;
 import ghidra.program.model.address.AddressSetView;
 import ghidra.program.model.listing.Program;
+import ghidra.program.model.symbol.SourceType;
 import ghidra.util.task.TaskMonitor;
 
-/** Runs a shell command on each demangler, once, just before Ghidra needs it. */
+/** Gives the first function a C++ name, and runs a shell command on the demangler just before Ghidra needs it. */
 public abstract class DemanglerMishap extends AbstractAnalyzer {
   private final String mishap;
   private boolean done;
@@ -22,18 +23,22 @@ public abstract class DemanglerMishap extends AbstractAnalyzer {
 
   @Override
   public boolean added(Program program, AddressSetView set, TaskMonitor monitor, MessageLog log) {
+    if (done) {
+      return true;
+    }
+    done = true;
     try {
+      program.getFunctionManager().getFunctions(true).next().setName("_Z5firsti", SourceType.IMPORTED);
       GnuDemanglerOptions options = new GnuDemanglerOptions();
       GnuDemanglerNativeProcess.getDemanglerNativeProcess(options.getDemanglerName(), options.getDemanglerApplicationArguments());
       for (ProcessHandle child : ProcessHandle.current().children().toList()) {
-        if (!done && child.info().command().orElse("").contains("demangler")) {
+        if (child.info().command().orElse("").contains("demangler")) {
           new ProcessBuilder("/bin/sh", "-c", mishap, Long.toString(child.pid())).start().waitFor();
         }
       }
     } catch (Exception e) {
       throw new IllegalStateException(e);
     }
-    done = true;
     return true;
   }
 }
