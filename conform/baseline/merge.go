@@ -118,6 +118,7 @@ func (f folder) fileFor(swept *sheet, part Selection, existing []string) string 
 
 func stemOf(id target.Identity, part Selection) string {
 	stem := strings.TrimSuffix(id.SHA256[:12]+"-"+variant(id), "-")
+	stem = strings.NewReplacer(":", "_", "/", "_", " ", "_", ".", "_").Replace(stem) // a language's id has these
 	if part.Shards > 1 {
 		stem += fmt.Sprintf(".%d-of-%d", part.Shard, part.Shards)
 	}

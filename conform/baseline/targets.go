@@ -105,7 +105,7 @@ func OpenTargets(path string, options target.Options) ([]target.Target, error) {
 		return []target.Target{t}, err
 	}
 	var opened []target.Target
-	for _, architecture := range t.Architectures {
+	for _, architecture := range t.Slices {
 		slice, err := target.Open(path, target.Options{Architecture: architecture})
 		if err != nil {
 			return nil, err

@@ -10,17 +10,20 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 )
 
-// Detection reads fixed-size headers only. The debug/* readers would load whole
+// Detection reads headers only. The debug/* readers would load whole
 // symbol tables on every cache hit, and refuse odd files that Ghidra can analyse.
 
-var errTruncated = errors.New("is truncated: its headers describe more bytes than it has")
+var (
+	errTruncated     = errors.New("is truncated: its headers describe more bytes than it has")
+	errUnknownFormat = errors.New("is not an ELF, Mach-O or PE file")
+)
 
 func (t *Target) detect(file *io.SectionReader) error {
 	if t.Size == 0 {
 		return fault.New(fault.UnsupportedTarget, "%s is empty.", t.Path).Remedy("Check that the file was built or copied in full.")
 	}
 	if t.Format == Raw {
-		return t.placeRaw()
+		return t.placeRaw(file)
 	}
 	wanted := t.Architecture
 	switch err := t.readHeader(file); {
@@ -28,10 +31,14 @@ func (t *Target) detect(file *io.SectionReader) error {
 		return fault.New(fault.UnsupportedTarget, "%s %w.", t.Path, err).Remedy("Build, copy or download the file again.")
 	case fault.Is(err, fault.InvalidRequest):
 		return err
+	case errors.Is(err, errUnknownFormat) && t.refuseHexText(file) != nil:
+		return t.refuseHexText(file)
+	case errors.Is(err, errUnknownFormat) && readVectorTable(file).evident():
+		return fault.New(fault.UnsupportedTarget, "%s %w, but starts like Cortex-M firmware.", t.Path, err).Remedy("%s", readVectorTable(file).advice())
 	case err != nil:
 		return fault.New(fault.UnsupportedTarget, "%s %w.", t.Path, err).
 			Remedy("Give an ELF, Mach-O or PE file. For bare machine code, give the format raw-binary, an architecture and an entry point.")
-	case wanted != "" && wanted != t.Architecture:
+	case t.Format != MachOUniversal && wanted != "" && wanted != t.Architecture && (wanted != Thumb || t.Architecture != ARM):
 		return invalidOption("architecture", fault.InvalidValue, "%s holds %s code, not %s.", t.Name(), t.Architecture, wanted)
 	}
 	if t.Architectures == nil {
@@ -64,7 +71,7 @@ func (t *Target) readHeader(file *io.SectionReader) error {
 	case has("version "):
 		return errors.New("is text, perhaps a Git LFS pointer in place of the binary")
 	}
-	return errors.New("is not an ELF, Mach-O or PE file")
+	return errUnknownFormat
 }
 
 // readAt decodes the fixed-size value at an offset.
@@ -79,8 +86,4 @@ func readAt(file *io.SectionReader, order binary.ByteOrder, offset uint64, into 
 func holds(file *io.SectionReader, offset, size uint64) bool {
 	total := uint64(file.Size())
 	return offset <= total && size <= total-offset
-}
-
-func unsupportedProcessor(name any) error {
-	return fmt.Errorf("is for a processor that rea does not support (%v)", name)
 }

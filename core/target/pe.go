@@ -27,7 +27,7 @@ func (t *Target) readPE(file *io.SectionReader) error {
 		return errors.New("has no PE header: it is a DOS program, or truncated")
 	}
 	if t.Format, t.Architecture = PE, peMachines[header.Machine]; t.Architecture == "" {
-		return unsupportedProcessor(fmt.Sprintf("PE machine %#x", header.Machine))
+		t.Architecture = fmt.Sprintf("pe-machine-%#x", header.Machine)
 	}
 	switch {
 	case header.Characteristics&pe.IMAGE_FILE_DLL != 0:

@@ -30,11 +30,12 @@ const (
 	Raw            = "raw-binary"
 )
 
-// The architectures.
+// The architectures that a provider treats specially.
 const (
 	X86     = "x86"
 	AMD64   = "x86_64"
 	ARM     = "arm"
+	Thumb   = "thumb" // raw images only
 	ARM64   = "arm64"
 	MIPS    = "mips"
 	RISCV   = "riscv"
@@ -56,7 +57,7 @@ type Identity struct {
 // Facts are what a header states beyond the identity. The JSON names are those
 // of the profile parameters, so a profile supplies them when the file is absent.
 type Facts struct {
-	Architectures []string `json:"available_architectures"` // sorted
+	Architectures []string `json:"available_architectures"` // the processor families, sorted
 	Role          string   `json:"executable_role"`         // PE: application, shared-library or non-executable
 	Managed       bool     `json:"managed"`                 // PE: holds .NET metadata
 }
@@ -70,6 +71,14 @@ type Target struct {
 	// universal Mach-O, and otherwise all of it.
 	Offset int64 `json:"-"`
 	Size   int64 `json:"-"`
+	// Slices holds the architecture of each slice of a universal Mach-O, sorted.
+	Slices []string `json:"-"`
+	// Handlers holds the code that the vector table of a raw Cortex-M image names, the reset
+	// handler first. Any other raw image starts at its first byte.
+	Handlers []uint64 `json:"-"`
+	// ReadOnly is set if such an image lies in flash memory.
+	ReadOnly bool   `json:"-"`
+	Damage   Damage `json:"-"`
 }
 
 // Options say how to read a file where its header does not.
@@ -134,6 +143,14 @@ func (t Target) Portable(err error) *fault.Error {
 
 // Document returns the name of the target's only document.
 func (id Identity) Document() string { return "target-" + id.SHA256[:12] + ".bin" }
+
+// Processor returns the family of the architecture, which may name a subtype or a language.
+func (id Identity) Processor() string {
+	if id.Format == MachOUniversal {
+		return sliceFamily(id.Architecture)
+	}
+	return cmp.Or(languageProcessors[id.Architecture], id.Architecture)
+}
 
 // Options returns those under which its file opens as this target.
 func (id Identity) Options() Options {

@@ -33,11 +33,11 @@ func write(t *testing.T, content []byte) string {
 func TestDetectsFormatsAndTheirTruncation(t *testing.T) {
 	for name, want := range headerFixtures {
 		got, err := Open(testenv.Fixture(t, name), Options{})
-		if described := strings.TrimSpace(got.Format + " " + got.Architecture + " " + got.Role); err != nil || described != want {
+		if described := strings.TrimSpace(got.Format + " " + got.Architecture + " " + got.Role); err != nil || described != want || got.Damage.Notes != nil {
 			t.Errorf("%s is %q, %v; want %q", name, described, err, want)
 		}
 		content := read(t, name)
-		for _, size := range []int{10, 100, len(content) / 2} {
+		for _, size := range []int{10, 100, len(content) / 4} {
 			if _, err := Open(write(t, content[:size]), Options{}); !fault.Is(err, fault.UnsupportedTarget) || !strings.Contains(err.Error(), "truncated") {
 				t.Errorf("%s cut to %d bytes: %v", name, size, err)
 			}

@@ -54,8 +54,8 @@ func (f *targetFlags) add(cmd *cobra.Command) {
 	f.Workers = true
 	f.providerFlags.add(cmd)
 	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
-	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "Processor of a raw image, or the slice of a universal Mach-O")
-	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` at which a raw image is loaded and starts")
+	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "The slice of a universal Mach-O, or the processor of a raw image: "+target.RawChoices)
+	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` of a raw image's first byte, where its code or its Cortex-M vector table starts")
 	completeWith(cmd, "target-format", target.Raw)
 	completeWith(cmd, "architecture", target.RawArchitectures...)
 }

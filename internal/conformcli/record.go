@@ -31,8 +31,8 @@ func recordCommand() *cobra.Command {
 	overwrite := flags.Bool("overwrite", false, "replace answers in the baseline that differ, without a review")
 	var read target.Options
 	flags.StringVar(&read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
-	flags.StringVar(&read.Architecture, "architecture", "", "the processor of a raw image, or one slice of a universal Mach-O (default: each)")
-	flags.StringVar(&read.EntryPoint, "entry-point", "", "the `ADDRESS` at which a raw image is loaded and starts")
+	flags.StringVar(&read.Architecture, "architecture", "", "one slice of a universal Mach-O (default: each), or the processor of a raw image: "+target.RawChoices)
+	flags.StringVar(&read.EntryPoint, "entry-point", "", "the `ADDRESS` of a raw image's first byte, where its code or its Cortex-M vector table starts")
 	sweep := sweepFlags(cmd, "auto")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		switch dash := cmd.ArgsLenAtDash(); {

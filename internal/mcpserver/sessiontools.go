@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -56,8 +55,8 @@ func (s *server) sessionTools() []tool {
 			Params: []ops.Param{
 				{Name: "path", Required: true, Help: "The file, or sha256:<hex> for one whose answers are already held"},
 				{Name: "format", Enum: []string{target.Raw}, Help: "For bare machine code; needs architecture and entry_point"},
-				{Name: "architecture", Help: "Of a raw image (" + strings.Join(target.RawArchitectures, ", ") + "), or the slice of a universal Mach-O"},
-				{Name: "entry_point", Help: "Address at which a raw image is loaded and starts, such as 0x8000"},
+				{Name: "architecture", Help: "The slice of a universal Mach-O, or the processor of a raw image: " + target.RawChoices},
+				{Name: "entry_point", Help: "Address of a raw image's first byte (code, or a Cortex-M vector table), such as 0x8000"},
 				{Name: "provider_id", Help: "auto, ghidra, builtin or replay"},
 				{Name: "snapshot_path", Help: "Snapshot file whose answers to reuse"},
 			},

@@ -4,6 +4,7 @@ package view
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -150,7 +151,10 @@ func Particular(r *evidence.Record) []string {
 	empty := foundNothing(r)
 	for _, text := range r.ShownLimitations() {
 		if start := strings.Index(text, result.NotePrefix); start >= 0 && !evidence.IsDamage(text) {
-			notes = append(notes, text[start:])
+			// Each part of a composed answer repeats a note about the whole file. One past the limit is only counted.
+			if !slices.Contains(notes[:min(len(notes), maxNotes)], text[start:]) {
+				notes = append(notes, text[start:])
+			}
 		} else if empty || evidence.IsDamage(text) || text == evidence.EditedSentence || text == evidence.ReplaySentence {
 			standing = append(standing, text)
 		}

@@ -81,7 +81,7 @@ func (a *analysis) answer(ctx context.Context, request session.Request) (session
 	if err != nil {
 		return session.Answer{}, err
 	}
-	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes)}
+	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes, targetNotes(a.target))}
 	answer.Raw = answer.Result
 	if q.wrapsResult {
 		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
@@ -103,11 +103,12 @@ func (a *analysis) openImage() (*objfile.Image, error) {
 	}
 	// A private copy, unlike a mapping, cannot change after its digest is checked.
 	file := bytes.NewBuffer(make([]byte, 0, a.target.Size))
-	if err := a.target.CopyTo(file); err != nil {
+	if err := a.target.CopyTo(a.target.Damage.Mending(file)); err != nil {
 		return nil, err
 	}
 	var err error
-	a.image, err = objfile.Open(file.Bytes(), a.target.Identity)
+	a.image, err = objfile.Open(file.Bytes(), a.target)
+	a.target.Damage.Restore(file.Bytes())
 	return a.image, a.explain(err)
 }
 

@@ -52,8 +52,8 @@ func newProfile(t target.Target) profile.Profile {
 		Names         string   `json:"location_resolution"`
 	}{
 		t.Kind, t.Format, t.Architecture, t.Architectures, t.EntryPoint,
-		"sections-without-fixups-v1", "stated-called-and-pointed-at-v2", "flow-then-gaps-v1",
-		"through-stubs-and-tables-v3", "unicode-runs-and-addressed-text-v2", "address-then-one-thing-per-name-v3",
+		"sections-without-fixups-v2", "stated-called-and-pointed-at-v2", "flow-then-gaps-v1",
+		"through-stubs-and-tables-v4", "unicode-runs-and-addressed-text-v2", "address-then-one-thing-per-name-v3",
 	})
 }
 

@@ -20,7 +20,7 @@ import (
 
 // examine takes a file through every stage. It goes below Call, which would hide a panic.
 func examine(file []byte, format, architecture string) error {
-	image, err := objfile.Open(file, target.Identity{Format: format, Architecture: architecture, EntryPoint: "0x10000"})
+	image, err := objfile.Open(file, target.Target{Identity: target.Identity{Format: format, Architecture: architecture, EntryPoint: "0x10000"}})
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func seeds(t testing.TB) []seed {
 		testenv.Must(t, err)
 		file := []byte(testenv.Content(t, path))[opened.Offset:][:opened.Size]
 		all = append(all, seed{file, opened.Format, opened.Architecture})
-		image, err := objfile.Open(file, opened.Identity)
+		image, err := objfile.Open(file, opened)
 		testenv.Must(t, err)
 		if image.NoCode == "" {
 			code := slices.IndexFunc(image.Sections, func(s objfile.Section) bool { return strings.HasSuffix(s.Name, "text") })
@@ -139,6 +139,7 @@ func TestDamagedHeadersAreRefusedEveryTime(t *testing.T) {
 	parsed, err := elf.NewFile(bytes.NewReader(file))
 	testenv.Must(t, err)
 	binary.LittleEndian.PutUint64(sectionHeader(file, parsed, ".rodata")[sectionOffsetField:], uint64(len(file)))
+	binary.LittleEndian.PutUint16(file[0x38:], 0) // with no segments, there is nothing else to go by
 	s := open(t, writeTemp(t, file))
 	for _, operation := range []string{ops.ListSegments, ops.ListSegments, ops.ListProcedures} {
 		if message := s.refusal(operation, nil, fault.UnsupportedTarget); !strings.Contains(message, "a section is cut short") {

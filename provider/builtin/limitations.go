@@ -5,6 +5,7 @@ import (
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/risc"
 )
 
@@ -68,6 +69,14 @@ const (
 var whyUnavailable = map[string]string{
 	ops.ProcedurePseudoCode: "it has no decompiler. " + installGhidra,
 	ops.InspectDataType:     "it recovers no types. " + installGhidra,
+}
+
+// targetNotes go with every answer about a target.
+func targetNotes(t target.Target) []string {
+	if t.Handlers != nil {
+		return []string{note("Thumb code is not disassembled, so the functions are only the handlers in the vector table. Ghidra finds those that they call.")}
+	}
+	return t.Damage.Notes
 }
 
 func note(format string, args ...any) string { return result.NotePrefix + fmt.Sprintf(format, args...) }

@@ -54,6 +54,7 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (session.A
 		return session.Answer{}, err
 	}
 	reply.Limitations = append(reply.Limitations, e.gaps.notes()...)
+	reply.Limitations = append(reply.Limitations, a.launcher.target.Damage.Notes...)
 	return reply, nil
 }
 

@@ -32,7 +32,7 @@ type engineBuild struct {
 
 // processorModules names the module that describes each architecture.
 var processorModules = map[string]string{
-	target.X86: "x86", target.AMD64: "x86", target.ARM: "ARM", target.ARM64: "AARCH64", target.MIPS: "MIPS", target.RISCV: "RISCV",
+	target.X86: "x86", target.AMD64: "x86", target.ARM: "ARM", target.Thumb: "ARM", target.ARM64: "AARCH64", target.MIPS: "MIPS", target.RISCV: "RISCV",
 	target.PowerPC: "PowerPC", target.Hexagon: "Hexagon", target.MOS6502: "6502", target.M68K: "68000",
 }
 

@@ -28,6 +28,11 @@ func (l *link) explain(err error, activity string) error {
 				Remedy("Check that the file is whole. For an unusual processor, set %s, or use --target-format raw-binary.", languageVariable)
 		case "unknown_language":
 			return badSetting(languageVariable, failed.Message, "a language of this Ghidra, such as x86:LE:64:default")
+		case "unknown_architecture":
+			return fault.Invalid("open_binary", fault.InvalidValue.Issue("architecture",
+				"This Ghidra has no language %q. Its .ldefs files, under Ghidra/Processors, list the ids.", failed.Message))
+		case "image_too_large":
+			return fault.Invalid("open_binary", fault.OutOfRange.Issue("entry_point", "%s.", failed.Message))
 		case "unknown_compiler":
 			return badSetting(compilerVariable, failed.Message, "a compiler of that language")
 		case "unknown_analyzer":

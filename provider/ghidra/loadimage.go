@@ -2,6 +2,7 @@ package ghidra
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,23 +41,24 @@ func checkRawImage(seen result.LoadObservations, t target.Target, p profile.Prof
 			mappings = append(mappings, describeMapping(m.Start, *m.FileOffset, m.Length, *m.SHA256))
 		}
 	}
-	seeded := "none"
+	start, seeded := rawStarts(t)[0], "none"
 	for _, entry := range seen.EntryPoints {
-		if entry == t.EntryPoint {
+		if entry == start {
 			seeded = entry
 		}
 	}
 	check := func(name, expected, observed string) result.LoadCheck {
 		return result.LoadCheck{Name: name, Matched: expected == observed, Expected: expected, Observed: observed}
 	}
-	return []result.LoadCheck{
+	checks := []result.LoadCheck{
 		check("language_id", p.Parameters.Get("language_id").Text(), seen.LanguageID),
 		check("compiler_spec_id", p.Parameters.Get("compiler_spec_id").Text(), seen.CompilerSpecID),
 		check("source_sha256", t.SHA256, strings.Join(sources, ", ")),
 		check("mapping", describeMapping(t.EntryPoint, 0, t.Size, t.SHA256), strings.Join(mappings, "; ")),
-		check("entry_point", t.EntryPoint, seeded),
+		check("entry_point", start, seeded),
 		check("relocations", "0", strconv.Itoa(len(seen.Relocations))),
 	}
+	return slices.DeleteFunc(checks, func(c result.LoadCheck) bool { return c.Expected == defaultCompiler })
 }
 
 func describeMapping(start string, offset, length int64, sha256 string) string {

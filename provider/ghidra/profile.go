@@ -57,16 +57,6 @@ type analysisOptions struct {
 	DisabledAnalyzers []string `json:"disabled_analyzers"`
 }
 
-// rawLanguages gives Ghidra's language and compiler for a raw image, which has no header to name them.
-var rawLanguages = map[string][2]string{
-	target.X86:     {"x86:LE:32:default", "gcc"},
-	target.AMD64:   {"x86:LE:64:default", "gcc"},
-	target.ARM:     {"ARM:LE:32:v7", "default"},
-	target.ARM64:   {"AARCH64:LE:64:v8A", "default"},
-	target.MOS6502: {"6502:LE:16:default", "default"},
-	target.M68K:    {"68000:BE:32:default", "default"},
-}
-
 func identity(version string) profile.Provider {
 	return profile.Provider{ID: ID, Name: "Ghidra", Version: version}
 }
@@ -113,12 +103,13 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 				Remedy("Unset %s.", languageVariable)
 		}
 		p.Loader, p.LanguageSelection = "BinaryLoader", "caller-supplied-v1"
-		p.Language, p.Compiler = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1]
+		language, compiler := rawLanguage(t.Architecture)
+		p.Language, p.Compiler = language, cmp.Or(compiler, defaultCompiler)
 		p.EntryPoint, p.EntrySeed = t.EntryPoint, "external-entry-and-function-before-analysis-v1"
 		p.LoadImageEvidence = "independent-raw-mapping-context-v4"
 	}
 	if s.language != "" {
-		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, "language-default"), "configured-v1"
+		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, defaultCompiler), "configured-v1"
 	}
 	if len(s.disabledAnalyzers) > 0 {
 		p.AnalyzerPreset += "+disabled:" + strings.Join(s.disabledAnalyzers, ",")

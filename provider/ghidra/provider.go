@@ -99,7 +99,7 @@ func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 			return nil, err
 		}
 	}
-	architecture := t.Architecture
+	architecture := t.Processor()
 	if chosen.language != "" {
 		architecture = "" // the language may be any processor's
 	}

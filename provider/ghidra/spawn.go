@@ -23,12 +23,15 @@ type job struct {
 		ImportedSHA256 string `json:"importedSha256"`
 		SliceOffset    int64  `json:"sliceOffset"`
 	} `json:"source"`
-	Language          string   `json:"language,omitzero"`
-	Compiler          string   `json:"compiler,omitzero"`
-	EntryPoint        string   `json:"entryPoint,omitzero"`
-	DisabledAnalyzers []string `json:"disabledAnalyzers"`
-	Scripts           bool     `json:"scripts"` // some analyzer may run a script
-	Watchable         bool     `json:"watchable"`
+	Language          string        `json:"language,omitzero"`
+	Compiler          string        `json:"compiler,omitzero"`
+	EntryPoint        string        `json:"entryPoint,omitzero"`
+	Starts            []string      `json:"starts,omitempty"`
+	ReadOnly          bool          `json:"readOnly,omitzero"`
+	Mends             []target.Mend `json:"mends,omitempty"`
+	DisabledAnalyzers []string      `json:"disabledAnalyzers"`
+	Scripts           bool          `json:"scripts"` // some analyzer may run a script
+	Watchable         bool          `json:"watchable"`
 }
 
 // spawn fills a new scratch folder, starts java in it and sends the job.
@@ -87,18 +90,19 @@ func (s *start) restore(folder scratch) bool {
 func (s *start) copyTarget(folder scratch) (job, error) {
 	t := s.target
 	j := job{
-		File: t.Document(), Language: s.settings.language, Compiler: s.settings.compiler, DisabledAnalyzers: s.settings.disabledAnalyzers,
+		File: t.Document(), Language: s.settings.language, Compiler: s.settings.compiler, DisabledAnalyzers: s.settings.disabledAnalyzers, Mends: t.Damage.Mends,
 		// Of Ghidra's own analyzers only the one for Windows resources runs a script.
 		Scripts:   t.Format == target.PE || len(s.extensions) > 0,
 		Watchable: s.unwatchable() == "",
 	}
 	if t.Format == target.Raw {
-		j.Language, j.Compiler, j.EntryPoint = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1], t.EntryPoint
+		j.Language, j.Compiler = rawLanguage(t.Architecture)
+		j.EntryPoint, j.Starts, j.ReadOnly = t.EntryPoint, rawStarts(t), t.ReadOnly
 	}
 	sum := sha256.New()
 	file, err := os.OpenFile(filepath.Join(string(folder), j.File), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
-		err = errors.Join(t.CopyTo(io.MultiWriter(file, sum)), file.Close())
+		err = errors.Join(t.CopyTo(t.Damage.Mending(io.MultiWriter(file, sum))), file.Close())
 	}
 	if err != nil {
 		return j, fault.File("copy the target to", tempDir(s.env), err)

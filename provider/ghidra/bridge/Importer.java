@@ -4,8 +4,6 @@ import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import db.DBHandle;
-import ghidra.app.cmd.disassemble.DisassembleCommand;
-import ghidra.app.cmd.function.CreateFunctionCmd;
 import ghidra.app.plugin.core.analysis.AutoAnalysisManager;
 import ghidra.app.script.GhidraScriptUtil;
 import ghidra.app.services.Analyzer;
@@ -23,6 +21,7 @@ import ghidra.program.model.lang.LanguageDescription;
 import ghidra.program.model.lang.LanguageID;
 import ghidra.program.model.lang.LanguageNotFoundException;
 import ghidra.program.model.listing.Program;
+import ghidra.program.model.mem.MemoryAccessException;
 import ghidra.program.util.DefaultLanguageService;
 import ghidra.program.util.GhidraProgramUtilities;
 import ghidra.util.classfinder.ClassSearcher;
@@ -116,7 +115,7 @@ final class Importer {
         language.getCompilerSpecDescriptionByID(new CompilerSpecID(job.compiler()));
       }
     } catch (LanguageNotFoundException e) {
-      throw new Rejected("unknown_language", job.language());
+      throw new Rejected(job.entryPoint() == null ? "unknown_language" : "unknown_architecture", job.language());
     } catch (CompilerSpecNotFoundException e) {
       throw new Rejected("unknown_compiler", job.compiler());
     }
@@ -130,7 +129,8 @@ final class Importer {
         .monitor(progress);
     Isolation.apply(loader);
     if (job.entryPoint() != null) {
-      loader.loaders(BinaryLoader.class).addLoaderArg("-loader-baseAddr", job.entryPoint());
+      Address base = RawImage.place(DefaultLanguageService.getLanguageService().getLanguage(new LanguageID(job.language())), job.entryPoint(), file.length());
+      loader.loaders(BinaryLoader.class).addLoaderArg("-loader-baseAddr", base.toString());
     }
     try {
       return loader.load();
@@ -152,7 +152,7 @@ final class Importer {
       job.disabledAnalyzers().stream().filter(options::contains).forEach(name -> options.setBoolean(name, false));
       Demanglers.relaxClockLimit(options);
       if (job.entryPoint() != null) {
-        seed(program);
+        RawImage.seed(program, job, progress);
       }
       manager.initializeOptions();
       manager.reAnalyzeAll(null);
@@ -170,6 +170,7 @@ final class Importer {
       MissingText.add(program, outline, progress);
       Imports.keep(program, outline);
       MissingLinks.add(program, outline, progress);
+      undoMends(program);
       lostWork.finish();
       JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.unfinished(), "damage", lostWork.damage());
       program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());
@@ -177,11 +178,13 @@ final class Importer {
     });
   }
 
-  private void seed(Program program) {
-    Address entry = program.getAddressFactory().getAddress(job.entryPoint());
-    program.getSymbolTable().addExternalEntryPoint(entry);
-    new DisassembleCommand(entry, null, true).applyTo(program, progress);
-    new CreateFunctionCmd(entry).applyTo(program, progress);
+  /** The loader was given mended headers. Memory shows the file's own. */
+  private void undoMends(Program program) throws MemoryAccessException {
+    for (var stored : job.storedBytes().entrySet()) {
+      for (Address address : program.getMemory().locateAddressesForFileOffset(stored.getKey())) {
+        program.getMemory().setByte(address, stored.getValue());
+      }
+    }
   }
 
   /** Ghidra's analysis returns normally even when it gave up. */

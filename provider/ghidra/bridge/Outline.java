@@ -4,6 +4,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSet;
+import ghidra.program.model.address.AddressSpace;
 import ghidra.program.model.listing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +60,9 @@ final class Outline {
       outline = new Gson().fromJson(text, Outline.class);
     }
     Files.delete(FILE);
-    if (outline.base != program.getImageBase().getOffset()) {
+    AddressSpace space = program.getAddressFactory().getDefaultAddressSpace();
+    boolean oneFlatSpace = space.getAddressableUnitSize() == 1 && space.equals(program.getLanguage().getDefaultDataSpace());
+    if (outline.base != program.getImageBase().getOffset() || !oneFlatSpace) {
       outline = new Outline();
     }
     outline.program = program;

@@ -9,10 +9,16 @@ import (
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
-// build compiles one source file with clang and lld, or skips the test if they are not installed.
+// build compiles a target for Ghidra.
 func build(t testing.TB, name, source string, flags ...string) string {
 	t.Helper()
 	provider(t, nil, nil) // without Ghidra there is nothing to build for
+	return compile(t, name, source, flags...)
+}
+
+// compile compiles one source file with clang and lld, or skips the test if they are not installed.
+func compile(t testing.TB, name, source string, flags ...string) string {
+	t.Helper()
 	for _, tool := range []string{"clang", "ld.lld"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			testenv.SkipLive(t, "this test builds its target: %v", err)

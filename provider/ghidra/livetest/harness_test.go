@@ -83,7 +83,7 @@ func provider(t testing.TB, settings map[string]string, st *store.Store) *ghidra
 	return p
 }
 
-func bind(t testing.TB, live *ghidra.Provider, path string, options target.Options) *program {
+func bind(t testing.TB, live session.Provider, path string, options target.Options) *program {
 	t.Helper()
 	opened, err := target.Open(path, options)
 	testenv.Must(t, err)

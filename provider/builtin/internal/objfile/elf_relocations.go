@@ -58,10 +58,18 @@ func (t *elfTables) relocationTypes() (types relocationTypes, known bool) {
 	return types, true
 }
 
+var relocationSections = []elf.SectionType{elf.SHT_REL, elf.SHT_RELA, sectionRELR, sectionAndroidREL, sectionAndroidRELA, sectionAndroidRELR}
+
 func (t *elfTables) readRelocations(kind elf.SectionType, table []byte) {
+	switch kind {
+	case sectionAndroidREL:
+		kind, table = elf.SHT_REL, t.unpackAndroid(table, false)
+	case sectionAndroidRELA:
+		kind, table = elf.SHT_RELA, t.unpackAndroid(table, true)
+	}
 	t.spend(uint64(len(table)))
 	c := t.cursor("a relocation table", table, 0)
-	if kind == sectionRELR {
+	if kind == sectionRELR || kind == sectionAndroidRELR {
 		t.readPackedRelocations(c)
 		return
 	}

@@ -83,7 +83,7 @@ func (t *elfTables) readSectionTables() {
 	}
 	for i, s := range t.sections {
 		kind := elf.SectionType(s.Type)
-		if elf.SectionFlag(s.Flags)&elf.SHF_ALLOC != 0 && (kind == elf.SHT_REL || kind == elf.SHT_RELA || kind == sectionRELR) {
+		if elf.SectionFlag(s.Flags)&elf.SHF_ALLOC != 0 && slices.Contains(relocationSections, kind) {
 			t.readRelocations(kind, t.contents(t.reader, "a relocation table", uint32(i)))
 		}
 	}
@@ -108,6 +108,17 @@ func (t *elfTables) readDynamicTables() {
 	t.readRelocations(elf.SHT_RELA, mapped(what, elf.DT_RELA, t.dynamic[elf.DT_RELASZ]))
 	t.readRelocations(elf.SHT_REL, mapped(what, elf.DT_REL, t.dynamic[elf.DT_RELSZ]))
 	t.readRelocations(sectionRELR, mapped(what, tagRELR, t.dynamic[tagRELRSize]))
+	t.readRelocations(sectionAndroidREL, mapped(what, tagAndroidREL, t.dynamic[tagAndroidRELSize]))
+	t.readRelocations(sectionAndroidRELA, mapped(what, tagAndroidRELA, t.dynamic[tagAndroidRELASize]))
+	t.readRelocations(sectionAndroidRELR, mapped(what, tagAndroidRELR, t.dynamic[tagAndroidRELRSize]))
+	// Where code and data share a segment, a pointer alone does not show a function, but these do.
+	for array, size := range map[elf.DynTag]elf.DynTag{elf.DT_INIT_ARRAY: elf.DT_INIT_ARRAYSZ, elf.DT_FINI_ARRAY: elf.DT_FINI_ARRAYSZ} {
+		for _, p := range t.Pointers {
+			if entry := t.codeAddress(p.Target - t.slide); p.Addr-t.slide-t.dynamic[array] < t.dynamic[size] && t.SectionAt(entry).HoldsCode() {
+				t.addFunction(entry, 0)
+			}
+		}
+	}
 }
 
 // dynamicSymbolCount takes the count, which no tag gives, from a hash table.

@@ -72,9 +72,9 @@ var decodable = map[string]disasm.Arch{target.X86: disasm.X86, target.AMD64: dis
 
 // Open reads the headers of an image: a whole file, or one slice of a universal
 // Mach-O. The image keeps file, which must not change.
-func Open(file []byte, id target.Identity) (_ *Image, err error) {
+func Open(file []byte, id target.Target) (_ *Image, err error) {
 	defer catchDamage(&err)
-	image := &Image{Format: id.Format, Arch: decodable[id.Architecture], Order: binary.LittleEndian, File: file}
+	image := &Image{Format: id.Format, Arch: decodable[id.Processor()], Order: binary.LittleEndian, File: file}
 	if image.Arch == 0 {
 		image.NoCode = "it disassembles x86, x86_64 and arm64, and this is " + id.Architecture + " code."
 	}

@@ -20,7 +20,7 @@ import (
 
 func readELF(t *testing.T, file []byte) (*Image, *Tables, *elf.File) {
 	t.Helper()
-	image, err := Open(file, target.Identity{Format: target.ELF})
+	image, err := Open(file, target.Target{Identity: target.Identity{Format: target.ELF}})
 	testenv.Must(t, err)
 	tables, err := image.ReadTables()
 	testenv.Must(t, err)
@@ -140,7 +140,7 @@ func TestTruncatedFileNamesTheCause(t *testing.T) {
 		file, err := fixtures.FS.ReadFile(name)
 		testenv.Must(t, err)
 		for _, size := range []int{0, 20, 100, len(file) / 2} {
-			if _, err := Open(file[:size], target.Identity{Format: format}); err == nil || !strings.Contains(err.Error(), "is cut short") {
+			if _, err := Open(file[:size], target.Target{Identity: target.Identity{Format: format}}); err == nil || !strings.Contains(err.Error(), "is cut short") {
 				t.Errorf("%d bytes of %s: %v", size, name, err)
 			}
 		}
