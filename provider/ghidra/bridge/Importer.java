@@ -157,9 +157,10 @@ final class Importer {
       manager.initializeOptions();
       manager.reAnalyzeAll(null);
       manager.startAnalysis(progress, false);
-      missingCode.add();
-      program.flushEvents();
-      manager.startAnalysis(progress, false);
+      for (int round = 0; round < MissingCode.MAX_ROUNDS && missingCode.add(); round++) {
+        program.flushEvents();
+        manager.startAnalysis(progress, false);
+      }
       GhidraProgramUtilities.markProgramAnalyzed(program);
       requireComplete(program);
     });

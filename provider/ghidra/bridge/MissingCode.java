@@ -23,6 +23,9 @@ import java.util.List;
 
 /** Gives an analysed program the functions, exception handlers and names that the outline has and it lacks. */
 final class MissingCode {
+  /** An analyzer that finds a new function not to return clears the code after its calls, which may be another handler. */
+  static final int MAX_ROUNDS = 4;
+
   private final Program program;
   private final Listing listing;
   private final FunctionManager functions;
@@ -37,11 +40,12 @@ final class MissingCode {
     functions = program.getFunctionManager();
   }
 
-  /** Decodes the code and makes the functions. The analyzers must then run over what is new. */
-  void add() throws CancelledException {
+  /** Decodes the code and makes the functions. If it reports anything new, the analyzers must run over that. */
+  boolean add() throws CancelledException {
     if (!outline.codeRead) {
-      return;
+      return false;
     }
+    long before = listing.getNumInstructions() + functions.getFunctionCount();
     List<Address> entries = new ArrayList<>();
     for (Outline.Routine routine : outline.routines) {
       monitor.checkCancelled();
@@ -58,6 +62,7 @@ final class MissingCode {
     for (Address entry : entries) {
       new CreateFunctionCmd(entry).applyTo(program, monitor);
     }
+    return listing.getNumInstructions() + functions.getFunctionCount() != before;
   }
 
   /** Whether the code is a cold part of the function that Ghidra put it in, and not the target of a tail call. */
