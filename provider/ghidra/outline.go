@@ -10,6 +10,7 @@ import (
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin"
 )
 
@@ -21,6 +22,7 @@ type outline struct {
 	Routines []routine      `json:"routines"`
 	Texts    []outlineText  `json:"texts"`
 	TextUses []int64        `json:"textUses"`
+	Links    []indirectRef  `json:"links"`
 	Linkage  *linkageTables `json:"linkage,omitzero"`
 }
 
@@ -38,6 +40,13 @@ type outlineText struct {
 	Terminated bool   `json:"terminated"`
 }
 
+type indirectRef struct {
+	From   int64  `json:"from"`
+	To     int64  `json:"to"`
+	Import string `json:"imported,omitzero"`
+	Source string `json:"source"`
+}
+
 type linkageTables struct {
 	Imports []linkedSymbol `json:"imports"`
 	Exports []linkedSymbol `json:"exports"`
@@ -48,6 +57,13 @@ type linkedSymbol struct {
 	Address string `json:"address,omitzero"`
 	Kind    string `json:"kind"`
 	Library string `json:"library,omitzero"`
+}
+
+// outlineVersion moves with any contract of the built-in provider, since a change in its reading changes Ghidra's answers.
+func outlineVersion() string {
+	// Without a target, the profile holds the contracts alone. Bind reads nothing, and cannot fail.
+	contracts, _ := builtin.New().Bind(target.Target{})
+	return builtin.ID + "-" + contracts.Terms().Profile.Digest[:16]
 }
 
 // writeOutline leaves the outline in the scratch folder. A file that only Ghidra can read gets an empty one.
@@ -86,6 +102,9 @@ func newOutline(read *builtin.Outline) outline {
 	}
 	for _, use := range read.StringRefs {
 		o.TextUses = append(o.TextUses, int64(use.From), int64(use.To))
+	}
+	for _, ref := range read.IndirectRefs {
+		o.Links = append(o.Links, indirectRef{int64(ref.From), int64(ref.To), ref.Import, ref.Source})
 	}
 	for _, i := range read.Imports {
 		o.Linkage.Imports = append(o.Linkage.Imports, linkedSymbol{Name: i.Name, Kind: i.Kind, Library: i.Library})

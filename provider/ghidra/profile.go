@@ -33,6 +33,7 @@ type parameters struct {
 	NoReturnRepair      string `json:"no_return_repair"`
 	ProcessLaunch       string `json:"process_launch"`
 	LostWork            string `json:"lost_work"`
+	Outline             string `json:"outline"`
 	JumpTables          string `json:"jump_table_evidence"`
 	DecompilerJumpLoads bool   `json:"decompiler_jump_loads"`
 	Loader              string `json:"loader"`
@@ -56,16 +57,6 @@ type analysisOptions struct {
 	DisabledAnalyzers []string `json:"disabled_analyzers"`
 }
 
-// rawLanguages gives Ghidra's language and compiler for a raw image, which has no header to name them.
-var rawLanguages = map[string][2]string{
-	target.X86:     {"x86:LE:32:default", "gcc"},
-	target.AMD64:   {"x86:LE:64:default", "gcc"},
-	target.ARM:     {"ARM:LE:32:v7", "default"},
-	target.ARM64:   {"AARCH64:LE:64:v8A", "default"},
-	target.MOS6502: {"6502:LE:16:default", "default"},
-	target.M68K:    {"68000:BE:32:default", "default"},
-}
-
 func identity(version string) profile.Provider {
 	return profile.Provider{ID: ID, Name: "Ghidra", Version: version}
 }
@@ -80,19 +71,20 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 		ImportMode:          "ephemeral-source-immutable",
 		AnnotationPolicy:    "atomic-function-entry-metadata-v1",
 		LoadImage:           "source-mappings-entry-context-v2",
-		FunctionBody:        "complete-inclusive-ranges-v1",
-		FunctionReferences:  "complete-body-and-entry-reference-manager-v2",
-		CallCoverage:        "function-body-call-coverage-v5",
-		DossierCoverage:     "observed-facets-and-call-relationships-v2",
-		StringInventory:     "defined-data-coverage-v1",
-		LocationResolution:  "explicit-address-exact-entry-symbol-first-v3",
-		FileOffsets:         "address-first-unique-target-source-mapping-v2",
+		FunctionBody:        "inclusive-ranges-with-handlers-v2",
+		FunctionReferences:  "body-entry-and-outline-references-v3",
+		CallCoverage:        "calls-through-stubs-and-jumps-v6",
+		DossierCoverage:     "observed-facets-and-call-relationships-v3",
+		StringInventory:     "defined-and-outline-text-with-tails-v2",
+		LocationResolution:  "address-then-one-thing-per-name-v4",
+		FileOffsets:         "explicit-unique-target-source-mapping-v3",
 		InstructionFlow:     "decoded-return-pcode-v1",
-		InstructionRefs:     "exact-address-incoming-without-synthetic-entry-v2",
-		FunctionBoundaries:  "ghidra-function-boundary-limitations-v4",
+		InstructionRefs:     "incoming-with-outline-without-synthetic-entry-v3",
+		FunctionBoundaries:  "ghidra-function-boundary-limitations-v5",
 		NoReturnRepair:      "returning-imports-decoded-return-v2",
 		ProcessLaunch:       "inspected-jvm-isolated-v2",
 		LostWork:            "processor-time-limits-or-not-kept-v1",
+		Outline:             outlineVersion(),
 		JumpTables:          "typed-case-default-blocks-v1",
 		DecompilerJumpLoads: true,
 		Loader:              "auto-from-header",
@@ -111,12 +103,13 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 				Remedy("Unset %s.", languageVariable)
 		}
 		p.Loader, p.LanguageSelection = "BinaryLoader", "caller-supplied-v1"
-		p.Language, p.Compiler = rawLanguages[t.Architecture][0], rawLanguages[t.Architecture][1]
+		language, compiler := rawLanguage(t.Architecture)
+		p.Language, p.Compiler = language, cmp.Or(compiler, defaultCompiler)
 		p.EntryPoint, p.EntrySeed = t.EntryPoint, "external-entry-and-function-before-analysis-v1"
 		p.LoadImageEvidence = "independent-raw-mapping-context-v4"
 	}
 	if s.language != "" {
-		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, "language-default"), "configured-v1"
+		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, defaultCompiler), "configured-v1"
 	}
 	if len(s.disabledAnalyzers) > 0 {
 		p.AnalyzerPreset += "+disabled:" + strings.Join(s.disabledAnalyzers, ",")

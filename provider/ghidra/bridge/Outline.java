@@ -4,6 +4,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonElement;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSet;
+import ghidra.program.model.address.AddressSpace;
 import ghidra.program.model.listing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,6 +28,16 @@ final class Outline {
     boolean terminated;
   }
 
+  /** As builtin.IndirectRef in Go. */
+  static final class Link {
+    long from;
+    long to;
+    /** The name of the import that is the target in place of to, or null. */
+    String imported;
+    /** pointer, branch or stub. */
+    String source;
+  }
+
   private static final Path FILE = Path.of("outline.json");
 
   long base;
@@ -36,6 +47,7 @@ final class Outline {
   List<Text> texts = List.of();
   /** Pairs of a source and a target. */
   long[] textUses = {};
+  List<Link> links = List.of();
   /** For Imports.java; null if Go could not read the file. */
   JsonElement linkage;
 
@@ -48,7 +60,9 @@ final class Outline {
       outline = new Gson().fromJson(text, Outline.class);
     }
     Files.delete(FILE);
-    if (outline.base != program.getImageBase().getOffset()) {
+    AddressSpace space = program.getAddressFactory().getDefaultAddressSpace();
+    boolean oneFlatSpace = space.getAddressableUnitSize() == 1 && space.equals(program.getLanguage().getDefaultDataSpace());
+    if (outline.base != program.getImageBase().getOffset() || !oneFlatSpace) {
       outline = new Outline();
     }
     outline.program = program;
