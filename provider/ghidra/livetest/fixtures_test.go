@@ -37,7 +37,7 @@ var fixtures = []fixture{
 	{file: "ledger-universal", options: target.Options{Architecture: target.ARM64}, language: "AARCH64:LE:64", own: machOFunctions, check: isLedger(machOFunctions)},
 	{file: "ledger-universal", options: target.Options{Architecture: target.AMD64}, language: "x86:LE:64", own: machOFunctions, check: isLedger(machOFunctions)},
 	{file: "ledger-x86_64", language: "x86:LE:64", own: calledFrom("main"), check: isLedger(calledFrom("main"))},
-	{file: "ledger-x86_64-stripped", language: "x86:LE:64", own: []string{"FUN_001011f2", "FUN_00101159", "FUN_00101168", "FUN_001011b7", "FUN_001011df"}, check: leadsFromAStringToItsFunction},
+	{file: "ledger-x86_64-stripped", language: "x86:LE:64", own: []string{"main", "FUN_00101159", "FUN_00101168", "FUN_001011b7", "FUN_001011df"}, check: leadsFromAStringToItsFunction},
 	{file: "ledger-x86_64.exe", language: "x86:LE:64", own: calledFrom("entry"), check: isLedger(calledFrom("entry"))},
 	{file: "ledger-mips", language: "MIPS:BE:32", own: bareFunctions, check: isLedger(bareFunctions)},
 	{file: "ledger-powerpc", language: "PowerPC:BE:32", own: bareFunctions, check: isLedger(bareFunctions)},
