@@ -27,7 +27,7 @@ var identity = profile.Provider{ID: "symbols", Name: "Symbol table", Version: "1
 
 // The provider serves what it has handlers for.
 var handlers = serve.Handlers[analysis]{
-	serve.Result(ops.ProcedureAddressOp, analysis.procedureAddress, "Any symbol is taken for a function."),
+	serve.Result(ops.ProcedureAddressOp, procedureAddress, "Any symbol is taken for a function."),
 }
 
 func (symbols) Describe() session.Description {
@@ -51,7 +51,7 @@ func (a analysis) Call(ctx context.Context, request session.Request) (session.An
 	return handlers.Call(ctx, identity.ID, a, request)
 }
 
-func (a analysis) procedureAddress(_ context.Context, params ops.ProcedureParams) (string, error) {
+func procedureAddress(_ context.Context, a analysis, params ops.ProcedureParams) (string, error) {
 	var image bytes.Buffer
 	if err := a.target.CopyTo(&image); err != nil {
 		return "", err

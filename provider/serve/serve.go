@@ -20,9 +20,9 @@ type Handler[E any] struct {
 }
 
 // Result handles an operation with a function that returns its result. The limitations go with every answer.
-func Result[E, P, R any](op ops.Typed[P, R], result func(E, context.Context, P) (R, error), limitations ...string) Handler[E] {
-	return Answer(op, func(e E, ctx context.Context, params P) (session.Answer, error) {
-		typed, err := result(e, ctx, params)
+func Result[E, P, R any](op ops.Typed[P, R], result func(context.Context, E, P) (R, error), limitations ...string) Handler[E] {
+	return Answer(op, func(ctx context.Context, e E, params P) (session.Answer, error) {
+		typed, err := result(ctx, e, params)
 		if err != nil {
 			return session.Answer{}, err
 		}
@@ -33,7 +33,7 @@ func Result[E, P, R any](op ops.Typed[P, R], result func(E, context.Context, P) 
 
 // Answer is [Result] for a function that makes the whole answer: one that has notes or
 // coverage to add, or whose engine gives JSON that need not be decoded.
-func Answer[E, P, R any](op ops.Typed[P, R], answer func(E, context.Context, P) (session.Answer, error), limitations ...string) Handler[E] {
+func Answer[E, P, R any](op ops.Typed[P, R], answer func(context.Context, E, P) (session.Answer, error), limitations ...string) Handler[E] {
 	capability := op.Capability()
 	capability.Limitations = limitations
 	return Handler[E]{op.Name(), capability, func(ctx context.Context, e E, parameters canon.Value) (session.Answer, error) {
@@ -41,7 +41,7 @@ func Answer[E, P, R any](op ops.Typed[P, R], answer func(E, context.Context, P) 
 		if err != nil {
 			return session.Answer{}, err
 		}
-		return answer(e, ctx, params)
+		return answer(ctx, e, params)
 	}}
 }
 

@@ -14,20 +14,20 @@ import (
 
 type engine struct{ document string }
 
-func (e engine) documents(context.Context, ops.NoParams) ([]string, error) {
+func documents(_ context.Context, e engine, _ ops.NoParams) ([]string, error) {
 	return []string{e.document}, nil
 }
 
-func (engine) rename(context.Context, ops.SetNameParams) (bool, error) { return true, nil }
+func rename(_ context.Context, _ engine, _ ops.SetNameParams) (bool, error) { return true, nil }
 
-func (engine) assembly(_ context.Context, p ops.ProcedureParams) (session.Answer, error) {
+func assembly(_ context.Context, _ engine, p ops.ProcedureParams) (session.Answer, error) {
 	return session.Answer{Result: canon.Quote(p.Procedure + " in " + p.Document), Limitations: []string{"own"}}, nil
 }
 
 var handlers = Handlers[engine]{
-	Result(ops.ListDocumentsOp, engine.documents),
-	Result(ops.SetAddressNameOp, engine.rename),
-	Answer(ops.ProcedureAssemblyOp, engine.assembly, "fixed"),
+	Result(ops.ListDocumentsOp, documents),
+	Result(ops.SetAddressNameOp, rename),
+	Answer(ops.ProcedureAssemblyOp, assembly, "fixed"),
 	Refuse[engine](ops.AnnotateFunctionOp, "it keeps no comments."),
 }
 
