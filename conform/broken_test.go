@@ -20,7 +20,7 @@ type patch struct{ file, old, new string }
 const (
 	execute    = "core/session/execute.go"
 	atomicfile = "internal/plumbing/atomicfile/atomicfile.go"
-	askLine    = "record, storable, err := c.ask(ctx)\n"
+	askLine    = "record, storable, err := s.ask(ctx, c)\n"
 	invalidate = "{ s.mu.Lock(); c.open.table.Invalidate(); s.mu.Unlock() }\n"
 )
 
@@ -61,16 +61,15 @@ var brokenEngines = []struct {
 		{"core/ops/traits.go", "case slices.Contains(stateful, operation):", "case false:"},
 	}},
 	{"evicts when full", "cache-ceiling", "the answer is a replay", []patch{
-		{"core/snapshot/table.go", "\tif t.invalidated || len(t.answers) >= MaxEntries",
+		{"core/snapshot/table.go", "\tif len(t.answers) >= MaxEntries",
 			"for victim := range t.answers { if len(t.answers) < MaxEntries || t.answers[id] != nil { break }; delete(t.answers, victim) }\n" +
-				"if t.invalidated || len(t.answers) >= MaxEntries"},
+				"if len(t.answers) >= MaxEntries"},
 	}},
 	{"closes without draining", "close-drains-calls", "answered already|unexpectedly exists", []patch{
-		{"core/session/session.go", "(receipt snapshot.Receipt, err error) {\n\terr = s.line.alone(ctx, ",
-			"(receipt snapshot.Receipt, err error) {\n\terr = func(act func() error) error { return act() }("},
+		{"core/session/targets.go", "awaitEvenIfLeft(ctx, v.turn.mayRun)", "ctx.Err()"},
 	}},
 	{"replays the stored path", "replay-rebinds-path", `\.subject\.name is second`, []patch{
-		{execute, "hit.Rebound(c.open.target)", "hit"},
+		{execute, "hit.Rebound(c.target)", "hit"},
 	}},
 }
 

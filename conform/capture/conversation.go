@@ -37,10 +37,18 @@ type conversation struct {
 	start  func() *server
 	server *server // nil until a request is sent
 
+	// targets are by their recorded handle. A server that gave none held one at a time, which is under "".
+	targets  map[string]*standIn
+	*standIn // of the step in hand
+	ledger   records
+	files    map[string]*file // by recorded path
+}
+
+// standIn is what the replay has made of a recorded target.
+type standIn struct {
 	open   target.Identity
-	adrift bool // an edit could not be repeated
-	ledger records
-	files  map[string]*file // by recorded path
+	handle string // from the rea under test; empty if that has not opened the target, or gives no handles
+	adrift bool   // an edit could not be repeated
 }
 
 // records maps evidence ids to their target's digest.
@@ -65,7 +73,7 @@ func (r *replayer) converse(ctx context.Context, steps []*transcript.Step) (case
 		if err != nil {
 			return nil, fault.File("make a folder in", r.folder, err)
 		}
-		c := &conversation{start: func() *server { return startServer(ctx, r.rea, folder, fed) }, ledger: records{}, files: map[string]*file{}}
+		c := &conversation{start: func() *server { return startServer(ctx, r.rea, folder, fed) }, targets: map[string]*standIn{}, ledger: records{}, files: map[string]*file{}}
 		for _, step := range steps[:count] {
 			// A step without an origin only prepares for others.
 			if o := c.replay(step); step.Origin.Path != "" || o.verdict.Fails() {
@@ -95,6 +103,10 @@ func oneProfileEach(steps []*transcript.Step) (headers []*transcript.Header, cou
 }
 
 func (c *conversation) replay(step *transcript.Step) outcome {
+	if c.targets[step.Handle] == nil {
+		c.targets[step.Handle] = new(standIn)
+	}
+	c.standIn = c.targets[step.Handle]
 	op, analyses := ops.Find(step.Tool)
 	switch want := step.Reply; {
 	case step.Method != transcript.CallMethod:
@@ -130,6 +142,15 @@ func recurs(e *fault.Error) bool {
 func (c *conversation) send(step *transcript.Step, arguments canon.Value) (transcript.Reply, outcome) {
 	if c.server == nil {
 		c.server = c.start()
+	}
+	// The default may differ from the recorded one, since the replay cannot open every target.
+	_, analyses := ops.Find(step.Tool)
+	if given := arguments.Get(transcript.TargetArgument); step.Handle != "" && c.handle != "" && (given == nil || given.IsString()) &&
+		(analyses || step.Tool == transcript.CloseTool || step.Tool == sessionTool) {
+		if arguments == nil {
+			arguments = canon.Value("{}")
+		}
+		arguments = arguments.With(transcript.TargetArgument, canon.Quote(c.handle))
 	}
 	params := canon.Object{"name": canon.Quote(step.Tool)}
 	if arguments != nil {
@@ -183,7 +204,14 @@ func (c *conversation) replayOpen(step *transcript.Step) outcome {
 		maps.Copy(c.ledger, saved.records)
 	}
 	c.open, c.adrift = id, c.adrift && id == c.open
-	_, o := c.send(step, canon.Join(arguments))
+	got, o := c.send(step, canon.Join(arguments))
+	earlier := c.handle
+	c.handle = got.Value.Get("result", transcript.TargetArgument).Text()
+	if earlier != "" && c.handle != "" && earlier != c.handle { // the recorded server dropped it, and kept its Evidence
+		if _, closed := c.send(closing(), canon.Join(canon.Object{transcript.TargetArgument: canon.Quote(earlier)})); closed.verdict != report.Same {
+			return closed
+		}
+	}
 	return o
 }
 

@@ -80,7 +80,9 @@ func portable(reply transcript.Reply) canon.Value {
 		return canon.Join(canon.Object{"jsonrpc_error": reply.Refusal.Get("code")})
 	case isView(reply.Value):
 		shown := slices.DeleteFunc(reply.Value.Get("limitations").Elements(), func(v canon.Value) bool { return v.Text() == evidence.ReplaySentence })
-		return reply.Value.With("limitations", canon.Join(canon.Array[canon.Value](shown)))
+		return reply.Value.With(transcript.TargetArgument, nil).With("limitations", canon.Join(canon.Array[canon.Value](shown)))
+	case reply.Value.Get("result", "sha256") != nil: // an opened target, whose handle is the server's own choice
+		return withoutPaths(reply.Value.With("result", reply.Value.Get("result").With(transcript.TargetArgument, nil)))
 	}
 	return withoutPaths(reply.Value)
 }

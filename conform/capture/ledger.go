@@ -23,6 +23,9 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 		}
 	}
 	switch {
+	case step.Tool == transcript.CloseTool && failure == nil && step.Handle != "" && step.Header == nil && c.open != (target.Identity{}):
+		c.noteClose(step)
+		return skipped(lacksProfile)
 	case step.Tool == importTool && named != nil && named.records == nil:
 		return skipped(lacksRecords)
 	case failure != nil && named != nil && !named.written && (failure.Code != fault.IntegrityMismatch || c.adrift):
@@ -45,8 +48,9 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 			maps.Copy(held, named.records)
 		}
 	case transcript.CloseTool:
+		held = maps.Clone(held)
 		maps.DeleteFunc(held, func(_, about string) bool { return about != c.open.SHA256 })
-		c.open, c.adrift, c.ledger = target.Identity{}, false, records{}
+		c.noteClose(step)
 	}
 	stated := statedRecords(step.Reply.Value.Get("result"))
 	complete := stated <= len(held)
@@ -60,6 +64,19 @@ func (c *conversation) replaySessionTool(step *transcript.Step) outcome {
 		return skipped("it depends on records that the recording lacks: the session held %d, of which %d are recorded", stated, len(held))
 	}
 	return o
+}
+
+// noteClose forgets a target, and the Evidence if that leaves the rea under test with none.
+func (c *conversation) noteClose(step *transcript.Step) {
+	delete(c.targets, step.Handle)
+	for _, other := range c.targets {
+		if other.handle != "" {
+			return
+		}
+	}
+	if step.Handle == "" || c.handle != "" {
+		c.ledger = records{}
+	}
 }
 
 // holds reports whether an argument is a whole record, or the id of one in the ledger.

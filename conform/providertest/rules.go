@@ -65,7 +65,7 @@ func (s *subject) terms() error {
 	if len(s.reads()) == 0 {
 		return errors.New("the traits declare no read-only operation")
 	}
-	if _, admits := s.analysis.(session.Admitter); terms.Traits.AdmitsSource && !admits {
+	if _, admits := session.As[session.Admitter](s.analysis); terms.Traits.AdmitsSource && !admits {
 		return errors.New("the traits declare AdmitsSource, but the analysis is no session.Admitter")
 	}
 	for name, capability := range terms.Traits.Operations {

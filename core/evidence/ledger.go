@@ -50,7 +50,7 @@ func roomFor(bytes int64) error {
 		return nil
 	}
 	return fault.New(fault.ResourceConstraint, "The Evidence would pass the limit of %d GiB for one session or bundle.", MaxLedgerBytes>>30).
-		Remedy("Export the Evidence with export_evidence_bundle, then close the target and open it again.")
+		Remedy("Export the Evidence with export_evidence_bundle, then close every target and open them again.")
 }
 
 // Imported is the receipt of an import.

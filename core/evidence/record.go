@@ -86,6 +86,8 @@ type Record struct {
 
 	// Replayed means that the record came from a cache, and shows ReplaySentence.
 	Replayed bool
+	// Handle names the open target that a session answered about. It is in no id and no file.
+	Handle string
 }
 
 // Seal gives a record its id. An empty predicate and authority are those of an answer.

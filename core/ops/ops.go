@@ -34,6 +34,7 @@ type Operation struct {
 
 	Mutates  bool // edits the analysis
 	Stateful bool // depends on more than the target, so is never cached
+	Costly   bool // is worth keeping even when it was only asked as a part
 	Lists    bool // answers with an array, which may be read in pages
 
 	// Commands are CLI names that come before the hyphenated Name.

@@ -23,7 +23,7 @@ const AnalyzeFunction = "analyze_function"
 
 // AnalyzeFunctionOp is the row of analyze_function.
 var AnalyzeFunctionOp = define[FunctionParams, result.Dossier](overviewTopic, Operation{
-	Name: AnalyzeFunction, Commands: []string{"function"}, Group: MainGroup,
+	Name: AnalyzeFunction, Costly: true, Commands: []string{"function"}, Group: MainGroup,
 	Summary: "Show everything about one function",
 	Use:     "Use it to understand a function: signature, pseudocode, callers, callees and strings. The full record adds assembly, blocks, references, types and value flow, and is large.",
 	Example: exampleProcedure,
@@ -36,7 +36,7 @@ const ProcedurePseudoCode = "procedure_pseudo_code"
 
 // ProcedurePseudoCodeOp is the row of procedure_pseudo_code.
 var ProcedurePseudoCodeOp = define[PseudoCodeParams, *string](overviewTopic, Operation{
-	Name: ProcedurePseudoCode, Commands: []string{"decompile"}, Group: MainGroup,
+	Name: ProcedurePseudoCode, Costly: true, Commands: []string{"decompile"}, Group: MainGroup,
 	Summary: "Decompile one function to C",
 	Use:     "Use it when the pseudocode is all you need. An import has none, and gives null.",
 	Example: exampleProcedure,

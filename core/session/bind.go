@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -13,7 +15,30 @@ import (
 // Auto is the provider id that leaves the choice to the session.
 const Auto = "auto"
 
-func (s *Session) bind(request OpenRequest) (*opened, error) {
+// binding ties a target to a provider and its terms. Once in use it is replaced and never changed,
+// so a call keeps the one that it was decided under.
+type binding struct {
+	target     target.Target
+	providerID string
+	source     string
+	analysis   Analysis
+	terms      Terms
+	readsFrom  string // the path that the analysis was bound to
+
+	partID func(operation string, parameters canon.Value) snapshot.QueryID
+}
+
+// bindingKey is equal for two bindings that are one open target.
+type bindingKey struct {
+	target.Identity
+	providerID, profile string
+}
+
+func (b *binding) key() bindingKey {
+	return bindingKey{b.target.Identity, b.providerID, b.terms.Profile.Digest}
+}
+
+func (s *Session) bind(request OpenRequest) (*binding, error) {
 	t, err := target.Open(request.Path, request.Options)
 	if err != nil {
 		return nil, err
@@ -26,7 +51,7 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 		return nil, err
 	}
 	if t.Absent() {
-		resolver, resolves := chosen.Provider.(Resolver)
+		resolver, resolves := As[Resolver](chosen.Provider)
 		if !resolves {
 			return nil, t.NeedBytes()
 		}
@@ -35,7 +60,7 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 		}
 	}
 	analysis, err := chosen.Provider.Bind(t)
-	if predictor, ok := chosen.Provider.(Predictor); ok && request.Snapshot != nil && fault.Is(err, fault.ProviderUnavailable) {
+	if predictor, ok := As[Predictor](chosen.Provider); ok && request.Snapshot != nil && fault.Is(err, fault.ProviderUnavailable) {
 		stand := offline{unavailable: err}
 		stand.terms, err = predictor.Predict(t, request.Snapshot.Binding().Profile)
 		stand.terms.Build = "" // no engine, so no stored answers either
@@ -44,7 +69,7 @@ func (s *Session) bind(request OpenRequest) (*opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &opened{target: t, providerID: chosen.ID, source: source, analysis: analysis, terms: analysis.Terms()}, nil
+	return &binding{target: t, providerID: chosen.ID, source: source, analysis: analysis, terms: analysis.Terms()}, nil
 }
 
 // choose picks the provider, and says on whose word.
@@ -104,6 +129,60 @@ func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration
 		return candidate, nil
 	}
 	return Registration{}, fault.New(fault.ProviderUnavailable, "No provider is installed.").Remedy("Run `rea doctor`.")
+}
+
+// bindHeld opens a target that is known only by its digest, beside a snapshot. No engine can
+// look at such a target, so the snapshot answers under its own profile, however old that is.
+func (s *Session) bindHeld(t target.Target, request OpenRequest) (*binding, error) {
+	id, own := request.Snapshot.Target(), request.Snapshot.Binding().Profile
+	if !t.Fits(id) {
+		return nil, request.Snapshot.Match(t.Overlay(id), own)
+	}
+	t.Identity = id
+	_ = own.Parameters.Decode(&t.Facts) // a profile without these facts leaves them empty
+
+	o := &binding{target: t, terms: Terms{Profile: own, Traits: heldTraits()}}
+	o.analysis = offline{o.terms, t.NeedBytes()}
+	o.providerID, o.source = s.wanted(request)
+	automatic := o.providerID == Auto
+	if automatic {
+		o.providerID = own.Provider.ID
+	}
+	chosen, err := s.config.Find(o.providerID)
+	if automatic && (err != nil || chosen.OnRequest) {
+		return o, nil //nolint:nilerr // a maker that this rea lacks is not needed
+	} else if err != nil {
+		return nil, err
+	}
+	// The provider may hold further answers, in its recordings or in the store.
+	analysis, err := chosen.Provider.Bind(t)
+	anotherEngine := chosen.ID != own.Provider.ID && !chosen.OnRequest
+	switch {
+	case err != nil && (anotherEngine || isAboutAFile(err)):
+		return nil, err
+	case err != nil:
+		return o, nil //nolint:nilerr // the engine is missing or cannot take the target, and is not needed
+	case anotherEngine || analysis.Terms().Profile.Digest == own.Digest:
+		o.analysis, o.terms = analysis, analysis.Terms()
+		return o, nil
+	}
+	return o, analysis.Close()
+}
+
+// isAboutAFile reports whether a provider refused a file that the user named, such as a transcript.
+func isAboutAFile(err error) bool {
+	return fault.Is(err, fault.InvalidRequest) || fault.Is(err, fault.IntegrityMismatch) || fault.Is(err, fault.AccessDenied)
+}
+
+// heldTraits let every read reach the table, and no edit empty it.
+func heldTraits() ops.Traits {
+	traits := ops.Traits{Operations: map[string]ops.Capability{}}
+	for _, op := range ops.All() {
+		if !op.Mutates && !op.Composed() {
+			traits.Operations[op.Name] = ops.Capability{CachePolicy: ops.Snapshot}
+		}
+	}
+	return traits
 }
 
 // offline stands in for an engine that is not at hand, so that a snapshot can still answer.

@@ -24,6 +24,7 @@ type fake struct {
 	limitations []string
 	calls       atomic.Int64
 	open        atomic.Int64
+	stops       atomic.Int64
 	gate        func(ctx context.Context, r Request) // runs inside each call
 }
 
@@ -41,6 +42,24 @@ type fakeAnalysis struct {
 	target  target.Target
 	edits   int
 	running sync.RWMutex
+	started atomic.Bool
+}
+
+func (a *fakeAnalysis) State() EngineState {
+	if a.started.Load() {
+		return EngineState{Activity: Ready, Bytes: 1}
+	}
+	return EngineState{Activity: Stopped}
+}
+
+func (a *fakeAnalysis) Stop() error {
+	if !a.running.TryLock() || a.edits > 0 {
+		panic("stopped during a call, after Close, or with edits")
+	}
+	defer a.running.Unlock()
+	a.started.Store(false)
+	a.stops.Add(1)
+	return nil
 }
 
 func (a *fakeAnalysis) Terms() Terms {
@@ -61,6 +80,7 @@ func (a *fakeAnalysis) Call(ctx context.Context, r Request) (Answer, error) {
 		panic("a mutation overlapped another call")
 	}
 	defer unlock()
+	a.started.Store(true)
 	if a.calls.Add(1); a.gate != nil {
 		a.gate(ctx, r)
 	}
@@ -105,11 +125,11 @@ func rawTarget(t *testing.T, content string) OpenRequest {
 }
 
 func question(procedure string) Request {
-	return Request{ops.ProcedureAddress, canon.Value(`{"procedure":"` + procedure + `"}`)}
+	return Request{Operation: ops.ProcedureAddress, Parameters: canon.Value(`{"procedure":"` + procedure + `"}`)}
 }
 
 func edit(name string) Request {
-	return Request{ops.SetAddressName, canon.Value(`{"address":"0x0","name":"` + name + `"}`)}
+	return Request{Operation: ops.SetAddressName, Parameters: canon.Value(`{"address":"0x0","name":"` + name + `"}`)}
 }
 
 type outcome struct {
@@ -117,7 +137,7 @@ type outcome struct {
 	err    error
 }
 
-// send starts a call, and returns once it has its place in line.
+// send starts a call, and returns once it has its place in the order of arrival.
 func send(ctx context.Context, s *Session, r Request) <-chan outcome {
 	queued, done := make(chan struct{}), make(chan outcome, 1)
 	go func() {

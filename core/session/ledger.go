@@ -12,13 +12,23 @@ import (
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
-// withLedger runs act once every earlier call has left its record.
+// withLedger runs act once every earlier call has left its record. Later calls wait for it,
+// unless several targets are open: then a slow one would delay the others.
 func (s *Session) withLedger(ctx context.Context, act func(*evidence.Ledger) error) error {
-	return s.line.alone(ctx, func() error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return act(&s.ledger)
-	})
+	arrival := s.arrive(ctx, true)
+	defer arrival.leave()
+	if err := awaitEvenIfLeft(ctx, arrival.mayDecide); err != nil {
+		return err
+	}
+	if len(s.openTargets()) > 1 {
+		arrival.decide()
+	}
+	if err := awaitEvenIfLeft(ctx, arrival.mayRun); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return act(&s.ledger)
 }
 
 // Bundle returns all the session's Evidence.
@@ -61,7 +71,7 @@ func (s *Session) ImportBundle(ctx context.Context, path string) (receipt eviden
 // CompareFunctions compares two dossiers, and needs no open target. Each is a
 // whole analyze_function record, or the id of one in the session's Evidence.
 func (s *Session) CompareFunctions(ctx context.Context, left, right canon.Value) (comparison *evidence.Record, err error) {
-	err = s.withLedger(ctx, func(ledger *evidence.Ledger) error {
+	compare := func(ledger *evidence.Ledger) error {
 		older, err := findRecord(ledger, "left", left)
 		if err != nil {
 			return err
@@ -80,7 +90,22 @@ func (s *Session) CompareFunctions(ctx context.Context, left, right canon.Value)
 			ledger.Add(r)
 		}
 		return nil
-	})
+	}
+	s.mu.Lock()
+	held := (left.IsObject() || s.ledger.Find(evidence.ID(left.Text())) != nil) && (right.IsObject() || s.ledger.Find(evidence.ID(right.Text())) != nil)
+	s.mu.Unlock()
+	if !held { // an earlier call may yet bring a record
+		err = s.withLedger(ctx, compare)
+		return comparison, err
+	}
+	arrival := s.arrive(ctx, false)
+	defer arrival.leave()
+	if err := s.awaitCloses(ctx, arrival); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err = compare(&s.ledger)
 	return comparison, err
 }
 

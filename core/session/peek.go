@@ -14,7 +14,7 @@ type Peek func(Request) canon.Value
 type peekKey struct{}
 
 // WithPeek returns a context under which Execute gives its record to show before it gives up its place
-// in line. So what show peeks at is about the same target, and comes before any later edit.
+// in the queue. So what show peeks at is about the same target, and comes before any later edit.
 func WithPeek(ctx context.Context, show func(*evidence.Record, Peek)) context.Context {
 	return context.WithValue(ctx, peekKey{}, show)
 }
@@ -35,27 +35,29 @@ func (s *Session) peek(ctx context.Context, shown *call, t *turn, request Reques
 	if err != nil {
 		return nil
 	}
-	c.open, c.edited = shown.open, shown.edited
-	if c.open.terms.Traits.Mutates(c.Operation) || c.check() != nil {
+	c.open, c.binding, c.edited = shown.open, shown.binding, shown.edited
+	if c.terms.Traits.Mutates(c.Operation) || c.check() != nil {
 		return nil
 	}
-	var hit *evidence.Record
+	if cacheable, _ := c.terms.Traits.Cacheable(c.Operation, c.Parameters); cacheable && !c.edited {
+		c.id = c.partID(c.Operation, c.Parameters)
+		c.flight = flightKey{id: c.id, peek: true}
+	}
 	s.mu.Lock()
-	if cacheable, _ := c.open.terms.Traits.Cacheable(c.Operation, c.Parameters); cacheable && !c.edited {
-		c.id = queryFor(c.open.target, c.open.terms, c.Request).ID()
-		hit = c.open.table.Lookup(c.id)
-	}
-	mayAsk := c.open.live || len(c.open.carried) == 0
+	hit, mayAsk := c.lookUp(), c.open.live || len(c.open.carried) == 0
 	s.mu.Unlock()
-	if hit == nil {
-		hit = s.recall(c)
-	}
-	if hit != nil || !mayAsk || await(ctx, t.mayRun) != nil {
+	if hit != nil {
 		return hit
 	}
-	record, storable, err := c.ask(ctx)
-	if key := s.storeKey(c); err == nil && storable && key != "" {
-		s.config.Store.Put(key, canon.Join(record.Portable()))
-	}
+	record, _ := c.open.flights.share(ctx, c.flight, func(ctx context.Context) (*evidence.Record, error) {
+		if hit := s.recall(c); hit != nil || !mayAsk || await(ctx, t.mayRun) != nil {
+			return hit, nil
+		}
+		record, storable, err := s.ask(ctx, c)
+		if storable {
+			s.store(c, record)
+		}
+		return record, err
+	})
 	return record
 }

@@ -45,6 +45,8 @@ type Terms struct {
 type Request struct {
 	Operation  string
 	Parameters canon.Value // an object; nil means none
+	// Target is the handle of an open target; empty means the last opened. A provider never sees one.
+	Target string
 }
 
 // Answer is what a provider observed. The session makes it a record.
@@ -72,7 +74,35 @@ type Check struct {
 	Code string `json:"-"`
 }
 
-// The remaining interfaces are optional.
+type progressKey struct{}
+
+// WithProgress returns a context under which providers report long work to report.
+func WithProgress(ctx context.Context, report func(phase, text string)) context.Context {
+	return context.WithValue(ctx, progressKey{}, report)
+}
+
+// Progress tells whoever waits for a call what its provider is doing, such as
+// ("analysis", "Decompiler Switch Analysis"). The text may come from the binary.
+func Progress(ctx context.Context, phase, text string) {
+	if report, ok := ctx.Value(progressKey{}).(func(phase, text string)); ok {
+		report(phase, text)
+	}
+}
+
+// As finds one of the optional interfaces below in a Provider or an Analysis, or in what that wraps.
+// So a wrapper forwards none of them: it has a method Unwrap, which returns the Provider or the Analysis inside it.
+func As[T any](outer any) (found T, ok bool) {
+	if found, ok = outer.(T); ok {
+		return found, true
+	}
+	switch wrapper := outer.(type) {
+	case interface{ Unwrap() Provider }:
+		return As[T](wrapper.Unwrap())
+	case interface{ Unwrap() Analysis }:
+		return As[T](wrapper.Unwrap())
+	}
+	return found, false
+}
 
 // Examiner is a Provider with more checks, which only doctor makes. Failing one does not stop it from answering.
 type Examiner interface {
@@ -101,6 +131,35 @@ type Admitter interface {
 type Composer interface {
 	Composed(ctx context.Context, request Request) (answer Answer, workflow profile.Profile, held bool, err error)
 }
+
+// Engine is an Analysis that holds memory between calls, and may go on working after one is cancelled.
+type Engine interface {
+	// State may be called at any time, even during a call or after Close.
+	State() EngineState
+	// Stop frees the memory, and the next Call starts the engine again. No call is in progress, and there are no edits.
+	Stop() error
+}
+
+// EngineState is what an Engine is doing, and what that costs.
+type EngineState struct {
+	Activity Activity `json:"state"`
+	// Phase and Text say how far an analysis is, as for Progress, or why it failed.
+	Phase   string `json:"phase,omitzero"`
+	Text    string `json:"text,omitzero"`
+	Seconds int    `json:"elapsed_seconds,omitzero"` // since the analysis began
+	Bytes   int64  `json:"memory_bytes"`             // measured or estimated
+}
+
+// Activity is an engine's stage of life.
+type Activity string
+
+// The activities.
+const (
+	Stopped   Activity = "stopped" // or not yet started
+	Analysing Activity = "analysing"
+	Ready     Activity = "ready"
+	Failed    Activity = "failed" // the next call gets the error
+)
 
 // Store keeps answers between sessions. It must be safe for concurrent use.
 // A failure is never reported: a damaged item is a miss, and Put may do nothing.

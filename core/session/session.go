@@ -1,11 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/rea-conform/rea/core/evidence"
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -18,8 +22,10 @@ type Config struct {
 	Default string
 	// Store keeps answers between sessions. It may be nil.
 	Store Store
-	// Notice is told, in one line, when auto passes over the preferred provider. It may be nil.
+	// Notice is told, in one line, what belongs to no answer, as when auto passes over the preferred provider. It may be nil.
 	Notice func(line string)
+	// EngineMemory is the bytes that all engines may hold before idle ones are stopped. Zero means DefaultEngineMemory.
+	EngineMemory int64
 }
 
 // Registration makes a provider available under an id.
@@ -30,34 +36,24 @@ type Registration struct {
 	OnRequest bool
 }
 
-// Session holds at most one open target, with its cache, and the Evidence
-// gathered so far. It is safe for concurrent use: calls take effect in the
-// order they were made, and reads overlap.
+// Session holds the open targets, each with its cache, and the Evidence gathered
+// about all of them. It is safe for concurrent use: calls about one target take
+// effect in the order they were made, and reads overlap.
 type Session struct {
 	config Config
-	line   line
+	// arrivals orders all calls. Here a call decides which target it is about, and joins that
+	// target's own queue. The writers are the calls that need the Evidence of every target.
+	arrivals queue
 
-	mu       sync.Mutex // guards the ledger and the state inside open
+	mu       sync.Mutex // guards the rest, and the state of each open target
 	ledger   evidence.Ledger
-	imported []string // the bundle files that the ledger took in
-	open     *opened  // replaced only by a call that runs alone
-}
-
-// opened is a target with its binding and its cache.
-type opened struct {
-	target     target.Target
-	providerID string
-	source     string
-	analysis   Analysis
-	terms      Terms
-
-	table   snapshot.Table
-	carried []evidence.Bundle // of imported snapshots
-	live    bool              // the provider has answered, so it has its own copy of the target
+	imported []string              // the bundle files that the ledger took in
+	targets  []*openTarget         // the last opened is last
+	handles  map[bindingKey]string // of closed targets too, so that no handle ever names another
 }
 
 // New returns a session with nothing open.
-func New(config Config) *Session { return &Session{config: config} }
+func New(config Config) *Session { return &Session{config: config, handles: map[bindingKey]string{}} }
 
 // OpenRequest says what to open, and how.
 type OpenRequest struct {
@@ -65,80 +61,140 @@ type OpenRequest struct {
 	target.Options
 	ProviderID string             // empty means the standing choice
 	Snapshot   *snapshot.Snapshot // to import; may be nil
-	// SnapshotPath names a file to import in place of Snapshot. It is read after earlier calls have finished.
+	// SnapshotPath names a file to import in place of Snapshot. It is read after earlier saves have finished.
 	SnapshotPath string
 }
 
-// Open identifies a target and binds a provider, which analyses nothing yet.
-// The same target and profile keep their live analysis and its edits; any other
-// replaces it, and the Evidence stays. After an error the session is as it was.
-func (s *Session) Open(ctx context.Context, request OpenRequest) (t target.Target, err error) {
-	err = s.line.alone(ctx, func() error {
-		if request.SnapshotPath != "" {
-			if request.Snapshot, err = snapshot.Read(request.SnapshotPath); err != nil {
-				return err
-			}
-		}
-		next, err := s.bind(request)
-		if err != nil {
-			return err
-		}
-		unused, err := s.adopt(next, request.Snapshot)
-		if unused != nil {
-			if closeErr := unused.Close(); err == nil {
-				err = closeErr
-			}
-		}
-		t = next.target
-		return err
-	})
-	return t, err
+// Opened is an open target, with the handle that names it in a Request. No id covers a handle.
+type Opened struct {
+	target.Target
+	Handle string `json:"target"`
 }
 
-// adopt makes next the open target, and returns the analysis that is left over.
-func (s *Session) adopt(next *opened, imported *snapshot.Snapshot) (unused Analysis, err error) {
+// Open identifies a target and binds a provider, which analyses nothing yet. It closes nothing,
+// and makes the target the default one. A target that is open under the same provider and profile
+// keeps its handle, cache, analysis and edits. After an error the session is as it was.
+func (s *Session) Open(ctx context.Context, request OpenRequest) (_ Opened, err error) {
+	arrival := s.arrive(ctx, false)
+	defer arrival.leave()
+	// An earlier close may save the snapshot, close this very target, or empty the Evidence.
+	if err := s.awaitCloses(ctx, arrival); err != nil {
+		return Opened{}, err
+	}
+	if request.SnapshotPath != "" {
+		if request.Snapshot, err = snapshot.Read(request.SnapshotPath); err != nil {
+			return Opened{}, err
+		}
+	}
+	next, err := s.bind(request)
+	if err != nil {
+		return Opened{}, err
+	}
+	next.readsFrom, next.partID = next.target.Path, snapshot.QueryIDs(next.target.Identity, next.terms.Profile.Binding())
+
+	handle, unused, err := s.adopt(ctx, next, request.Snapshot)
+	if unused != nil {
+		err = cmp.Or(err, unused.Close())
+	}
+	return Opened{next.target, handle}, err
+}
+
+// adopt makes next the binding of the default target, and returns the analysis that is left over, if any.
+func (s *Session) adopt(ctx context.Context, next *binding, imported *snapshot.Snapshot) (handle string, unused Analysis, err error) {
+	s.mu.Lock()
+	handle = s.handleFor(next.key())
+	open := s.find(handle)
+	reopens := open != nil
+	if !reopens {
+		open = newOpenTarget(handle, next)
+	}
+	// An analysis that has no copy of its own yet is better off with the file that is known to be there.
+	_, lacksEngine := open.analysis.(offline)
+	replaces := reopens && open.untouched() && (lacksEngine || open.readsFrom != next.readsFrom)
+	turn := open.join(replaces)
+	s.mu.Unlock()
+	defer s.leave(open, turn)
+
+	ready := turn.mayDecide
+	if replaces {
+		ready = turn.mayRun
+	}
+	if err := awaitEvenIfLeft(ctx, ready); err != nil {
+		return "", next.analysis, err
+	}
+	replaces = replaces && engineState(open.analysis).Activity != Analysing
+
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	current := s.open
-	same := current != nil && current.providerID == next.providerID &&
-		current.target.Identity == next.target.Identity && current.terms.Profile.Digest == next.terms.Profile.Digest
 	if imported != nil {
-		err := imported.Match(next.target.Identity, next.terms.Profile)
-		if err == nil && same && current.table.Invalidated() {
-			err = snapshot.Unavailable()
-		}
-		if err == nil {
-			_, err = s.ledger.Import(imported.Bundle())
-		}
-		if err != nil {
-			return next.analysis, err
+		if err := s.importSnapshot(open, imported); err != nil {
+			return "", next.analysis, err
 		}
 	}
-	if same {
-		next.table, next.carried, next.live = current.table, current.carried, current.live
-		if current.live || current.table.Invalidated() {
-			next.analysis, current.analysis = current.analysis, next.analysis
-			next.terms = current.terms
-		}
+	if replaces && open.untouched() {
+		unused = open.analysis
+	} else if reopens {
+		unused, next.analysis, next.terms, next.readsFrom = next.analysis, open.analysis, open.terms, open.readsFrom
 	}
-	if imported != nil {
-		next.table.Import(imported)
-		next.carried = append(next.carried, imported.Bundle())
-	}
-	if s.open = next; current == nil {
-		return nil, nil
-	}
-	return current.analysis, nil
+	open.binding, s.handles[next.key()] = next, handle
+	s.targets = append(s.without(open), open)
+	return handle, unused, nil
 }
 
-// Close waits for calls in progress, releases the target and empties the Evidence.
-func (s *Session) Close(ctx context.Context) error { return s.line.alone(ctx, s.release) }
+// handleFor makes a handle from the file's digest, so that one from another run of the server names no other file.
+func (s *Session) handleFor(key bindingKey) string {
+	if handle, known := s.handles[key]; known {
+		return handle
+	}
+	stem, taken := "t"+key.SHA256[:6], slices.Collect(maps.Values(s.handles))
+	handle := stem
+	for n := 2; slices.Contains(taken, handle); n++ {
+		handle = fmt.Sprint(stem, "-", n)
+	}
+	return handle
+}
 
-// CloseWithSnapshot is Close, having first saved a snapshot file. If that fails, the session stays open.
+func (s *Session) importSnapshot(open *openTarget, imported *snapshot.Snapshot) error {
+	if err := imported.Match(open.target.Identity, open.terms.Profile); err != nil {
+		return err
+	}
+	if open.table.Invalidated() {
+		return snapshot.Unavailable()
+	}
+	if _, err := s.ledger.Import(imported.Bundle()); err != nil {
+		return err
+	}
+	open.table.Import(imported)
+	open.carried = append(open.carried, imported.Bundle())
+	return nil
+}
+
+// Close waits for calls in progress, releases every target and empties the Evidence.
+func (s *Session) Close(ctx context.Context) error {
+	arrival := s.arrive(ctx, true)
+	defer arrival.leave()
+	if err := awaitEvenIfLeft(ctx, arrival.mayRun); err != nil {
+		return err
+	}
+	return s.release(s.openTargets()...)
+}
+
+// CloseTarget waits for the calls about one target, and releases it. An empty handle means the
+// last opened. The Evidence stays, that target's included, until no target is open.
+func (s *Session) CloseTarget(ctx context.Context, handle string) error {
+	return s.alone(ctx, handle, func(open *openTarget) error {
+		if open == nil {
+			return s.release()
+		}
+		return s.release(open)
+	})
+}
+
+// CloseWithSnapshot is CloseTarget, having first saved a snapshot file. If that fails, the target stays open.
 // With overwrite, a file of the same target and profile keeps its entries.
-func (s *Session) CloseWithSnapshot(ctx context.Context, path string, overwrite bool) (receipt snapshot.Receipt, err error) {
-	err = s.line.alone(ctx, func() error {
-		exported, err := s.export()
+func (s *Session) CloseWithSnapshot(ctx context.Context, handle, path string, overwrite bool) (receipt snapshot.Receipt, err error) {
+	err = s.alone(ctx, handle, func(open *openTarget) error {
+		exported, err := s.export(open)
 		if err != nil {
 			return err
 		}
@@ -150,40 +206,45 @@ func (s *Session) CloseWithSnapshot(ctx context.Context, path string, overwrite 
 		if err != nil {
 			return err
 		}
-		return s.release()
+		return s.release(open)
 	})
 	return receipt, err
 }
 
-// Snapshot waits for calls in progress, and returns the cache with the target's Evidence.
+// Snapshot waits for the calls about the last opened target, and returns its cache with its Evidence.
 func (s *Session) Snapshot(ctx context.Context) (exported *snapshot.Snapshot, err error) {
-	err = s.line.alone(ctx, func() error {
-		exported, err = s.export()
+	err = s.alone(ctx, "", func(open *openTarget) error {
+		exported, err = s.export(open)
 		return err
 	})
 	return exported, err
 }
 
-func (s *Session) export() (*snapshot.Snapshot, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.open == nil {
+func (s *Session) export(open *openTarget) (*snapshot.Snapshot, error) {
+	if open == nil {
 		return nil, nothingOpen()
 	}
-	return s.open.table.Export(s.open.target.Identity, s.open.terms.Profile, s.ledger.Bundle(), s.open.carried...)
-}
-
-func (s *Session) release() error {
 	s.mu.Lock()
-	closing := s.open
-	s.open, s.ledger, s.imported = nil, evidence.Ledger{}, nil
-	s.mu.Unlock()
-	if closing == nil {
-		return nil
-	}
-	return closing.analysis.Close()
+	defer s.mu.Unlock()
+	return open.table.Export(open.target.Identity, open.terms.Profile, s.ledger.Bundle(), open.carried...)
 }
 
-func nothingOpen() error {
-	return fault.New(fault.TargetUnavailable, "No target is open.").Remedy("Call open_binary first.")
+// release closes targets that have no call in progress, and empties the Evidence if that leaves none open.
+func (s *Session) release(closing ...*openTarget) error {
+	s.mu.Lock()
+	for _, open := range closing {
+		s.targets = s.without(open)
+	}
+	if len(s.targets) == 0 {
+		s.ledger, s.imported = evidence.Ledger{}, nil
+	}
+	s.mu.Unlock()
+	// Side by side, since stopping one engine can use up a supervisor's patience.
+	failures := make([]error, len(closing))
+	var all sync.WaitGroup
+	for i, open := range closing {
+		all.Go(func() { failures[i] = open.analysis.Close() })
+	}
+	all.Wait()
+	return errors.Join(failures...)
 }

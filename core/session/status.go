@@ -8,30 +8,53 @@ import (
 	"github.com/rea-conform/rea/core/target"
 )
 
-// Status describes a session. With nothing open, only Records is set.
+// Status describes a session, and one of its targets. With nothing open, only Records is set.
 type Status struct {
-	Open       bool
+	Open bool
+	TargetStatus
+	Targets []TargetStatus // all that are open; the last is the default
+	Records int            // records in the Evidence
+}
+
+// TargetStatus describes an open target.
+type TargetStatus struct {
+	Handle     string
 	Target     target.Target
 	ProviderID string // as registered; a replay answers under another provider's profile
 	Source     string // request, environment or auto-single-candidate
 	Terms      Terms
-	Edited     bool // a mutation has turned the cache off
-	Entries    int  // answers in the cache
-	Records    int  // records in the Evidence
+	Edited     bool        // a mutation has turned the cache off
+	Entries    int         // answers in the cache
+	Engine     EngineState // zero if the analysis is no Engine
 }
 
-// Status describes the session without waiting for its provider.
-func (s *Session) Status(ctx context.Context) (status Status, err error) {
-	err = s.line.promptly(ctx, func() error {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if o := s.open; o != nil {
-			status = Status{Open: true, Target: o.target, ProviderID: o.providerID, Source: o.source, Terms: o.terms, Edited: o.table.Invalidated(), Entries: o.table.Len()}
+// Status describes the session and its last opened target, without waiting for a provider.
+func (s *Session) Status(ctx context.Context) (Status, error) { return s.StatusOf(ctx, "") }
+
+// StatusOf is Status for the target with a handle.
+func (s *Session) StatusOf(ctx context.Context, handle string) (Status, error) {
+	v, err := s.visit(ctx, handle, reads)
+	if err != nil {
+		return Status{}, err
+	}
+	defer v.leave()
+	var analyses []Analysis
+	s.mu.Lock()
+	status := Status{Open: v.open != nil, Records: s.ledger.Len()}
+	for _, o := range s.targets {
+		analyses = append(analyses, o.analysis)
+		status.Targets = append(status.Targets, TargetStatus{
+			Handle: o.handle, Target: o.target, ProviderID: o.providerID, Source: o.source, Terms: o.terms, Edited: o.table.Invalidated(), Entries: o.table.Len(),
+		})
+	}
+	s.mu.Unlock()
+	for i, analysis := range analyses {
+		described := &status.Targets[i]
+		if described.Engine = engineState(analysis); status.Open && described.Handle == v.open.handle {
+			status.TargetStatus = *described
 		}
-		status.Records = s.ledger.Len()
-		return nil
-	})
-	return status, err
+	}
+	return status, nil
 }
 
 // Explanation says how the cache sees a request.
@@ -41,10 +64,10 @@ type Explanation struct {
 	Reason    string
 }
 
-// Explain returns the query that a request makes about the open target. The
+// Explain returns the query that a request makes about its target. The
 // parameters of an operation that is not in the table are hashed as they are.
 func (s *Session) Explain(ctx context.Context, request Request) (Explanation, error) {
-	status, err := s.Status(ctx)
+	status, err := s.StatusOf(ctx, request.Target)
 	if err != nil {
 		return Explanation{}, err
 	}

@@ -27,6 +27,8 @@ type Upstream struct {
 	Traits  ops.Traits
 	// Call puts one question, whose parameters are normalized. It is called concurrently.
 	Call func(ctx context.Context, operation string, parameters canon.Value) (evidence.Answer, error)
+	// Part, if set, stands in for Ask for each question that an answer is made from, so that a cache can answer it.
+	Part func(ctx context.Context, op ops.Operation, parameters canon.Value) (evidence.Answer, error)
 }
 
 // Outcome is a composed answer.
@@ -82,7 +84,12 @@ type run struct {
 	notes map[note]bool
 }
 
-func newRun(upstream Upstream) *run { return &run{Upstream: upstream, notes: map[note]bool{}} }
+func newRun(upstream Upstream) *run {
+	if upstream.Part == nil {
+		upstream.Part = upstream.Ask
+	}
+	return &run{Upstream: upstream, notes: map[note]bool{}}
+}
 
 type note struct{ operation, text string }
 
@@ -93,7 +100,7 @@ func (r *run) ask(ctx context.Context, operation string, parameters canon.Object
 	if err != nil {
 		return evidence.Answer{}, err
 	}
-	answer, err := r.Ask(ctx, op, normalized)
+	answer, err := r.Part(ctx, op, normalized)
 	if err != nil {
 		return answer, err
 	}

@@ -108,6 +108,18 @@ func (p *player) note(event string) (starts bool, err error) {
 	return starts, p.log.add(event)
 }
 
+// State counts a started player as one mebibyte, so that a test can set a budget in engines.
+func (p *player) State() session.EngineState {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.started {
+		return session.EngineState{Activity: session.Stopped}
+	}
+	return session.EngineState{Activity: session.Ready, Bytes: 1 << 20}
+}
+
+func (p *player) Stop() error { return p.Close() }
+
 func (p *player) Close() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()

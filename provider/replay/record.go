@@ -18,30 +18,14 @@ import (
 // Record returns a provider that answers as p does, and adds each exchange to
 // the transcript at path. Exchanges are saved in the background, and at the
 // latest by the analysis's Close, which reports what could not be saved.
-func Record(p session.Provider, path string) session.Provider {
-	r := recorder{p, path}
-	if predictor, ok := p.(session.Predictor); ok {
-		return predictingRecorder{r, predictor}
-	}
-	return r
-}
+func Record(p session.Provider, path string) session.Provider { return recorder{p, path} }
 
 type recorder struct {
 	session.Provider
 	path string
 }
 
-type predictingRecorder struct {
-	recorder
-	session.Predictor
-}
-
-func (r recorder) Resolve(t target.Target) (target.Target, error) {
-	if resolver, ok := r.Provider.(session.Resolver); ok {
-		return resolver.Resolve(t)
-	}
-	return t, t.NeedBytes()
-}
+func (r recorder) Unwrap() session.Provider { return r.Provider }
 
 func (r recorder) Bind(t target.Target) (session.Analysis, error) {
 	if err := transcript.CheckWritable(r.path); err != nil {
@@ -64,11 +48,8 @@ func HeaderOf(t target.Target, analysis session.Analysis) *transcript.Header {
 	if !t.Absent() {
 		h.Binary = t.Name()
 	}
-	switch source := analysis.(type) {
-	case *player:
+	if source, ok := session.As[*player](analysis); ok {
 		h.Derived = source.section.Derived
-	case *recording:
-		h.Derived = source.header.Derived
 	}
 	return h
 }
@@ -90,6 +71,8 @@ type recording struct {
 	damage  error // of the first answer that was left out for it
 }
 
+func (r *recording) Unwrap() session.Analysis { return r.Analysis }
+
 func (r *recording) Terms() session.Terms {
 	terms := r.Analysis.Terms()
 	terms.Build = "" // a stored answer would never reach the provider
@@ -103,19 +86,12 @@ func (r *recording) Call(ctx context.Context, request session.Request) (session.
 }
 
 func (r *recording) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {
-	if composer, ok := r.Analysis.(session.Composer); ok {
+	if composer, ok := session.As[session.Composer](r.Analysis); ok {
 		if answer, workflow, held, err = composer.Composed(ctx, request); held {
 			r.keep(ctx, request, &transcript.Exchange{Answer: answer, Workflow: &workflow}, err)
 		}
 	}
 	return answer, workflow, held, err
-}
-
-func (r *recording) Admit(ctx context.Context) error {
-	if admitter, ok := r.Analysis.(session.Admitter); ok {
-		return admitter.Admit(ctx)
-	}
-	return nil
 }
 
 func (r *recording) keep(ctx context.Context, request session.Request, e *transcript.Exchange, err error) {

@@ -84,7 +84,7 @@ func openTarget(id target.Identity, path string, provider session.Provider, plac
 		}
 		return t, err
 	}
-	if resolver, ok := provider.(session.Resolver); ok { // it answers from recordings
+	if resolver, ok := session.As[session.Resolver](provider); ok { // it answers from recordings
 		return resolver.Resolve(target.Target{Path: target.DigestPrefix + id.SHA256, Identity: id})
 	}
 	where := strings.Join(places, ", ")

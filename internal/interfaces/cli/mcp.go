@@ -80,5 +80,20 @@ func serverOptions(flags *providerFlags, log *slog.Logger) (options mcpserver.Op
 			_, err = options.Session.Find(flags.id)
 		}
 	}
+	if err == nil {
+		options.Session.EngineMemory, err = engineMemory()
+	}
 	return options, err
+}
+
+func engineMemory() (bytes int64, err error) {
+	setting := os.Getenv("REA_MCP_ENGINE_MEMORY_MB")
+	if setting == "" {
+		return session.DefaultEngineMemory, nil
+	}
+	mebibytes, err := strconv.ParseInt(setting, 10, 32)
+	if err != nil || mebibytes < 1 {
+		return 0, fault.New(fault.ConfigurationInvalid, "REA_MCP_ENGINE_MEMORY_MB takes a whole number from 1, not %.40q.", setting).Remedy("Correct or unset it.")
+	}
+	return mebibytes << 20, nil
 }

@@ -50,10 +50,10 @@ func sessionTool(run func(context.Context, arguments) (any, error), does effect,
 
 func (s *server) sessionTools() []tool {
 	return []tool{
-		sessionTool(s.open, destroys, ops.Operation{
+		sessionTool(s.open, adds, ops.Operation{
 			Name:    "open_binary",
 			Summary: "Open an ELF, Mach-O, PE or raw binary",
-			Use:     "Call it before any analysis tool. It only identifies the file; the first question runs the analysis. Opening another binary keeps the Evidence so far, and discards edits.",
+			Use:     "Call it before any analysis tool. It only identifies the file; the first question runs the analysis. Other binaries stay open. Give the result's `target` to any tool to ask about this one; the default is the last opened.",
 			Params: []ops.Param{
 				{Name: "path", Required: true, Help: "The file, or sha256:<hex> for one whose answers are already held"},
 				{Name: "format", Enum: []string{target.Raw}, Help: "For bare machine code; needs architecture and entry_point"},
@@ -66,15 +66,16 @@ func (s *server) sessionTools() []tool {
 		}),
 		sessionTool(s.close, destroys, ops.Operation{
 			Name:    "close_binary",
-			Summary: "Close the binary, discarding edits and Evidence",
-			Use:     "Call it when finished. With snapshot_path it first saves the cached answers and the binary's Evidence; if that fails, nothing is closed.",
-			Params:  []ops.Param{{Name: "snapshot_path", Help: "Snapshot file to write"}, overwrite},
+			Summary: "Close one binary, discarding its edits",
+			Use:     "Closing the last one discards the Evidence too. With snapshot_path it first saves the cached answers and the binary's Evidence; if that fails, nothing is closed.",
+			Params:  []ops.Param{{Name: "snapshot_path", Help: "Snapshot file to write"}, overwrite, targetParam},
 			Example: `{}`,
 		}),
 		sessionTool(s.status, reads, ops.Operation{
 			Name:    "binary_session",
-			Summary: "Report the open binary, the providers and the cache",
-			Use:     "Use it to see what is open, and which tools its provider can answer. It starts no analysis.",
+			Summary: "Report the open binaries, the providers and the cache",
+			Use:     "Use it to see what is open, how far each analysis is, and which tools a provider can answer. It starts no analysis.",
+			Params:  []ops.Param{targetParam},
 			Example: `{}`,
 		}),
 		sessionTool(s.exportBundle, destroys, ops.Operation{
@@ -110,9 +111,9 @@ func (s *server) open(ctx context.Context, a arguments) (any, error) {
 
 func (s *server) close(ctx context.Context, a arguments) (any, error) {
 	if path := a.file("snapshot_path"); path != "" {
-		return s.session.CloseWithSnapshot(ctx, path, a.overwrite())
+		return s.session.CloseWithSnapshot(ctx, a.text(targetParam.Name), path, a.overwrite())
 	}
-	return nil, s.session.Close(ctx)
+	return nil, s.session.CloseTarget(ctx, a.text(targetParam.Name))
 }
 
 func (s *server) exportBundle(ctx context.Context, a arguments) (any, error) {

@@ -16,11 +16,22 @@ import (
 type sessionReport struct {
 	providers.Capabilities
 	*target.Target
+	Handle         string         `json:"target,omitzero"`
+	Targets        []openTarget   `json:"targets"`
 	Cache          cacheState     `json:"analysis_cache"`
 	Records        int            `json:"evidence_records"`
 	Tools          availability   `json:"tool_availability"`
 	ClientFeatures clientFeatures `json:"client_features"`
 	Server         serverIdentity `json:"server_identity"`
+}
+
+// openTarget is a row of the list of all that is open.
+type openTarget struct {
+	session.Opened
+	Provider string              `json:"provider_id"`
+	Default  bool                `json:"default"`
+	Cache    cacheState          `json:"analysis_cache"`
+	Engine   session.EngineState `json:"engine,omitzero"`
 }
 
 type cacheState struct {
@@ -57,7 +68,7 @@ type program struct {
 }
 
 func (s *server) status(ctx context.Context, a arguments) (any, error) {
-	status, err := s.session.Status(ctx)
+	status, err := s.session.StatusOf(ctx, a.text(targetParam.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +77,12 @@ func (s *server) status(ctx context.Context, a arguments) (any, error) {
 		Tools: toolAvailability(status), Server: serverIdentity{Server: program{"rea", version.String()}},
 	}
 	if status.Open {
-		report.Target = &status.Target
+		report.Target, report.Handle = &status.Target, status.Handle
+	}
+	for i, t := range status.Targets {
+		report.Targets = append(report.Targets, openTarget{
+			session.Opened{Target: t.Target, Handle: t.Handle}, t.ProviderID, i == len(status.Targets)-1, cacheState{t.Entries, t.Edited}, t.Engine,
+		})
 	}
 	if s.Compact { // the tool groups say as much, in a tenth of the space
 		report.Sets = nil

@@ -17,7 +17,7 @@ import (
 type tool struct {
 	ops.Operation
 	effect  effect
-	shaping []ops.Param // arguments that shape the reply, and are not hashed
+	shaping []ops.Param // arguments that choose the target or shape the reply, and are not hashed
 	run     func(ctx context.Context, arguments canon.Value, request *mcp.CallToolRequest) (canon.Value, error)
 }
 
@@ -31,18 +31,37 @@ func (s *server) tools() []tool {
 	}))
 	for _, op := range ops.All() {
 		if !op.Internal {
-			tools = append(tools, s.evidenceTool(op, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
-				return s.session.Execute(ctx, session.Request{Operation: op.Name, Parameters: arguments})
-			}))
+			tools = append(tools, s.analysisTool(op))
 		}
 	}
 	return tools
 }
 
+// targetParam chooses among the open targets. Nearly every tool has it, so open_binary explains it once.
+var targetParam = ops.Param{Name: "target"}
+
+// analysisTool makes the tool that asks an operation about an open target.
+func (s *server) analysisTool(op ops.Operation) tool {
+	choice := ops.Operation{Name: op.Name, Params: []ops.Param{targetParam}}
+	t := s.evidenceTool(op, func(ctx context.Context, arguments canon.Value) (*evidence.Record, error) {
+		request := session.Request{Operation: op.Name, Parameters: arguments}
+		if given := arguments.Get(targetParam.Name); given != nil {
+			chosen, err := choice.Normalize(canon.Join(canon.Object{targetParam.Name: given}))
+			if err != nil {
+				return nil, err
+			}
+			request.Target, request.Parameters = chosen.Get(targetParam.Name).Text(), arguments.With(targetParam.Name, nil)
+		}
+		return s.session.Execute(ctx, request)
+	})
+	t.shaping = append(t.shaping, targetParam)
+	return t
+}
+
 var compareFunctions = ops.Operation{
 	Name:    ops.CompareFunctions,
 	Summary: "Compare two analyze_function records",
-	Use:     "Use it to see what changed between two builds: open one and analyse the function, open the other without closing, analyse again, then pass both evidence ids.",
+	Use:     "Use it to see what changed between two builds: open both, analyse the function in each, then pass both evidence ids.",
 	Params: []ops.Param{
 		{Name: "left", Kind: ops.JSON, Required: true, Help: "The older record, or its evidence_id"},
 		{Name: "right", Kind: ops.JSON, Required: true, Help: "The newer record, or its evidence_id"},
@@ -61,7 +80,7 @@ func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, can
 		if err != nil {
 			return nil, err
 		}
-		if s.Compact {
+		if shape.Handle = true; s.Compact {
 			shape = shape.Compact()
 		}
 		page, err := shape.Answer(ctx, false, func(ctx context.Context) (*evidence.Record, error) { return answer(ctx, arguments) })

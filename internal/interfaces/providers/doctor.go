@@ -35,7 +35,7 @@ func Examine(config session.Config, id string) (Health, error) {
 			continue
 		}
 		d := registration.Provider.Describe()
-		if examiner, ok := registration.Provider.(session.Examiner); ok {
+		if examiner, ok := session.As[session.Examiner](registration.Provider); ok {
 			d.Checks = slices.Concat(d.Checks, examiner.Examine())
 		}
 		works := !slices.ContainsFunc(d.Checks, func(check session.Check) bool { return !check.OK })

@@ -109,7 +109,10 @@ func (p *Page) JSON() canon.Value {
 	if s.View != Brief && !s.paged() {
 		return canon.Join(r)
 	}
-	reply := Reply{EvidenceID: r.ID, Target: s.Target, Result: p.Result, Total: p.Total, NextOffset: p.NextOffset, Limitations: r.ShownLimitations()}
+	reply := Reply{EvidenceID: r.ID, Result: p.Result, Total: p.Total, NextOffset: p.NextOffset, Limitations: r.ShownLimitations()}
+	if s.Handle {
+		reply.Target = r.Handle
+	}
 	if s.View == Brief {
 		reply.Result, reply.Limitations = brief(r.Operation, p.Result, p.Names), p.Notes()
 	}

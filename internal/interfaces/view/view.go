@@ -39,7 +39,7 @@ type Shape struct {
 	Offset *int   `json:"offset"`
 	Limit  *int   `json:"limit"`
 	Filter string `json:"-"` // keeps the rows whose value holds this text, in any case
-	Target string `json:"-"` // for Reply.Target
+	Handle bool   `json:"-"` // a Reply names its target
 
 	bounded bool // a page must fit MaxReply
 }

@@ -2,6 +2,8 @@ package transcript
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
@@ -20,7 +22,7 @@ func (s *sources) finish() error {
 		}
 	}
 	for _, run := range s.runs {
-		for _, span := range spans(run.Steps) {
+		for _, span := range analyses(run.Steps) {
 			if err := s.place(span); err != nil {
 				return err
 			}
@@ -43,7 +45,32 @@ func (s *sources) identify(step *Step) (err error) {
 	return err
 }
 
-// spans splits steps wherever a fresh analysis begins: after a close, and at another target or profile.
+// analyses splits a run into the steps of each analysis. A server that gives handles keeps several open.
+func analyses(steps []*Step) (all [][]*Step) {
+	if !slices.ContainsFunc(steps, func(step *Step) bool { return step.OpenedHandle() != "" }) {
+		return spans(steps)
+	}
+	var open []string // the last is the default
+	about := map[string][]*Step{}
+	for _, step := range steps {
+		handle := cmp.Or(step.OpenedHandle(), step.Arguments.Get(TargetArgument).Text())
+		if handle == "" && len(open) > 0 {
+			handle = open[len(open)-1]
+		}
+		step.Handle, about[handle] = handle, append(about[handle], step)
+		if opens := step.OpenedHandle() != ""; opens || step.Tool == CloseTool && step.Reply.Value != nil {
+			if open = slices.DeleteFunc(open, func(other string) bool { return other == handle }); opens {
+				open = append(open, handle)
+			}
+		}
+	}
+	for _, handle := range slices.Sorted(maps.Keys(about)) {
+		all = append(all, spans(about[handle])...)
+	}
+	return all
+}
+
+// spans splits the steps of one target at a time wherever a fresh analysis begins: after a close, and at another target or profile.
 func spans(steps []*Step) (all [][]*Step) {
 	var start int
 	var open target.Identity
@@ -124,6 +151,12 @@ func (step *Step) question() (q Question, reached bool) {
 		return q, false
 	}
 	arguments := step.Arguments
+	if handle := arguments.Get(TargetArgument); handle != nil {
+		if !handle.IsString() && !handle.IsNull() {
+			return q, false
+		}
+		arguments = arguments.With(TargetArgument, nil)
+	}
 	if document := arguments.Get("document"); document != nil && step.Header != nil && document.Text() != step.Target.Document() {
 		return q, false
 	}

@@ -1,0 +1,167 @@
+package session
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/core/workflow"
+)
+
+// lookUp returns the answer that the target holds in memory, or nil. The caller holds the session's lock.
+func (c *call) lookUp() *evidence.Record {
+	if c.id == "" {
+		return nil
+	}
+	// Without the binary, an older revision of a composed answer is the only one to be had.
+	if hit := c.open.table.Lookup(c.id); hit != nil && (c.sameProfile(hit) || c.target.Absent()) {
+		return hit
+	}
+	return c.open.parts.answers[c.id]
+}
+
+// sameProfile reports whether a cached record was made under the profile that this
+// call would use. A query id does not cover a workflow's own revision.
+func (c *call) sameProfile(r *evidence.Record) bool {
+	expected := c.terms.Profile
+	if c.op.Composed() {
+		expected = workflow.Profile(c.op, expected)
+	}
+	return r.Profile != nil && r.Profile.Digest == expected.Digest
+}
+
+// storeKey returns the call's key in the store, or "" if it may not use one.
+func (s *Session) storeKey(c *call) string {
+	if s.config.Store == nil || c.id == "" || c.terms.Build == "" {
+		return ""
+	}
+	return string(c.id) + " " + c.terms.Build
+}
+
+// recall returns the stored answer to a call. Whatever does not verify is a miss.
+func (s *Session) recall(c *call) *evidence.Record {
+	key := s.storeKey(c)
+	if key == "" {
+		return nil
+	}
+	text, _ := s.config.Store.Get(key)
+	value, err := canon.Parse(text)
+	if err != nil {
+		return nil
+	}
+	r, err := evidence.Parse(value)
+	if err != nil || r.Operation != c.Operation || !r.Parameters.Equal(c.Parameters) || !c.sameProfile(r) || r.Subject == nil || !r.Subject.Is(c.target.Identity) {
+		return nil
+	}
+	return r
+}
+
+func (c *call) mayKeep(r *evidence.Record) bool { return c.id != "" && !r.Edited() && !r.Damaged() }
+
+func (s *Session) keep(c *call, record *evidence.Record, storable bool) {
+	s.mu.Lock()
+	s.ledger.Add(record)
+	// An answer that was in flight when a mutation arrived is not stored.
+	storable = storable && !c.open.table.Invalidated()
+	if storable {
+		c.open.table.Store(c.id, record)
+	}
+	s.mu.Unlock()
+	if storable {
+		s.store(c, record)
+	}
+}
+
+func (s *Session) store(c *call, record *evidence.Record) {
+	if key := s.storeKey(c); key != "" {
+		s.config.Store.Put(key, canon.Join(record.Portable()))
+	}
+}
+
+const (
+	// maxPartBytes bounds the parts that one target keeps in memory.
+	maxPartBytes = 32 << 20
+	// fileTime is about what a stored answer costs. A part that the provider answers sooner is not worth a file.
+	fileTime = time.Millisecond
+)
+
+// keptParts are the costly answers that composed operations asked for. Nobody has seen them as
+// Evidence, so they are in neither the ledger nor the table until somebody asks the question itself.
+type keptParts struct {
+	answers map[snapshot.QueryID]*evidence.Record
+	bytes   int
+}
+
+func (p *keptParts) add(id snapshot.QueryID, r *evidence.Record) {
+	const envelope = 1 << 10
+	size := envelope + len(r.Result) + len(r.Raw)
+	if p.bytes+size > maxPartBytes {
+		return
+	}
+	if p.answers == nil {
+		p.answers = map[snapshot.QueryID]*evidence.Record{}
+	}
+	p.answers[id], p.bytes = r, p.bytes+size
+}
+
+// cachingUpstream returns the provider as one call sees it, with a cache before each part of its answer.
+func (s *Session) cachingUpstream(ctx context.Context, whole *call) workflow.Upstream {
+	provider := upstream(whole.analysis, whole.terms)
+	direct, answered := provider.Call, sync.OnceFunc(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		whole.open.live = true
+	})
+	provider.Call = func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
+		answer, err := direct(ctx, operation, parameters)
+		if err == nil {
+			answered()
+		}
+		return answer, err
+	}
+	if whole.edited {
+		return provider
+	}
+	var quick sync.Map // the operations whose last answer took less than fileTime
+	admit := sync.OnceValue(func() error { return whole.admit(ctx) })
+	provider.Part = func(ctx context.Context, op ops.Operation, parameters canon.Value) (Answer, error) {
+		c := &call{Request: Request{Operation: op.Name, Parameters: parameters}, binding: whole.binding, op: op, open: whole.open}
+		if cacheable, _ := c.terms.Traits.Cacheable(op.Name, parameters); cacheable {
+			c.id = c.partID(op.Name, parameters)
+		}
+		s.mu.Lock()
+		hit := c.lookUp()
+		s.mu.Unlock()
+		if isQuick, _ := quick.Load(op.Name); hit == nil && isQuick != true {
+			hit = s.recall(c)
+		}
+		if hit != nil {
+			return hit.Answer, admit()
+		}
+		start := time.Now()
+		answer, err := provider.Ask(ctx, op, parameters)
+		isQuick := time.Since(start) < fileTime
+		if quick.Store(op.Name, isQuick); err == nil && op.Costly {
+			s.keepPart(c, answer, !isQuick)
+		}
+		return answer, err
+	}
+	return provider
+}
+
+func (s *Session) keepPart(c *call, answer Answer, worthAFile bool) {
+	record := c.seal(workflow.Outcome{Answer: answer, Profile: c.terms.Profile})
+	s.mu.Lock()
+	storable := c.mayKeep(record) && !c.open.table.Invalidated()
+	if storable {
+		c.open.parts.add(c.id, record)
+	}
+	s.mu.Unlock()
+	if storable && worthAFile {
+		s.store(c, record)
+	}
+}
