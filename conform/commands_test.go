@@ -50,6 +50,7 @@ func TestEachAssertionCanFail(t *testing.T) {
 		{"call list_segments", "the request failed"},
 		{"! " + open, "should have failed"},
 		{"send a binary_session\nawait a\npending a", "answered already"},
+		{open + "parts analyze_function procedure=entry", "over 40000"},
 		{"truth absent", "no sample absent"},
 		{"await never", "no request has the label"},
 		{open + "send a list_segments\nawait a\n! progress", "reported progress"},

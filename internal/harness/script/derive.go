@@ -58,7 +58,9 @@ func (s *state) invent(args []string) {
 		s.Fatalf("there is no derived recording to add to")
 	}
 	result := s.value(args[2])
-	if len(args) == 4 {
+	if len(args) == 4 && result.IsString() {
+		result = canon.Quote(strings.Repeat(result.Text(), s.number(args[3])))
+	} else if len(args) == 4 {
 		result = canon.Join(canon.Array[canon.Value](slices.Repeat(result.Elements(), s.number(args[3]))))
 	}
 	e := &transcript.Exchange{Question: transcript.Question{Operation: args[0], Parameters: s.value(args[1])}}

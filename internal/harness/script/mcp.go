@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/harness/mcpclient"
@@ -179,6 +180,30 @@ func (s *state) pages(args []string) {
 			return
 		}
 	}
+}
+
+// parts follows a reply through its parts, each of which must fit an agent, and prints the whole.
+func (s *state) parts(args []string) {
+	const limit = 40_000
+	fitting := func(call []string) (canon.Value, bool) {
+		reply := s.exchange("tools/call", s.toolCall(call))
+		text, _ := lookup(reply, ".result.content[0].text")
+		if size := utf8.RuneCountInString(text.Text()); size > limit {
+			s.Fatalf("a reply of %s has %d characters, which is over %d", call[0], size, limit)
+		}
+		_, failed := s.unwrap(reply)
+		content, _ := canon.Parse([]byte(text.Text())) // unwrap has checked it
+		return content, failed
+	}
+	first, failed := fitting(args)
+	whole, err := mcpclient.ReadParts(first, func(cursor string) canon.Value {
+		part, _ := fitting([]string{"read_reply_part", "cursor=" + canon.Quote(cursor).String()})
+		return part
+	})
+	if s.Check(err); failed {
+		whole = whole.Get("error")
+	}
+	s.conclude(whole, failed)
 }
 
 // rpc sends any request, and prints its result or its JSON-RPC error.

@@ -44,6 +44,7 @@ var commands = map[string]command{
 	"cancel":      {"cancel LABEL", 1, 1, (*state).cancel},
 	"progress":    {"[!] progress [LABEL]", 0, 1, (*state).progress},
 	"pages":       {"pages SIZE TOOL [NAME=VALUE...]", 2, many, (*state).pages},
+	"parts":       {"[!] parts TOOL [NAME=VALUE...]", 1, many, (*state).parts},
 	"rpc":         {"[!] rpc METHOD [NAME=VALUE...]", 1, many, (*state).rpc},
 	"hangup":      {"hangup", 0, 0, (*state).hangup},
 	"kill-during": {"kill-during FOLDER TOOL [NAME=VALUE...]", 2, many, (*state).killDuring},

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -30,13 +29,18 @@ type client struct {
 
 // start starts a server with one provider.
 func start(t testing.TB, provider session.Provider) *client {
+	return startWith(t, provider, Options{MaxResponseBytes: MinResponseBytes})
+}
+
+func startWith(t testing.TB, provider session.Provider, options Options) *client {
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()
 	served := make(chan error, 1)
 	go func() {
 		defer close(served)
-		config := session.Config{Providers: []session.Registration{{ID: "only", Provider: provider}}, Default: "only"}
-		served <- Serve(t.Context(), in, out, Options{Session: config, MaxResponseBytes: MinResponseBytes, Log: slog.New(slog.DiscardHandler)})
+		options.Log = slog.New(slog.DiscardHandler)
+		options.Session = session.Config{Providers: []session.Registration{{ID: "only", Provider: provider}}, Default: "only"}
+		served <- Serve(t.Context(), in, out, options)
 	}()
 	t.Cleanup(func() {
 		replies.Close()
@@ -84,7 +88,7 @@ func (c *client) call(tool, arguments string) {
 }
 
 func (c *client) line() []byte {
-	line, err := c.replies.ReadSlice('\n')
+	line, err := c.replies.ReadBytes('\n')
 	if err != nil {
 		c.Fatal(err)
 	}
@@ -92,7 +96,7 @@ func (c *client) line() []byte {
 }
 
 func (c *client) reply() canon.Value {
-	reply, err := canon.Parse(bytes.Clone(c.line()))
+	reply, err := canon.Parse(c.line())
 	if err != nil {
 		c.Fatal(err)
 	}
