@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/rea-conform/rea/internal/plumbing/htmlpage"
 )
 
 // driver uses the page as a reader would, and leaves what it saw in the title.
@@ -45,7 +47,7 @@ func TestPageInABrowser(t *testing.T) {
 		t.Skip("no chromium or google-chrome is on PATH, and CHROME_BIN names none")
 	}
 	page := written(t, crowded(5000, hostile), "html")
-	page = strings.Replace(page, "script-src ", "script-src "+policyHash(driver)+" ", 1)
+	page = strings.Replace(page, "script-src ", "script-src "+htmlpage.PolicyHash(driver)+" ", 1)
 	page = strings.Replace(page, "</body>", "<script>"+driver+"</script></body>", 1)
 	dir, err := os.MkdirTemp("", "page")
 	if err != nil {

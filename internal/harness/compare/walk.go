@@ -9,6 +9,7 @@ import (
 	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
+	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // maxListed is how many differences of each kind are listed for one field. The rest are counted.
@@ -107,7 +108,7 @@ func (w *walker) text(beforeValue, afterValue canon.Value) {
 		kind = diff.Prose
 	case w.operations != nil && w.operations.renumbered(before, after), w.indirect && bytes.HasSuffix(w.path, []byte(".inputs[1].constant_hex")):
 		kind = diff.Renumbering
-	case strings.Contains(before, "\n") && strings.Contains(before, "Var") && numberVariables(before) == numberVariables(after):
+	case strings.Contains(before, "\n") && strings.Contains(before, "Var") && pseudocode.NumberVariables(before) == pseudocode.NumberVariables(after):
 		kind = diff.Renumbering
 	}
 	if strings.Contains(before, "\n") || strings.Contains(after, "\n") {
