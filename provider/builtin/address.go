@@ -70,10 +70,6 @@ func listAddresses(addrs []uint64) string {
 	return listed
 }
 
-func (q *question) address(parameter string) (result.Address, error) {
-	return q.parseAddress(q.text(parameter))
-}
-
 func (q *question) parseAddress(text string) (result.Address, error) {
 	addr, err := result.ParseAddress(text)
 	if addr.Space == defaultSpace {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -69,28 +68,12 @@ func guarded[T any](ctx context.Context, t target.Target, work func() (T, error)
 }
 
 func (a *analysis) answer(ctx context.Context, request session.Request) (session.Answer, error) {
-	handler, ok := handlers[request.Operation]
-	if !ok {
-		return session.Answer{}, fault.Unsupported(ID, request.Operation, a.terms.Traits.Refusal(request.Operation)).Remedy(ghidraRemedy)
-	}
 	q := &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
-	if err := q.prepare(handler.needs); err != nil {
-		return session.Answer{}, err
-	}
-	value, err := handler.answer(q)
+	answer, err := handlers.Call(ctx, ID, q, request)
 	if err != nil {
 		return session.Answer{}, err
 	}
-	answer := session.Answer{Result: marshal(value), Limitations: slices.Concat(generalLimitations, handler.limitations, q.notes, targetNotes(a.target))}
-	answer.Raw = answer.Result
-	if q.wrapsResult {
-		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
-		if q.coverage != nil {
-			answer.Coverage = canon.MustMarshal(q.coverage)
-			wrapper = wrapper.With("relationship_coverage", answer.Coverage)
-		}
-		answer.Raw = wrapper.With("value", answer.Result)
-	}
+	answer.Limitations = slices.Concat(generalLimitations, answer.Limitations, targetNotes(a.target))
 	return answer, nil
 }
 

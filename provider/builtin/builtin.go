@@ -4,7 +4,6 @@
 package builtin
 
 import (
-	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -25,14 +24,14 @@ func New() *Provider { return &Provider{} }
 // Describe reports a healthy installation: the provider is part of the program.
 func (*Provider) Describe() session.Description {
 	return session.Description{
-		Provider: nameAndVersion, Traits: traits(), Installed: true,
+		Provider: nameAndVersion, Traits: handlers.Traits(), Installed: true,
 		Checks: []session.Check{{Name: ID, OK: true, Classification: "healthy", Detail: "The built-in provider needs nothing installed."}},
 	}
 }
 
 // Bind commits to the terms for a target. The file is read at the first question.
 func (*Provider) Bind(t target.Target) (session.Analysis, error) {
-	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: traits(), Build: version.Executable()}}, nil
+	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: handlers.Traits(), Build: version.Executable()}}, nil
 }
 
 // newProfile names the target's facts and one version for each contract that
@@ -55,23 +54,4 @@ func newProfile(t target.Target) profile.Profile {
 		"sections-without-fixups-v2", "stated-called-and-pointed-at-v2", "flow-then-gaps-v1",
 		"through-stubs-and-tables-v4", "unicode-runs-and-addressed-text-v2", "address-then-one-thing-per-name-v3",
 	})
-}
-
-func traits() ops.Traits {
-	t := ops.Traits{Operations: map[string]ops.Capability{}}
-	for _, op := range ops.All() {
-		handler, answered := handlers[op.Name]
-		switch {
-		case op.Composed():
-		case op.Mutates:
-			t.Operations[op.Name] = ops.Capability{Effects: []ops.Effect{ops.MutatesArtifact}, Unavailable: noEdits}
-		case !answered:
-			t.Operations[op.Name] = ops.Capability{Unavailable: whyUnavailable[op.Name]}
-		case op.Name == ops.ListDocuments:
-			t.Operations[op.Name] = ops.Capability{}
-		default:
-			t.Operations[op.Name] = ops.Capability{CachePolicy: ops.Snapshot, Limitations: handler.limitations}
-		}
-	}
-	return t
 }

@@ -15,12 +15,14 @@ import (
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/serve"
 )
 
 func TestEveryOperationIsAnsweredOrExplained(t *testing.T) {
-	for name, capability := range New().Describe().Traits.Operations {
-		if _, answered := handlers[name]; answered == (capability.Unavailable != "") {
-			t.Errorf("%s: answered is %v, and the reason is %q", name, answered, capability.Unavailable)
+	declared := New().Describe().Traits.Operations
+	for _, op := range ops.All() {
+		if _, known := declared[op.Name]; !known && !op.Composed() && !op.Mutates {
+			t.Errorf("%s has no handler, and no reason is given", op.Name)
 		}
 	}
 	refusal := fixture(t, "ledger-x86_64").refusal(ops.ProcedurePseudoCode, args{"procedure": "main"}, fault.CapabilityUnavailable)
@@ -48,18 +50,20 @@ func TestCancelledCall(t *testing.T) {
 }
 
 // answerWith makes list_segments run another function, until the test ends.
-func answerWith(t *testing.T, answer func(*question) (any, error)) {
-	original := handlers[ops.ListSegments]
-	handlers[ops.ListSegments] = handler{answer: answer}
-	t.Cleanup(func() { handlers[ops.ListSegments] = original })
+func answerWith(t *testing.T, answer func(*question) error) {
+	original := handlers
+	handlers = serve.Handlers[*question]{handle(ops.ListSegmentsOp, toHeaders, func(q *question, _ ops.DocumentParams) ([]result.Segment, error) {
+		return nil, answer(q)
+	})}
+	t.Cleanup(func() { handlers = original })
 }
 
 func TestCancelledCallDoesNotWaitForItsWork(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	answerWith(t, func(*question) (any, error) {
+	answerWith(t, func(*question) error {
 		cancel()
 		<-t.Context().Done()
-		return nil, nil
+		return nil
 	})
 	if _, err := fixture(t, "ledger-x86_64").Call(ctx, session.Request{Operation: ops.ListSegments}); !fault.Is(err, fault.Cancelled) {
 		t.Errorf("got %v", err)
@@ -67,8 +71,8 @@ func TestCancelledCallDoesNotWaitForItsWork(t *testing.T) {
 }
 
 func TestPanicBecomesAShortError(t *testing.T) {
-	answerWith(t, func(*question) (any, error) {
-		return nil, parallel.Each(1, func(*struct{}, int) error { panic("a bug") })
+	answerWith(t, func(*question) error {
+		return parallel.Each(1, func(*struct{}, int) error { panic("a bug") })
 	})
 	const want = "The built-in provider failed on ledger-x86_64: a bug."
 	if got := fixture(t, "ledger-x86_64").refusal(ops.ListSegments, nil, fault.ExecutionFailure); got != want {

@@ -5,11 +5,16 @@ import (
 	"slices"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-func analyzeFunction(q *question, body *program.Body) result.Dossier {
+func analyzeFunction(q *question, p ops.FunctionParams) (result.Dossier, error) {
+	return viewBody(q, p.Procedure, dossierOf)
+}
+
+func dossierOf(q *question, body *program.Body) result.Dossier {
 	id := q.identity(body.Function)
 	d := result.Dossier{
 		Procedure:       result.DossierProcedure{Identity: *id, Signature: signature(id)},

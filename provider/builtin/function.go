@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
@@ -40,18 +41,18 @@ func (q *question) identity(f *program.Function) *result.Identity {
 	return id
 }
 
-func procedureAddress(q *question) (any, error) {
-	f, err := q.procedure()
+func procedureAddress(q *question, p ops.ProcedureParams) (string, error) {
+	f, err := q.procedure(p.Procedure)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	return entryOf(f), nil
 }
 
-func resolveContainingProcedure(q *question) (any, error) {
-	addr, err := q.address("address")
+func resolveContainingProcedure(q *question, p ops.AddressParams) (result.Containment, error) {
+	addr, err := q.parseAddress(p.Address)
 	if err != nil {
-		return nil, err
+		return result.Containment{}, err
 	}
 	found := result.Containment{QueryAddress: addr.String(), Procedure: q.identity(q.containing(addr))}
 	switch {
@@ -66,8 +67,8 @@ func resolveContainingProcedure(q *question) (any, error) {
 }
 
 // body disassembles the function that the question names, and notes where that stopped short.
-func (q *question) body() (*program.Body, error) {
-	f, err := q.procedure()
+func (q *question) body(procedure string) (*program.Body, error) {
+	f, err := q.procedure(procedure)
 	if err != nil {
 		return nil, err
 	}
@@ -99,19 +100,21 @@ func (q *question) assembly(body *program.Body) []string {
 }
 
 // aboutBody makes a handler out of a view of one function's body.
-func aboutBody[T any](view func(*question, *program.Body) T) func(*question) (any, error) {
-	return func(q *question) (any, error) {
-		body, err := q.body()
-		if err != nil {
-			return nil, err
-		}
-		answer := view(q, body)
-		if q.repeatedBytes > maxRepeatedBytes {
-			return nil, fault.New(fault.ResourceConstraint, "The references of the function at %s would take over %d MiB to list.", entryOf(body.Function), maxRepeatedBytes>>20).
-				Remedy("Ask for its instructions, callers, callees or xrefs.")
-		}
-		return answer, nil
+func aboutBody[R any](view func(*question, *program.Body) R) func(*question, ops.ProcedureParams) (R, error) {
+	return func(q *question, p ops.ProcedureParams) (R, error) { return viewBody(q, p.Procedure, view) }
+}
+
+func viewBody[R any](q *question, procedure string, view func(*question, *program.Body) R) (none R, _ error) {
+	body, err := q.body(procedure)
+	if err != nil {
+		return none, err
 	}
+	answer := view(q, body)
+	if q.repeatedBytes > maxRepeatedBytes {
+		return none, fault.New(fault.ResourceConstraint, "The references of the function at %s would take over %d MiB to list.", entryOf(body.Function), maxRepeatedBytes>>20).
+			Remedy("Ask for its instructions, callers, callees or xrefs.")
+	}
+	return answer, nil
 }
 
 func procedureAssembly(q *question, body *program.Body) string {

@@ -30,7 +30,7 @@ func examine(file []byte, format, architecture string) error {
 	}
 	q := &question{image: image, program: p}
 	for _, f := range p.Functions() {
-		analyzeFunction(q, p.Body(f))
+		dossierOf(q, p.Body(f))
 		p.RefsTo(f.Entry)
 	}
 	q.allNames()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
@@ -20,8 +21,8 @@ type site struct {
 }
 
 // site decodes only within a function, where the boundaries are known.
-func (q *question) site() (site, error) {
-	addr, err := q.address("address")
+func (q *question) site(address string) (site, error) {
+	addr, err := q.parseAddress(address)
 	if err != nil {
 		return site{}, err
 	}
@@ -50,10 +51,10 @@ var flowKinds = map[disasm.Flow]string{
 	disasm.Next: "fallthrough", disasm.Call: "call", disasm.Branch: "jump", disasm.Jump: "jump", disasm.Return: "return", disasm.Halt: "terminal",
 }
 
-func inspectInstruction(q *question) (any, error) {
-	s, err := q.site()
+func inspectInstruction(q *question, p ops.AddressParams) (result.Instruction, error) {
+	s, err := q.site(p.Address)
 	if err != nil {
-		return nil, err
+		return result.Instruction{}, err
 	}
 	answer := result.Instruction{
 		Address: s.addr.String(), Procedure: entryOrNull(s.function), Architecture: q.target.Architecture, Mode: "default",
@@ -113,10 +114,10 @@ func (q *question) operand(index int, raw string, refs []program.Ref) result.Ope
 	return operand
 }
 
-func resolveCallTargets(q *question) (any, error) {
-	s, err := q.site()
+func resolveCallTargets(q *question, p ops.AddressParams) (result.CallTargets, error) {
+	s, err := q.site(p.Address)
 	if err != nil {
-		return nil, err
+		return result.CallTargets{}, err
 	}
 	answer := result.CallTargets{CallSite: s.addr.String(), Procedure: entryOrNull(s.function), Status: "unavailable", Mechanism: "unavailable", Limitations: []string{knownCallsOnly}}
 	call := slices.IndexFunc(s.refs, q.isCall)

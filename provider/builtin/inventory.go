@@ -3,14 +3,19 @@ package builtin
 import (
 	"unicode/utf8"
 
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-func listDocuments(q *question) (any, error) { return []string{q.target.Document()}, nil }
+func listDocuments(q *question, _ ops.NoParams) ([]string, error) {
+	return []string{q.target.Document()}, nil
+}
 
-func listSegments(q *question) (any, error) { return q.segments(), nil }
+func listSegments(q *question, _ ops.DocumentParams) ([]result.Segment, error) {
+	return q.segments(), nil
+}
 
 func (q *question) segments() []result.Segment {
 	segments := make([]result.Segment, len(q.image.Sections))
@@ -25,14 +30,16 @@ func (q *question) segments() []result.Segment {
 	return segments
 }
 
-func readInventorySummary(q *question) (any, error) {
+func readInventorySummary(q *question, _ ops.NoParams) (result.InventorySummary, error) {
 	return result.InventorySummary{
 		Document: q.target.Document(), Segments: q.segments(),
 		ProcedureCount: len(q.program.Functions()), StringCount: len(q.program.Strings()),
 	}, nil
 }
 
-func listProcedures(q *question) (any, error) { return q.procedureRows(), nil }
+func listProcedures(q *question, _ ops.DocumentParams) ([]result.ProcedureRow, error) {
+	return q.procedureRows(), nil
+}
 
 func (q *question) procedureRows() []result.ProcedureRow {
 	functions := q.program.Functions()
@@ -50,11 +57,11 @@ func (q *question) procedureRows() []result.ProcedureRow {
 	return rows
 }
 
-func listStrings(q *question) (any, error) {
+func listStrings(q *question, p ops.StringsParams) ([]result.StringRow, error) {
 	var listed []program.String
-	if q.text("address") == "" {
+	if p.Address == "" {
 		listed = q.program.Strings()
-	} else if addr, err := q.address("address"); err != nil {
+	} else if addr, err := q.parseAddress(p.Address); err != nil {
 		return nil, err
 	} else if s, ok := q.program.StringAround(addr.Offset); ok && addr == (result.Address{Offset: s.Addr}) {
 		listed = append(listed, s)

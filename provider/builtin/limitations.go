@@ -3,7 +3,6 @@ package builtin
 import (
 	"fmt"
 
-	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/risc"
@@ -64,12 +63,6 @@ const (
 	noDecompiler  = "The built-in provider has no decompiler. " + installGhidra
 	noEdits       = "it makes no edits. " + installGhidra
 )
-
-// whyUnavailable gives the reason for each read that has no handler.
-var whyUnavailable = map[string]string{
-	ops.ProcedurePseudoCode: "it has no decompiler. " + installGhidra,
-	ops.InspectDataType:     "it recovers no types. " + installGhidra,
-}
 
 // targetNotes go with every answer about a target.
 func targetNotes(t target.Target) []string {

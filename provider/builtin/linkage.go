@@ -1,12 +1,13 @@
 package builtin
 
 import (
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-func listImports(q *question) (any, error) {
+func listImports(q *question, _ ops.DocumentParams) ([]result.LinkageRow, error) {
 	rows := make([]result.LinkageRow, len(q.program.Imports))
 	for i, imported := range q.program.Imports {
 		place := program.Place{Import: int32(i + 1)}
@@ -16,7 +17,7 @@ func listImports(q *question) (any, error) {
 	return rows, nil
 }
 
-func listExports(q *question) (any, error) {
+func listExports(q *question, _ ops.DocumentParams) ([]result.LinkageRow, error) {
 	exports := q.program.SortedExports()
 	rows := make([]result.LinkageRow, len(exports))
 	for i, e := range exports {

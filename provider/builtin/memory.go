@@ -4,40 +4,37 @@ import (
 	"encoding/hex"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
-func readBytes(q *question) (any, error) {
-	addr, err := q.address("address")
+func readBytes(q *question, p ops.ReadBytesParams) (result.Bytes, error) {
+	addr, err := q.parseAddress(p.Address)
 	if err != nil {
-		return nil, err
-	}
-	length, err := q.number("length")
-	if err != nil {
-		return nil, err
+		return result.Bytes{}, err
 	}
 	var read []byte
-	for addr.Space == "" && len(read) < length {
+	for addr.Space == "" && len(read) < p.Length {
 		b := q.image.At(addr.Offset + uint64(len(read)))
 		if len(b) == 0 {
 			break
 		}
-		read = append(read, b[:min(len(b), length-len(read))]...)
+		read = append(read, b[:min(len(b), p.Length-len(read))]...)
 	}
-	return result.Bytes{Address: addr.String(), RequestedBytes: length, ReturnedBytes: len(read), BytesHex: hex.EncodeToString(read), Complete: len(read) == length}, nil
+	return result.Bytes{Address: addr.String(), RequestedBytes: p.Length, ReturnedBytes: len(read), BytesHex: hex.EncodeToString(read), Complete: len(read) == p.Length}, nil
 }
 
-func addressToFileOffset(q *question) (any, error) {
-	addr, err := q.address("address")
+func addressToFileOffset(q *question, p ops.AddressParams) (result.FileOffset, error) {
+	addr, err := q.parseAddress(p.Address)
 	if err != nil {
-		return nil, err
+		return result.FileOffset{}, err
 	}
 	switch s := q.image.SectionAt(addr.Offset); {
 	case s == nil || addr.Space != "":
-		return nil, q.reject("The address %s is outside the image's memory.", addr)
+		return result.FileOffset{}, q.reject("The address %s is outside the image's memory.", addr)
 	case s.Bytes == nil:
-		return nil, q.reject("The address %s is in %.60q, which has no bytes in the file.", addr, s.Name)
+		return result.FileOffset{}, q.reject("The address %s is in %.60q, which has no bytes in the file.", addr, s.Name)
 	default:
 		return result.FileOffset{Address: addr.String(), FileOffset: q.fileOffset(s, addr.Offset)}, nil
 	}
@@ -51,7 +48,7 @@ func (q *question) fileOffset(s *objfile.Section, addr uint64) int64 {
 // jsonSize keeps a size that a damaged header claims within what JSON can hold.
 func jsonSize(size uint64) int64 { return int64(min(size, 1<<53)) }
 
-func inspectLoadImage(q *question) (any, error) {
+func inspectLoadImage(q *question, _ ops.NoParams) (result.LoadImage, error) {
 	imageDigest := q.target.SHA256
 	if q.target.Offset != 0 { // a slice of a universal file
 		imageDigest = canon.SHA256(q.image.File)

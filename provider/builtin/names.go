@@ -4,24 +4,25 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
 var nameSourceText = map[program.Source]string{program.Stated: "imported", program.Derived: "analysis", program.Generated: "default"}
 
-func listNames(q *question) (any, error) {
-	if name := q.text("name"); name != "" {
+func listNames(q *question, p ops.NamesParams) ([]result.NameRow, error) {
+	if name := p.Name; name != "" {
 		var rows []result.NameRow
 		for _, place := range q.placesNamed(name, program.Qualified) {
 			rows = q.appendNames(rows, addressAt(place))
 		}
 		return slices.DeleteFunc(rows, func(row result.NameRow) bool { return row.Value != name }), nil
 	}
-	if q.text("address") == "" {
+	if p.Address == "" {
 		return q.allNames(), nil
 	}
-	addr, err := q.address("address")
+	addr, err := q.parseAddress(p.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +60,8 @@ func (q *question) appendNames(rows []result.NameRow, addr result.Address) []res
 	return rows
 }
 
-func addressName(q *question) (any, error) {
-	addr, err := q.address("address")
+func addressName(q *question, p ops.AddressNameParams) (*string, error) {
+	addr, err := q.parseAddress(p.Address)
 	if err != nil {
 		return nil, err
 	}

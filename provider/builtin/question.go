@@ -6,6 +6,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
@@ -42,11 +43,18 @@ func (q *question) prepare(needs depth) (err error) {
 	return err
 }
 
-func (q *question) text(parameter string) string { return q.parameters.Get(parameter).Text() }
-
-func (q *question) number(parameter string) (n int, err error) {
-	err = q.parameters.Get(parameter).Decode(&n)
-	return n, err
+// answer puts a result together with what was noted on the way to it.
+func (q *question) answer(value canon.Value) session.Answer {
+	answer := session.Answer{Result: value, Raw: value, Limitations: q.notes}
+	if q.wrapsResult {
+		wrapper := canon.Value("{}").With("limitations", canon.MustMarshal(q.notes))
+		if q.coverage != nil {
+			answer.Coverage = canon.MustMarshal(q.coverage)
+			wrapper = wrapper.With("relationship_coverage", answer.Coverage)
+		}
+		answer.Raw = wrapper.With("value", value)
+	}
+	return answer
 }
 
 func (q *question) reject(format string, args ...any) error {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
@@ -79,14 +80,16 @@ func printedSize(id *result.Identity) int {
 	return fixed + len(id.Name) + perRange*len(id.Body.Ranges)
 }
 
-func procedureReferences(q *question, body *program.Body) result.ProcedureReferences {
-	answer := result.ProcedureReferences{Procedure: *q.identity(body.Function), Direction: q.text("direction"), ReferenceKindsAvailable: true}
-	if answer.Direction == "incoming" {
-		answer.References = q.edges(q.program.RefsInto(body))
-	} else {
-		answer.References, answer.UnresolvedCalls = q.edges(body.Refs), q.unresolvedCalls(body)
-	}
-	return answer
+func procedureReferences(q *question, p ops.ReferencesParams) (result.ProcedureReferences, error) {
+	return viewBody(q, p.Procedure, func(q *question, body *program.Body) result.ProcedureReferences {
+		answer := result.ProcedureReferences{Procedure: *q.identity(body.Function), Direction: p.Direction, ReferenceKindsAvailable: true}
+		if answer.Direction == "incoming" {
+			answer.References = q.edges(q.program.RefsInto(body))
+		} else {
+			answer.References, answer.UnresolvedCalls = q.edges(body.Refs), q.unresolvedCalls(body)
+		}
+		return answer
+	})
 }
 
 func (q *question) refsTo(addr result.Address) []program.Ref {
@@ -100,8 +103,8 @@ func (q *question) refsTo(addr result.Address) []program.Ref {
 }
 
 // referred resolves the address that xrefs or find_uses asks about, and notes what may hide a reference to it.
-func (q *question) referred() (result.Address, program.Place, error) {
-	addr, err := q.symbol()
+func (q *question) referred(address string) (result.Address, program.Place, error) {
+	addr, err := q.symbol(address)
 	if err != nil {
 		return addr, program.Place{}, err
 	}
@@ -113,8 +116,8 @@ func (q *question) referred() (result.Address, program.Place, error) {
 	return addr, place, nil
 }
 
-func xrefs(q *question) (any, error) {
-	_, place, err := q.referred()
+func xrefs(q *question, p ops.XrefsParams) ([]string, error) {
+	_, place, err := q.referred(p.Address)
 	if err != nil {
 		return nil, err
 	}
@@ -125,10 +128,10 @@ func xrefs(q *question) (any, error) {
 	return formatAddresses(slices.Compact(sources)), nil
 }
 
-func findUses(q *question) (any, error) {
-	addr, place, err := q.referred()
+func findUses(q *question, p ops.UsesParams) (result.Uses, error) {
+	addr, place, err := q.referred(p.Address)
 	if err != nil {
-		return nil, err
+		return result.Uses{}, err
 	}
 	uses := result.Uses{Address: addr.String()}
 	for _, ref := range q.program.Uses(place) {
@@ -137,7 +140,7 @@ func findUses(q *question) (any, error) {
 			use.Text = s.From(ref.To).Value()
 		}
 		if q.repeatedBytes += len(use.Text); q.repeatedBytes > maxRepeatedBytes {
-			return nil, fault.New(fault.ResourceConstraint, "The uses of the string at %s would take over %d MiB to list.", addr, maxRepeatedBytes>>20).Remedy("Ask for its xrefs.")
+			return result.Uses{}, fault.New(fault.ResourceConstraint, "The uses of the string at %s would take over %d MiB to list.", addr, maxRepeatedBytes>>20).Remedy("Ask for its xrefs.")
 		}
 		uses.Uses = append(uses.Uses, use)
 	}

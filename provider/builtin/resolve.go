@@ -25,8 +25,7 @@ func (q *question) procedureAt(addr result.Address) *program.Function {
 }
 
 // procedure resolves an explicit address, then a name, then bare hex.
-func (q *question) procedure() (*program.Function, error) {
-	text := q.text("procedure")
+func (q *question) procedure(text string) (*program.Function, error) {
 	if result.IsExplicitAddress(text) {
 		addr, err := q.parseAddress(text)
 		if err != nil {
@@ -56,8 +55,7 @@ func (q *question) procedure() (*program.Function, error) {
 }
 
 // symbol resolves the argument of xrefs: an explicit address, then a name, then bare hex.
-func (q *question) symbol() (result.Address, error) {
-	text := q.text("address")
+func (q *question) symbol(text string) (result.Address, error) {
 	if result.IsExplicitAddress(text) {
 		return q.parseAddress(text)
 	}

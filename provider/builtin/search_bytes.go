@@ -6,31 +6,28 @@ import (
 	"math"
 
 	"github.com/rea-conform/rea/core/lookup"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
 )
 
-func searchBytes(q *question) (any, error) {
-	pattern, err := lookup.ParseBytePattern(q.text("pattern"), q.text("mask"))
+func searchBytes(q *question, p ops.SearchBytesParams) (result.ByteSearch, error) {
+	pattern, err := lookup.ParseBytePattern(p.Pattern, p.Mask)
 	if err != nil {
-		return nil, q.reject("The pattern is unusable: %w.", err)
-	}
-	limit, err := q.number("limit")
-	if err != nil {
-		return nil, err
+		return result.ByteSearch{}, q.reject("The pattern is unusable: %w.", err)
 	}
 	search := lookup.ByteSearch{TargetSHA256: q.target.SHA256, ProfileDigest: q.terms.Profile.Digest, Parameters: q.parameters}
 	cursor, err := search.Resume()
 	if err != nil {
-		return nil, err
+		return result.ByteSearch{}, err
 	}
-	first, last, err := q.searchBounds()
+	first, last, err := q.searchBounds(p)
 	if err != nil {
-		return nil, err
+		return result.ByteSearch{}, err
 	}
 	resume, err := q.addressOr(cursor, first)
 	if err != nil {
-		return nil, err
+		return result.ByteSearch{}, err
 	}
 	page := result.ByteSearch{Complete: true}
 	for i := range q.image.Sections {
@@ -52,7 +49,7 @@ func searchBytes(q *question) (any, error) {
 				break
 			}
 			addr += uint64(skipped)
-			if len(page.Matches) == limit {
+			if len(page.Matches) == p.Limit {
 				page.Complete, page.NextCursor = false, new(search.Cursor(result.FormatAddress(addr)))
 			} else {
 				page.Matches = append(page.Matches, q.byteMatch(s, addr))
@@ -64,14 +61,14 @@ func searchBytes(q *question) (any, error) {
 
 // searchBounds gives the first and the last address to search. One that is left
 // out is the edge of the other's address space.
-func (q *question) searchBounds() (first, last result.Address, err error) {
-	if last, err = q.addressOr(q.text("end"), result.Address{Offset: math.MaxUint64}); err != nil {
+func (q *question) searchBounds(p ops.SearchBytesParams) (first, last result.Address, err error) {
+	if last, err = q.addressOr(p.End, result.Address{Offset: math.MaxUint64}); err != nil {
 		return first, last, err
 	}
-	if first, err = q.addressOr(q.text("start"), result.Address{Space: last.Space}); err != nil {
+	if first, err = q.addressOr(p.Start, result.Address{Space: last.Space}); err != nil {
 		return first, last, err
 	}
-	if q.text("end") == "" {
+	if p.End == "" {
 		last.Space = first.Space
 	}
 	if first.Space != last.Space || first.Offset > last.Offset {

@@ -4,11 +4,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 )
 
-func searchProcedures(q *question) (any, error) {
-	matches, err := q.matcher()
+func searchProcedures(q *question, p ops.SearchParams) ([]result.Row, error) {
+	matches, err := q.matcher(p)
 	if err != nil {
 		return nil, err
 	}
@@ -21,15 +22,15 @@ func searchProcedures(q *question) (any, error) {
 	return rows, nil
 }
 
-func searchStrings(q *question) (any, error) {
-	matches, err := q.matcher()
+func searchStrings(q *question, p ops.SearchParams) ([]result.Row, error) {
+	matches, err := q.matcher(p)
 	if err != nil {
 		return nil, err
 	}
 	var rows []result.Row
 	var held string
-	if q.text("mode") != "regex" {
-		held = asciiRun.FindString(q.text("pattern"))
+	if p.Mode != "regex" {
+		held = asciiRun.FindString(p.Pattern)
 	}
 	for _, s := range q.program.StringsThat(func(value string) bool { return q.ctx.Err() == nil && matches(value) }, held) {
 		rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: s.Value()})
@@ -39,9 +40,9 @@ func searchStrings(q *question) (any, error) {
 
 var asciiRun = regexp.MustCompile(`[ -~]{4,64}`)
 
-func (q *question) matcher() (func(string) bool, error) {
-	pattern, exactCase := q.text("pattern"), q.parameters.Get("case_sensitive").String() == "true"
-	switch literal := q.text("mode") != "regex"; {
+func (q *question) matcher(p ops.SearchParams) (func(string) bool, error) {
+	pattern, exactCase := p.Pattern, p.CaseSensitive
+	switch literal := p.Mode != "regex"; {
 	case literal && exactCase:
 		return func(value string) bool { return strings.Contains(value, pattern) }, nil
 	case literal:
