@@ -63,6 +63,7 @@ const (
 	Unusable  Rejection = "invalid_request"
 	NotFound  Rejection = "not_found"
 	Ambiguous Rejection = "ambiguous"
+	Unmapped  Rejection = "unmapped" // the session's own, for an address in no segment
 )
 
 // Rejected reports arguments that do not fit the target, such as an unmapped address.

@@ -21,7 +21,7 @@ type LinkageRow struct {
 
 // Uses is the result of find_uses: the references to the thing that an address belongs to.
 //
-//   - At the start of a string, they are the references to any of its bytes.
+//   - At the start of a string, they are the references to any of its bytes but the terminator.
 //   - At a function or an import, or at a stub or slot of one, they are the references to any
 //     of these, less the ones with which the stubs and slots lead to each other.
 //   - At a pointer in data, they are the references to the pointer and to the table that holds it.

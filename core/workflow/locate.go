@@ -121,7 +121,7 @@ func (r *run) refuseUnmapped(ctx context.Context, operation, text string) error 
 		fmt.Fprintf(&message, ", so %s from nm, objdump or a backtrace is probably %s", address, result.FormatAddress(likely))
 		remedy = fmt.Sprintf("Give %s, or +%s to count from the image base.", result.FormatAddress(likely), address)
 	}
-	return fault.Rejected(operation, fault.NotFound, "%s.", message.String()).Remedy("%s", remedy)
+	return fault.Rejected(operation, fault.Unmapped, "%s.", message.String()).Remedy("%s", remedy)
 }
 
 func holds(segments []result.Segment, offset uint64) bool {

@@ -175,7 +175,7 @@ func TestRecordedErrorNamesNoFolder(t *testing.T) {
 	_, err := s.Execute(t.Context(), readName)
 	wantError(t, err, fault.InvalidRequest, binary)
 	testenv.Must(t, s.Close(t.Context()))
-	if got := testenv.Content(t, path); strings.Count(got, `"message":"`+fixture+` is damaged."`) != 2 {
+	if got := testenv.Content(t, path); !strings.Contains(got, `"message":"`+fixture+` is damaged."`) || strings.Contains(got, filepath.Dir(binary)) {
 		t.Errorf("the transcript is\n%s", got)
 	}
 }

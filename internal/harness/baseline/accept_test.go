@@ -22,7 +22,7 @@ func TestAcceptingAllEqualsRecordingAfresh(t *testing.T) {
 	upgrade := &release{version: "2", alter: func(analysis int, request session.Request, answer *session.Answer) error {
 		return errors.Join(without("_grade")(analysis, request, answer), newSignature("_percent")(analysis, request, answer))
 	}}
-	expect(t, checked(t, dir, upgrade), 1, "15 missing, 2 changed, 15 added")
+	expect(t, checked(t, dir, upgrade), 1, "16 missing, 2 changed, 16 added")
 	_, err := Accept(t.Context(), dir, AcceptOptions{})
 	if testenv.Must(t, err); content(t, dir) != content(t, recorded(t, upgrade)) {
 		t.Error("the baselines differ")

@@ -52,7 +52,7 @@ func TestVerdicts(t *testing.T) {
 		"not found":             {&release{version: "2", alter: failure(fault.Rejected("", fault.NotFound, "It is gone."))}, 1, "1 missing", 2},
 		"does not apply":        {&release{version: "2", alter: failure(fault.Unsupported("x", "y", "z"))}, 0, "1 skipped", 1},
 		"the provider dies":     {&release{version: "1", alter: failure(fault.New(fault.ProviderUnavailable, "It died."))}, 2, "1 error", 1},
-		"a function vanished":   {&release{version: "2", alter: without("_total")}, 1, "15 missing, 1 changed", 2},
+		"a function vanished":   {&release{version: "2", alter: without("_total")}, 1, "16 missing, 1 changed", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			before := content(t, dir)
@@ -68,7 +68,7 @@ func TestFunctionsThatComeAndGo(t *testing.T) {
 	t.Parallel()
 	dir := recorded(t, &release{version: "1", alter: without("_total")})
 	r := checked(t, dir, &release{version: "2"})
-	if expect(t, r, 1, "1 changed, 15 added"); !strings.Contains(r.Notes[0], "appeared in "+ledger+": _total at 0x") {
+	if expect(t, r, 1, "1 changed, 16 added"); !strings.Contains(r.Notes[0], "appeared in "+ledger+": _total at 0x") {
 		t.Errorf("notes: %q", r.Notes)
 	}
 	expect(t, checked(t, dir, &release{version: "1", alter: func(analysis int, request session.Request, answer *session.Answer) error {
@@ -76,7 +76,7 @@ func TestFunctionsThatComeAndGo(t *testing.T) {
 			return nil
 		}
 		return without("_total")(analysis, request, answer)
-	}}), 1, "16 unstable")
+	}}), 1, "17 unstable")
 }
 
 func TestProfileSection(t *testing.T) {

@@ -94,6 +94,9 @@ func TestNoCompactReplyIsOverTheLimit(t *testing.T) {
 		if particular[name] != "" {
 			arguments = canon.Value(particular[name])
 		}
+		if name == readPart { // which whole calls
+			continue
+		}
 		if name == "close_binary" { // which the other tools must not follow
 			defer compact.whole(name, arguments)
 			continue

@@ -68,6 +68,7 @@ func formOf(operation string) form {
 		ops.ProcedureCallers:           as(answer.addresses),
 		ops.ProcedureCallees:           as(answer.addresses),
 		ops.Xrefs:                      as(answer.addresses),
+		ops.FindUses:                   as(answer.uses),
 		ops.FindXrefsToName:            as(answer.nameXrefs),
 		ops.TraceFeature:               as(answer.trace),
 		ops.GetCallGraph:               as(answer.callTree),

@@ -25,6 +25,12 @@ func (a answer) nameXrefs(found workflow.NameXrefs) {
 	a.addresses(found.Xrefs)
 }
 
+func (a answer) uses(found result.Uses) {
+	a.list(rowsOf(found.Uses, func(u result.Use) []span {
+		return []span{address(u.Source), aside("->"), address(u.Target), text(u.Text)}
+	}))
+}
+
 func (a answer) references(r result.ProcedureReferences) {
 	a.title(r.Procedure)
 	a.list(rowsOf(r.References, func(e result.Edge) []span {
