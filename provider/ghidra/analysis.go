@@ -20,21 +20,40 @@ type analysis struct {
 	admitted atomic.Bool
 
 	mu      sync.Mutex
-	current *attempt
-	shared  bool // a worker may answer, which ends with the first mutation
-	edited  bool // current holds edits, so no other Ghidra can stand in for it
+	current atomic.Pointer[attempt] // changed under mu; State reads it without, since ending Ghidra takes time
+	shared  bool                    // a worker may answer, which ends with the first mutation
+	edited  bool                    // current holds edits, so no other Ghidra can stand in for it
 }
 
-// attempt is a link in the making, shared by the calls that wait for it.
+var (
+	_ session.Engine   = (*analysis)(nil)
+	_ session.Admitter = (*analysis)(nil)
+)
+
+// attempt is a link in the making. It belongs to no call, and goes on until the analysis drops it.
 type attempt struct {
-	cancel  context.CancelFunc
-	status  func() status
-	waiters int // guarded by analysis.mu
+	start  *start
+	began  time.Time
+	cancel context.CancelFunc
 
 	done chan struct{} // closed once link or err is set
 	link *link
 	err  error
+	told atomic.Bool // a call has had the outcome
 }
+
+// spent reports whether the attempt has nothing more to give: no Ghidra, and no error that is news.
+func (at *attempt) spent() bool {
+	switch {
+	case !isClosed(at.done):
+		return false
+	case at.err != nil:
+		return at.told.Load()
+	}
+	return isClosed(at.link.done)
+}
+
+var errEditsLost = errors.New("this session's edits went with it")
 
 func newAnalysis(l *launcher, terms session.Terms, shared bool) *analysis {
 	l.key = canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}).Digest()
@@ -46,10 +65,12 @@ func (a *analysis) Terms() session.Terms { return a.terms }
 func (a *analysis) Call(ctx context.Context, request session.Request) (session.Answer, error) {
 	mutates := a.terms.Traits.Mutates(request.Operation)
 	if mutates {
-		a.leaveWorker()
+		if err := a.leaveWorker(ctx); err != nil {
+			return session.Answer{}, err
+		}
 	}
 	e := &caller{analysis: a, mutates: mutates}
-	reply, err := answer(ctx, e, a.launcher.target, a.terms.Profile, request)
+	reply, err := question{request, e, a.launcher.target, a.terms.Profile}.answer(ctx)
 	if err != nil {
 		return session.Answer{}, err
 	}
@@ -99,24 +120,31 @@ func (c *caller) ask(ctx context.Context, operation string, parameters canon.Val
 	return nil, l.explain(err, "answering "+operation)
 }
 
-// connect returns a link to a Ghidra that has the program open. The import stops when its last waiter leaves.
+// connect returns a link to a Ghidra that has the program open.
 func (a *analysis) connect(ctx context.Context) (*link, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err // nobody would wait for what it starts
+	}
 	at, err := a.join()
 	if err != nil {
 		return nil, err
 	}
-	defer a.leave(at)
+	return at.await(ctx)
+}
+
+func (at *attempt) await(ctx context.Context) (*link, error) {
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
 	var reported status
 	for {
 		select {
 		case <-at.done:
+			at.told.Store(true)
 			return at.link, at.err
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-ticker.C:
-			if now := at.status(); now != reported && now != (status{}) {
+			if now := at.start.status(); now != reported && now != (status{}) {
 				session.Progress(ctx, now.Phase, now.Text)
 				reported = now
 			}
@@ -127,52 +155,47 @@ func (a *analysis) connect(ctx context.Context) (*link, error) {
 func (a *analysis) join() (*attempt, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if at := a.current; at != nil && isClosed(at.done) && (at.err != nil || isClosed(at.link.done)) {
-		if a.edited {
-			return nil, fault.New(fault.ExecutionFailure, "Ghidra has stopped, and this session's edits went with it.").
-				Remedy("Close the target, open it again and repeat the edits.")
-		}
-		_ = a.drop() // a later run sweeps up what is left
+	if at := a.current.Load(); at != nil && !at.spent() {
+		return at, nil
 	}
-	if a.current == nil {
-		ctx, cancel := context.WithCancel(context.Background())
-		start := &start{launcher: a.launcher, shared: a.shared}
-		at := &attempt{cancel: cancel, status: start.status, done: make(chan struct{})}
-		a.current = at
-		go func() {
-			at.link, at.err = start.run(ctx)
-			close(at.done)
-		}()
+	if a.edited {
+		return nil, fault.New(fault.ExecutionFailure, "Ghidra has stopped, and %w.", errEditsLost).
+			Remedy("Close the target, open it again and repeat the edits.")
 	}
-	a.current.waiters++
-	return a.current, nil
-}
-
-func (a *analysis) leave(at *attempt) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if at.waiters--; at.waiters == 0 && at == a.current && !isClosed(at.done) {
-		_ = a.drop()
-	}
+	_ = a.drop() // a later run sweeps up what is left
+	ctx, cancel := context.WithCancel(context.Background())
+	at := &attempt{start: &start{launcher: a.launcher, shared: a.shared}, began: time.Now(), cancel: cancel, done: make(chan struct{})}
+	a.current.Store(at)
+	go func() {
+		at.link, at.err = at.start.run(ctx)
+		close(at.done)
+	}()
+	return at, nil
 }
 
 // leaveWorker makes the next call start a private Ghidra, so that an edit reaches nobody else.
-func (a *analysis) leaveWorker() {
+// It lets a worker finish its analysis first, which the private one then takes from the store.
+func (a *analysis) leaveWorker(ctx context.Context) error {
+	if at := a.current.Load(); at != nil && at.start.shared && !at.spent() {
+		if _, err := at.await(ctx); err != nil {
+			return err
+		}
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.shared {
 		a.shared = false
 		_ = a.drop()
 	}
+	return nil
 }
 
 // drop ends the current attempt or link. The caller holds a.mu.
 func (a *analysis) drop() error {
-	at := a.current
+	at := a.current.Swap(nil)
 	if at == nil {
 		return nil
 	}
-	a.current = nil
 	at.cancel()
 	<-at.done
 	a.launcher.chores.Wait()
@@ -180,6 +203,37 @@ func (a *analysis) drop() error {
 		return nil
 	}
 	return at.link.close()
+}
+
+func (a *analysis) State() session.EngineState {
+	at := a.current.Load()
+	switch {
+	case at == nil || at.spent():
+		return session.EngineState{Activity: session.Stopped}
+	case !isClosed(at.done):
+		now := at.start.status()
+		return session.EngineState{
+			Activity: session.Analysing, Phase: now.Phase, Text: now.Text,
+			Seconds: int(time.Since(at.began).Seconds()), Bytes: at.start.memory(),
+		}
+	case at.err != nil:
+		return session.EngineState{Activity: session.Failed, Text: at.err.Error()}
+	}
+	return session.EngineState{Activity: session.Ready, Bytes: at.link.memory()}
+}
+
+// Stop is Close, except that a worker goes too, as soon as no other command is using it.
+func (a *analysis) Stop() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if at := a.current.Load(); at != nil && isClosed(at.done) && at.link != nil && at.link.shared {
+		a.launcher.chores.Wait() // storing the program holds the lock
+		if unlock, ok := a.launcher.store.TryLock(a.launcher.key); ok {
+			unregister(a.launcher.store, a.launcher.key, at.link.scratch)
+			unlock()
+		}
+	}
+	return a.drop()
 }
 
 func (a *analysis) Close() error {

@@ -7,8 +7,6 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/lookup"
-	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
@@ -20,60 +18,77 @@ type engine interface {
 	ask(ctx context.Context, operation string, parameters canon.Value) (canon.Value, error)
 }
 
-// answer asks the engine one question, and makes its reply an answer.
-func answer(ctx context.Context, e engine, t target.Target, p profile.Profile, req session.Request) (session.Answer, error) {
-	if req.Parameters == nil {
-		req.Parameters = canon.Value("{}")
+// question is a request on its way to an engine.
+type question struct {
+	session.Request
+	engine  engine
+	target  target.Target
+	profile profile.Profile
+}
+
+// answer has the question's handler ask the engine, and words a refusal.
+func (q question) answer(ctx context.Context) (session.Answer, error) {
+	if q.Parameters == nil {
+		q.Parameters = canon.Value("{}")
 	}
-	a, err := observe(ctx, e, t, p, req)
+	a, err := handlers.Call(ctx, ID, q, q.Request)
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		if again, ok := refused.respelled(req); ok {
-			a, err = observe(ctx, e, t, p, again)
+		if q.Request, ok = refused.respelled(q.Request); ok {
+			a, err = handlers.Call(ctx, ID, q, q.Request)
 		}
 	}
 	if refused, ok := errors.AsType[*refusal](err); ok {
-		err = refused.explain(req.Operation)
+		err = refused.explain(q.Operation)
 	}
 	if err != nil {
 		return session.Answer{}, err
 	}
-	a.Limitations = slices.Concat(generalLimitations, operationLimitations[req.Operation], a.Limitations)
+	a.Limitations = slices.Concat(generalLimitations, a.Limitations)
 	return a, nil
 }
 
-// observe returns an answer whose limitations are its own notes alone.
-func observe(ctx context.Context, e engine, t target.Target, p profile.Profile, req session.Request) (session.Answer, error) {
-	if req.Operation == ops.SearchBytes {
-		return searchBytes(ctx, e, lookup.ByteSearch{TargetSHA256: t.SHA256, ProfileDigest: p.Digest, Parameters: req.Parameters})
+// A reader makes an answer of the bridge's reply. Its limitations are the notes on that answer alone.
+type reader func(q question, reply canon.Value) (session.Answer, error)
+
+// asIs reads a reply that is the result.
+func asIs(_ question, reply canon.Value) (session.Answer, error) {
+	return session.Answer{Result: reply, Raw: reply}, nil
+}
+
+// completed reads a reply to which Go adds some members.
+func completed[T any](finish func(*T)) reader {
+	return func(_ question, reply canon.Value) (session.Answer, error) {
+		value, err := complete(reply, finish)
+		return session.Answer{Result: value, Raw: value}, err
 	}
-	reply, err := e.ask(ctx, req.Operation, req.Parameters)
+}
+
+// withNotes reads a reply that carries notes beside the result.
+func withNotes(_ question, reply canon.Value) (session.Answer, error) {
+	return unwrap(reply, func(value canon.Value) (canon.Value, error) { return value, nil })
+}
+
+func readInstructions(_ question, reply canon.Value) (session.Answer, error) {
+	return unwrap(reply, func(value canon.Value) (canon.Value, error) {
+		return value.With("limitations", canon.MustMarshal([]string{listingText})), nil
+	})
+}
+
+func readDossier(_ question, reply canon.Value) (session.Answer, error) {
+	return unwrap(reply, completeDossier)
+}
+
+func readAnnotation(q question, reply canon.Value) (session.Answer, error) {
+	dossier, err := completeDossier(reply.Get("dossier"))
 	if err != nil {
 		return session.Answer{}, err
 	}
-	switch req.Operation {
-	case ops.AnalyzeFunction:
-		return unwrap(reply, completeDossier)
-	case ops.ReadFunctionInstructions:
-		return unwrap(reply, func(value canon.Value) (canon.Value, error) {
-			return value.With("limitations", canon.MustMarshal([]string{listingText})), nil
-		})
-	case ops.ProcedureAssembly, ops.ProcedurePseudoCode, ops.ProcedureInfo, ops.ProcedureCallers, ops.ProcedureCallees, ops.ProcedureReferences:
-		return unwrap(reply, func(value canon.Value) (canon.Value, error) { return value, nil })
-	case ops.InspectLoadImage:
-		image, err := loadImage(reply, t, p)
-		return session.Answer{Result: image, Raw: reply}, err
-	case ops.InspectInstruction:
-		reply, err = complete(reply, func(v *result.Instruction) { v.Limitations = instructionLimitations })
-	case ops.ResolveCallTargets:
-		reply, err = complete(reply, func(v *result.CallTargets) { v.Limitations = []string{resolvedCallsOnly} })
-	case ops.InspectDataType:
-		reply, err = complete(reply, func(v *result.DataType) { v.Limitations = dataTypeLimitations })
-	case ops.AnnotateFunction:
-		var dossier canon.Value
-		dossier, err = completeDossier(reply.Get("dossier"))
-		reply = reply.With("dossier", dossier)
-	}
-	return session.Answer{Result: reply, Raw: reply}, err
+	return asIs(q, reply.With("dossier", dossier))
+}
+
+func readLoadImage(q question, reply canon.Value) (session.Answer, error) {
+	image, err := loadImage(reply, q.target, q.profile)
+	return session.Answer{Result: image, Raw: reply}, err
 }
 
 // complete passes a reply through its Go type, which supplies the empty members that the bridge leaves out.

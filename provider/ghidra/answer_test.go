@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
@@ -33,7 +34,7 @@ var cannedTarget = target.Target{Size: 4, Identity: target.Identity{SHA256: stri
 
 func (c *canned) answer(operation, parameters string) (session.Answer, error) {
 	p := profile.Profile{Parameters: canon.Value(`{"compiler_spec_id":"default","language_id":"ARM:LE:32:v7"}`)}
-	return answer(context.Background(), c, cannedTarget, p, session.Request{Operation: operation, Parameters: canon.Value(parameters)})
+	return question{session.Request{Operation: operation, Parameters: canon.Value(parameters)}, c, cannedTarget, p}.answer(context.Background())
 }
 
 func TestAnswerTellsNotesFromFixedProse(t *testing.T) {
@@ -71,10 +72,15 @@ func TestAnswerWordsRefusals(t *testing.T) {
 		{refusal{Code: "invalid_request", Message: "100%d wrong"}, fault.InvalidRequest, "100%d wrong"},
 		{refusal{Code: "resource_constraint", Message: "no stack"}, fault.ResourceConstraint, "no stack"},
 		{refusal{Code: "execution_failure", Message: "it broke"}, fault.ExecutionFailure, "it broke"},
+		{refusal{Code: "undecompilable", Message: "too deep"}, fault.ExecutionFailure, "too deep"},
 	} {
 		_, err := (&canned{err: &c.refusal}).answer(ops.AnalyzeFunction, `{}`)
 		if !fault.Is(err, c.code) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s gave %v, want %s with %q", c.refusal.Code, err, c.code, c.want)
+		}
+		accident := c.refusal.Code == "execution_failure" || c.refusal.Code == "resource_constraint"
+		if evidence.Repeatable(err) == accident {
+			t.Errorf("%s would be recorded as an answer: %v", c.refusal.Code, accident)
 		}
 	}
 }

@@ -4,6 +4,7 @@ package ghidra
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"net"
@@ -32,7 +33,10 @@ type fakeBridge struct {
 	program string
 	ready   chan struct{}
 	state   readiness
+	ballast []byte
 }
+
+const fakeGrowth = 32 << 20
 
 func fakeHome() string { return filepath.Dir(filepath.Dir(os.Args[0])) }
 
@@ -184,6 +188,9 @@ func (b *fakeBridge) answer(id, question string, send func(kind, id, body string
 	case "noise":
 		fmt.Println("Picked up some option: 7")
 		send("result", id, `"noise"`)
+	case "grow":
+		b.ballast = bytes.Repeat([]byte{1}, fakeGrowth)
+		send("result", id, `"grown"`)
 	case "edits":
 		send("result", id, fmt.Sprintf(`"%d"`, b.edits.Load()))
 	case "pid":

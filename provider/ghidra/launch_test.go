@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
@@ -150,27 +151,6 @@ func TestFailedAnalyzerIsNamedInLimitations(t *testing.T) {
 	}
 }
 
-func TestImportStopsWhenItsLastWaiterLeaves(t *testing.T) {
-	w := fakeWorld(t)
-	w.mode("gated")
-	a := w.bind(ephemeral, w.image("app", "code"))
-	var cancels []context.CancelFunc
-	var outcomes []<-chan error
-	for range 2 {
-		ctx, cancel := context.WithCancel(t.Context())
-		ctx, analysing := whenPhase(ctx, "analysis")
-		cancels, outcomes = append(cancels, cancel), append(outcomes, askLater(ctx, a, "x"))
-		<-analysing
-	}
-	for i, wantFolders := range []int{1, 0} {
-		cancels[i]()
-		wantFault(t, <-outcomes[i], fault.Cancelled)
-		if got := len(w.scratches()); got != wantFolders {
-			t.Errorf("%d imports run after %d of 2 calls have left", got, i+1)
-		}
-	}
-}
-
 func rename(t *testing.T, a session.Analysis) {
 	_, err := a.Call(t.Context(), session.Request{Operation: ops.SetAddressName, Parameters: canon.Value(`{"address":"0x1000","name":"renamed"}`)})
 	testenv.Must(t, err)
@@ -185,7 +165,10 @@ func TestDeadGhidraIsReplacedUnlessItHeldEdits(t *testing.T) {
 
 	rename(t, a)
 	wantFault(t, <-askLater(t.Context(), a, "die"), fault.ExecutionFailure)
-	wantFault(t, <-askLater(t.Context(), a, "again"), fault.ExecutionFailure, "edits")
+	err := <-askLater(t.Context(), a, "again")
+	if wantFault(t, err, fault.ExecutionFailure, "edits"); evidence.Repeatable(err) {
+		t.Error("the loss would be recorded as an answer")
+	}
 }
 
 func TestFilesWithOneNameNeverShareAnAnswer(t *testing.T) {

@@ -1,9 +1,6 @@
 package ghidra
 
-import (
-	"github.com/rea-conform/rea/core/evidence"
-	"github.com/rea-conform/rea/core/ops"
-)
+import "github.com/rea-conform/rea/core/evidence"
 
 // This prose is hashed into Evidence ids. It says nothing of the host or of
 // the store, so that one answer has one id everywhere.
@@ -22,39 +19,6 @@ const (
 
 var generalLimitations = []string{
 	"This is Ghidra's static analysis, which can miss or misread code. The program was not run.",
-}
-
-var operationLimitations = map[string][]string{
-	ops.ListProcedures:             {importsAndStubs},
-	ops.SearchProcedures:           {importsAndStubs},
-	ops.ListStrings:                {definedStrings},
-	ops.SearchStrings:              {definedStrings},
-	ops.ListNames:                  {"Names whose source is default or analysis were made up by Ghidra."},
-	ops.ListSegments:               {"Segments are Ghidra's memory blocks. Ends are exclusive."},
-	ops.ReadInventorySummary:       {importsAndStubs, definedStrings},
-	ops.ResolveContainingProcedure: {"An address belongs to a function only if it is in one of the body's ranges."},
-	ops.Xrefs:                      {resolvedReferences, noSyntheticReferences},
-	ops.FindUses:                   {resolvedReferences},
-	ops.ListImports:                {"These are the imports that the file's tables state. The program may look up more at run time, or be linked statically.", resolvedCallsOnly},
-	ops.ListExports:                {"These are the exports that the file's tables state. Only callers inside this file are counted."},
-	ops.ReadBytes:                  {"Bytes are as loaded, with relocations applied. A read stops at memory that has no content."},
-	ops.AddressToFileOffset:        {"The file's bytes at this offset differ from memory where a relocation applies."},
-	ops.SearchBytes:                {"Memory is searched as loaded, with relocations applied. A match never spans two segments."},
-	ops.InspectLoadImage:           loadImageLimitations,
-	ops.ProcedureAssembly:          {listingText},
-	ops.ReadFunctionInstructions:   {listingText},
-	ops.ProcedurePseudoCode:        {notSource},
-	ops.ProcedureInfo:              {"The signature and locals are the stored ones; the decompiler may recover more."},
-	ops.ProcedureCallers:           {resolvedCallsOnly},
-	ops.ProcedureCallees:           {resolvedCallsOnly},
-	ops.ProcedureReferences:        {"Only flows and accesses whose target Ghidra resolved are references.", noSyntheticReferences},
-	ops.AnalyzeFunction:            {notSource, resolvedCallsOnly},
-	ops.InspectInstruction:         instructionLimitations,
-	ops.ResolveCallTargets:         {resolvedCallsOnly},
-	ops.InspectDataType:            dataTypeLimitations,
-	ops.AnnotateFunction:           {editsAreTemporary},
-	ops.SetAddressName:             {editsAreTemporary},
-	ops.SetAddressesNames:          {editsAreTemporary},
 }
 
 // These go inside results.

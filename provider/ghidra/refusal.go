@@ -28,9 +28,12 @@ func (r *refusal) explain(operation string) error {
 		return fault.Unsupported(ID, operation, r.Message)
 	case "resource_constraint":
 		return fault.New(fault.ResourceConstraint, "%s", r.Message).Remedy("Ask for less, or use a simpler pattern.")
+	case "undecompilable": // two decompilers have said so, which makes it an answer about the function
+		return fault.New(fault.ExecutionFailure, "%s", r.Message).
+			Remedy("Run `rea doctor`. If only one function fails, procedure_assembly can still show it.")
 	}
-	return fault.New(fault.ExecutionFailure, "%s", r.Message).
-		Remedy("Run `rea doctor`. If only one function fails, procedure_assembly can still show it.")
+	// Having a cause keeps a recorder from taking it for an answer.
+	return fault.New(fault.ExecutionFailure, "%w", r).Remedy("Try again. If it fails the same way, run `rea doctor`.")
 }
 
 // failedLookup is the data of a not_found or ambiguous refusal.

@@ -12,8 +12,9 @@ import (
 	"github.com/rea-conform/rea/core/session"
 )
 
-func searchBytes(ctx context.Context, e engine, search lookup.ByteSearch) (session.Answer, error) {
-	pattern, err := lookup.ParseBytePattern(search.Parameters.Get("pattern").Text(), search.Parameters.Get("mask").Text())
+func searchBytes(ctx context.Context, q question, params ops.SearchBytesParams) (session.Answer, error) {
+	search := lookup.ByteSearch{TargetSHA256: q.target.SHA256, ProfileDigest: q.profile.Digest, Parameters: q.Parameters}
+	pattern, err := lookup.ParseBytePattern(params.Pattern, params.Mask)
 	if err != nil {
 		return session.Answer{}, fault.Rejected(ops.SearchBytes, fault.Unusable, "The pattern is unusable: %w.", err)
 	}
@@ -21,13 +22,13 @@ func searchBytes(ctx context.Context, e engine, search lookup.ByteSearch) (sessi
 	if err != nil {
 		return session.Answer{}, err
 	}
-	question := search.Parameters.
+	asked := q.Parameters.
 		With("bytes", canon.Quote(hex.EncodeToString(pattern.Bytes))).
 		With("mask", canon.Quote(hex.EncodeToString(pattern.Mask)))
 	if resume != "" {
-		question = question.With("resume", canon.Quote(resume))
+		asked = asked.With("resume", canon.Quote(resume))
 	}
-	reply, err := e.ask(ctx, ops.SearchBytes, question)
+	reply, err := q.engine.ask(ctx, ops.SearchBytes, asked)
 	if err != nil {
 		return session.Answer{}, err
 	}

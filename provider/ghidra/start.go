@@ -30,19 +30,33 @@ type launcher struct {
 type start struct {
 	*launcher
 	shared bool
-	source atomic.Pointer[func() status]
+	step   atomic.Pointer[step]
 }
+
+// step is what a start is waiting for: a Ghidra, or else something that the text names.
+type step struct {
+	link *link
+	text string
+}
+
+func (s *start) report(text string) { s.step.Store(&step{text: text}) }
 
 func (s *start) status() status {
-	if source := s.source.Load(); source != nil {
-		return (*source)()
+	switch now := s.step.Load(); {
+	case now == nil:
+		return status{}
+	case now.link == nil:
+		return status{"start", now.text}
+	default:
+		return now.link.currentStatus()
 	}
-	return status{}
 }
 
-func (s *start) report(text string) {
-	source := func() status { return status{"start", text} }
-	s.source.Store(&source)
+func (s *start) memory() int64 {
+	if now := s.step.Load(); now != nil && now.link != nil {
+		return now.link.memory()
+	}
+	return 0
 }
 
 // pollInterval is how often we look for a lock or a worker that another process is about to provide.
@@ -138,8 +152,7 @@ func (s *start) launch(ctx context.Context, restore bool, unlock func()) (*link,
 }
 
 func (s *start) await(ctx context.Context, l *link) error {
-	source := l.currentStatus
-	s.source.Store(&source)
+	s.step.Store(&step{link: l})
 	select {
 	case <-l.ready:
 		return nil

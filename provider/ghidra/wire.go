@@ -61,6 +61,7 @@ type wire struct {
 	noise     tail // lines that were not messages: a JVM that cannot start says why on standard output
 
 	silence atomic.Int32 // the ticks for which a reply has been due, and nothing has come
+	heap    atomic.Int64 // the size of Java's heap, as the bridge last gave it
 
 	mu      sync.Mutex
 	status  status

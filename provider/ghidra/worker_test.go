@@ -80,7 +80,8 @@ func TestAnalysisOutlivesItsStarterWhileAnotherCommandWaits(t *testing.T) {
 	app := w.image("app", "code")
 	ctx, cancel := context.WithCancel(t.Context())
 	ctx, analysing := whenPhase(ctx, "analysis")
-	first := askLater(ctx, w.bind(withWorkers, app), "x")
+	starter := w.bind(withWorkers, app)
+	first := askLater(ctx, starter, "x")
 	<-analysing
 	joiner := w.bind(withWorkers, app)
 	ctx, analysing = whenPhase(t.Context(), "analysis")
@@ -88,6 +89,7 @@ func TestAnalysisOutlivesItsStarterWhileAnotherCommandWaits(t *testing.T) {
 	<-analysing
 	cancel()
 	wantFault(t, <-first, fault.Cancelled)
+	testenv.Must(t, starter.Close())
 	w.openGate()
 	testenv.Must(t, <-second)
 	testenv.Must(t, joiner.Close())

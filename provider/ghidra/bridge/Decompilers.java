@@ -100,7 +100,7 @@ final class Decompilers {
       if (message.isEmpty() || message.startsWith(NO_REPLY)) {
         throw new Lost("the decompiler was lost twice on " + function.getName(true) + ". " + message);
       }
-      throw new Refusal("execution_failure", "Ghidra could not decompile " + function.getName(true) + ": " + message);
+      throw new Refusal("undecompilable", "Ghidra could not decompile " + function.getName(true) + ": " + message);
     }
     // Ghidra ends lines in the host's way, and an answer is the same on every host.
     String code = results.getDecompiledFunction().getC().replace(System.lineSeparator(), "\n");

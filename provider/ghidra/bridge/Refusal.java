@@ -5,7 +5,7 @@ import com.google.gson.JsonElement;
 /** A request that cannot be answered. The session survives it. */
 @SuppressWarnings("serial")
 final class Refusal extends Exception {
-  /** invalid_request, not_found, ambiguous, resource_constraint or execution_failure. */
+  /** One of the codes that the Go side's refusal.go words. */
   final String code;
 
   /** What Go needs to word the error; may be null. */
