@@ -1,0 +1,290 @@
+package annotations
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/testenv"
+)
+
+var (
+	binary = target.Identity{SHA256: strings.Repeat("ab", 32), Architecture: target.AMD64}
+	head   = "rea-annotations 1\ntarget sha256:" + binary.SHA256 + "\n"
+)
+
+func fact(offset int, kind Kind, value string) Fact {
+	return Fact{Key: Key{Address: result.Address{Offset: uint64(offset)}, Kind: kind}, Value: value}
+}
+
+func parsed(t testing.TB, entries string) *Set {
+	t.Helper()
+	set, _, err := Parse(head + entries)
+	testenv.Must(t, err)
+	return set
+}
+
+func TestAnyTextComesBackWhole(t *testing.T) {
+	text := rapid.OneOf(rapid.String(), rapid.StringOf(rapid.SampledFrom([]rune("\"\\\n\r\t #/*;a é名\u202e\u00a0"))))
+	rapid.Check(t, func(t *rapid.T) {
+		given := fact(0x10, rapid.SampledFrom([]Kind{Name, Comment, InlineComment}).Draw(t, "kind"), text.Draw(t, "text"))
+		set, err := (*Set)(nil).With(given)
+		if err != nil {
+			if given.Kind != Name && !strings.Contains(given.Value, "\x00") {
+				t.Fatal(err)
+			}
+			return
+		}
+		read, _, err := Parse(string(set.Format(SubjectOf(binary))))
+		if err != nil || read.Get(given.Key) != given.Value || read.Digest() != set.Digest() {
+			t.Fatalf("got %q, %v", read.Get(given.Key), err)
+		}
+	})
+}
+
+func TestTheDigestIsOfTheMeaning(t *testing.T) {
+	const usual = "struct a { int x; };\n0x10 name f\n0x10 signature int f(char *s)\n0x20 type struct a *\n"
+	want := parsed(t, usual).Digest()
+	for _, same := range []string{
+		"0x020\ttype  struct a*\r\n\r\n# why\n0X10 signature int f(char* s);\nstruct a {\n  int x; /* y */\n};",
+		usual + usual + "struct a;",
+		strings.Replace(usual, "int f(", "int older(", 1),
+	} {
+		if parsed(t, same).Digest() != want {
+			t.Errorf("another digest for %q", same)
+		}
+	}
+	for _, change := range [][2]string{{"int x", "int y"}, {"name f", "name g"}, {"*s", "*t"}, {"0x20", "0x21"}, {"a *", "a"}} {
+		if parsed(t, strings.Replace(usual, change[0], change[1], 1)).Digest() == want {
+			t.Errorf("the same digest after %q", change)
+		}
+	}
+	plain := profile.New(profile.Provider{ID: "p"}, struct{ A int }{1})
+	if annotated := parsed(t, usual).Profile(plain); annotated.Digest == plain.Digest || Plain(annotated).Digest != plain.Digest {
+		t.Error("the annotations are not a parameter of the profile")
+	}
+	if parsed(t, "# nothing yet\n").Profile(plain).Digest != plain.Digest {
+		t.Error("an empty set moved the profile")
+	}
+}
+
+func TestAFaultNamesItsLine(t *testing.T) {
+	for entries, want := range map[string]string{
+		"0x10 name a\n\n0x10 name b":                   "line 5: line 3 gives 0x10 name another value",
+		"struct a {\nint x;\n};\nstruct a { int y; };": "line 6: line 3 declares struct a in another way",
+		"0x10 name two words":                          "line 3: the name \"two words\" holds a space",
+		"0x10 nam a":                                   "line 3: \"nam\" is not one of",
+		"0x10 name":                                    "line 3: the name is missing",
+		"main name a":                                  "line 3: \"main\" begins no entry",
+		"0x10 comment \"open":                          "line 3: text that begins with a quote",
+		"0x10 comment caf\xe9":                         "line 3: names and comments cannot hold",
+		"0x10 signature int":                           "line 3: \"int\" is not a C prototype",
+		"0x10 type int; int y":                         "line 3: \"int; int y\" is more than one",
+		"0x10 variable local_8 comment x":              "line 3: a variable has a name and a type",
+		"\nstruct a { int x;\n0x10 name a":             "line 4: the declaration does not end",
+		"struct a b;":                                  "line 3: this declares a variable",
+		"<<<<<<< HEAD":                                 "line 3: a merge left this marker",
+		"rea-annotations 2":                            "line 3: the format has version \"2\"",
+	} {
+		if _, _, err := Parse(head + entries); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", entries, err, want)
+		}
+	}
+}
+
+func TestRemarksOutliveEdits(t *testing.T) {
+	set, err := parsed(t, "# one\nstruct a { int x; };\n# two\n0x20 name b\n# three\n0x10 name a\n# four\n").With(fact(0x20, Name, "c"), fact(0x10, Name, ""))
+	testenv.Must(t, err)
+	declarations, err := ParseDeclarations("struct a {\n  long x;\n};")
+	testenv.Must(t, err)
+	want := head + "\n# one\nstruct a {\n  long x;\n}; // struct a\n\n# 0x20\n# two\n0x20 name c\n\n# four\n# three\n"
+	got := string(set.Declare(declarations...).Format(Subject{SHA256: binary.SHA256}))
+	if again := parsed(t, got[len(head):]).Format(Subject{SHA256: binary.SHA256}); got != want || string(again) != want {
+		t.Errorf("got\n%s\nand then\n%s", got, again)
+	}
+}
+
+func TestPrototypesNameTheirFunctions(t *testing.T) {
+	for prototype, want := range map[string]string{
+		"char *find(char *s)": "find", "void (*signal(int, void (*)(int)))(int)": "signal", "int Lock::open(void)": "Lock::open",
+		"__attribute__((noreturn)) void die (void)": "die", "int main.check(int)": "main.check", "int FUN_00101139(int)": "",
+	} {
+		if got := parsed(t, "0x10 signature "+prototype).NameAt(result.Address{Offset: 0x10}); got != want {
+			t.Errorf("%s names %q", prototype, got)
+		}
+	}
+}
+
+const header = `#ifndef LIST_H
+#define LIST_H
+#include <stdint.h>
+#define WORDS 4
+#define BYTES (WORDS * 2) /* of a key */
+enum kind { LEAF, INNER = 1 << 1, KINDS };
+typedef struct z_node y_node, *y_link;
+typedef int (*x_visit)(y_link node, void *context);
+typedef void w_done(char *why);
+struct z_node { y_link next; x_visit visit; char key[BYTES]; union { int a; } u; };
+typedef struct { y_node first; int counts[KINDS]; w_done *done; } __attribute__((packed)) b_list;
+struct a_root { b_list lists[2]; struct a_root *parent; };
+#endif
+`
+
+func TestDeclarationsCompileInTheOrderOfTheEntries(t *testing.T) {
+	declarations, err := ParseDeclarations(header)
+	testenv.Must(t, err)
+	names := testenv.Column(declarations, func(d Declaration) string { return d.Name })
+	if want := []string{"enum kind", "y_node", "x_visit", "w_done", "struct z_node", "b_list", "struct a_root"}; !slices.Equal(names, want) {
+		t.Fatalf("got %q", names)
+	}
+	if _, err := exec.LookPath("cc"); err != nil {
+		t.Skip("no C compiler")
+	}
+	source := strings.Join(testenv.Column((*Set)(nil).Declare(declarations...).Entries(), func(e Entry) string { return e.Value }), "\n")
+	compile := exec.Command("cc", "-fsyntax-only", "-xc", "-")
+	compile.Stdin = strings.NewReader(source + "\n_Static_assert(sizeof(((y_node *)0)->key) == 8, \"\");")
+	if said, err := compile.CombinedOutput(); err != nil {
+		t.Errorf("%s\n%s", source, said)
+	}
+}
+
+func TestWhatNeedsAPreprocessorIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"\n#pragma pack(1)\nstruct a { int x; };": "line 2: #pragma pack", "#ifdef X\n#endif": "line 1: \"#ifdef X\" needs",
+		"#define F(x) x": "line 1: \"#define F(x) x\" needs", "struct a;\nint f(void);": "line 2: \"int f(void);\" declares no type",
+	} {
+		if _, err := ParseDeclarations(text); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestChangesToDifferentFunctionsMergeInGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("no git")
+	}
+	base := parsed(t, "0x10 name a\n0x20 name b\n0x30 name c\n")
+	for _, c := range []struct {
+		ours, theirs Fact
+		flag         string
+	}{
+		{fact(0x10, Name, "x"), fact(0x20, Name, "y"), "-q"},
+		{fact(0x10, Comment, "x"), fact(0x20, Name, "y"), "-q"},
+		{fact(0x18, Name, "x"), fact(0x20, Name, "y"), "-q"},
+		{fact(0x18, Name, "x"), fact(0x10, Comment, "y"), "-q"},
+		{fact(0x10, Name, ""), fact(0x20, Name, "y"), "-q"},
+		{fact(0x18, Comment, "same"), fact(0x19, Comment, "same"), "--union"}, // git cannot order two new blocks in one gap
+	} {
+		merge := exec.Command("git", "merge-file", "-p", c.flag)
+		for i, facts := range [][]Fact{{c.ours}, nil, {c.theirs}} {
+			side, _ := base.With(facts...)
+			path := filepath.Join(t.TempDir(), fmt.Sprint(i))
+			testenv.Must(t, os.WriteFile(path, side.Format(SubjectOf(binary)), 0o600))
+			merge.Args = append(merge.Args, path)
+		}
+		text, err := merge.Output()
+		merged, _, _ := Parse(string(text))
+		if want, _ := base.With(c.ours, c.theirs); err != nil || merged.Digest() != want.Digest() {
+			t.Errorf("%v and %v: %v\n%s", c.ours, c.theirs, err, text)
+		}
+	}
+}
+
+func add(file *File, offset int) error {
+	_, err := file.Update(func(s *Set) (*Set, error) { return s.With(fact(offset, Name, "n")) })
+	return err
+}
+
+func TestConcurrentWritersLoseNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "notes.rea")
+	var writers sync.WaitGroup
+	for writer := range 16 {
+		writers.Go(func() {
+			for round := range 4 {
+				if err := add(NewFile(path, binary), writer*4+round); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	if set, err := NewFile(path, binary).Read(); set.Len() != 64 {
+		t.Errorf("%d facts, %v", set.Len(), err)
+	}
+}
+
+func TestAKilledWriterLosesNoAcknowledgedEdit(t *testing.T) {
+	t.Parallel()
+	path, held := filepath.Join(t.TempDir(), "notes.rea"), 0
+	testenv.KillWriter(t, path, func(path string, _ int) error {
+		_, err := NewFile(path, binary).Update(func(s *Set) (*Set, error) { return s.With(fact(s.Len(), Name, "n")) })
+		return err
+	}, func() { // each writer acknowledges one edit before it is killed
+		set, err := NewFile(path, binary).Read()
+		if set.Len() <= held || set.Facts()[set.Len()-1].Address.Offset != uint64(set.Len()-1) {
+			t.Errorf("%d facts after %d, %v", set.Len(), held, err)
+		}
+		held = set.Len()
+	})
+}
+
+func TestAHandEditDuringAnUpdateIsKept(t *testing.T) {
+	file := NewFile(filepath.Join(t.TempDir(), "notes.rea"), binary)
+	byHand := sync.OnceValue(func() error { return os.WriteFile(file.Path(), []byte(head+"0x20 name b\n"), 0o600) })
+	set, err := file.Update(func(s *Set) (*Set, error) {
+		testenv.Must(t, byHand())
+		return s.With(fact(0x10, Name, "a"))
+	})
+	if set.Len() != 2 {
+		t.Errorf("%d facts, %v", set.Len(), err)
+	}
+}
+
+func TestAFileOfAnotherTargetIsLeftAlone(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "notes.rea")
+	testenv.Must(t, add(NewFile(path, binary), 1))
+	before := testenv.Content(t, path)
+	for _, other := range []target.Identity{{SHA256: strings.Repeat("cd", 32), Architecture: target.AMD64}, {SHA256: binary.SHA256, Architecture: target.ARM64}} {
+		if err := add(NewFile(path, other), 2); !fault.Is(err, fault.IntegrityMismatch) || testenv.Content(t, path) != before {
+			t.Errorf("%v: %v", other, err)
+		}
+	}
+}
+
+func BenchmarkRead10000(b *testing.B) {
+	text := head
+	for i := range 10_000 {
+		text += fmt.Sprintf("%#x name function_%d\n", 0x100000+i*16, i)
+	}
+	for b.Loop() {
+		set, _, _ := Parse(text)
+		set.Digest()
+	}
+}
+
+func TestTheFrozenSampleOpensWhole(t *testing.T) {
+	text := testenv.Content(t, "../../testdata/stored/annotations-v1/ledger.rea")
+	set, subject, err := Parse(text)
+	testenv.Must(t, err)
+	if comment := set.Get(fact(0x100000638, Comment, "").Key); set.Len() != 7 || comment != "Says \"how much\",\nin percent: 百分比" {
+		t.Errorf("%d entries, and the comment %q", set.Len(), comment)
+	}
+	if got := string(set.Format(subject)); got != text {
+		t.Errorf("it is written back as\n%s", got)
+	}
+	// Snapshot files and transcripts hold this digest in their profiles.
+	if want := "f5dd75e8cf8f02d96021f893e5429aefb158da22b544f482a3bd530f29d7a4de"; set.Digest() != want {
+		t.Errorf("its digest has moved to %s", set.Digest())
+	}
+}

@@ -1,0 +1,108 @@
+package annotations
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/profile"
+)
+
+// Declares is the kind of an Entry that comes from a declaration.
+const Declares Kind = "declaration"
+
+// Placeholder is the name in the signature of every Entry.
+const Placeholder = "rea_annotated"
+
+// Entry is one step in applying a set. An engine that is given only the entries cannot depend on anything that the digest leaves out.
+type Entry struct {
+	ID       string `json:"id"` // a Key as text, or a declaration's name
+	Kind     Kind   `json:"kind"`
+	Address  string `json:"address,omitzero"`
+	Variable string `json:"variable,omitzero"`
+	// Value has any C as tokens with one space between them.
+	Value string `json:"value"`
+	Line  int    `json:"-"`
+}
+
+// Entries returns the meaning of the set: the declarations, each after those that it needs, and then the facts.
+func (s *Set) Entries() []Entry {
+	entries := make([]Entry, 0, s.Len())
+	for _, d := range inOrderOfNeed(s.Declarations()) {
+		entries = append(entries, Entry{ID: d.Name, Kind: Declares, Value: spaced(d.tokens), Line: d.Line})
+	}
+	for _, fact := range s.Facts() {
+		value := fact.Value
+		switch fact.Kind {
+		case Signature:
+			if key := (Key{Address: fact.Address, Kind: Name}); s.Get(key) == "" && s.NameAt(fact.Address) != "" {
+				entries = append(entries, Fact{key, s.NameAt(fact.Address), fact.Origin}.entry())
+			}
+			before, _, after, _ := splitPrototype(value)
+			fact.Value = normalized(before + " " + Placeholder + after)
+		case Type:
+			fact.Value = normalized(value)
+		}
+		entries = append(entries, fact.entry())
+	}
+	return entries
+}
+
+func (f Fact) entry() Entry {
+	return Entry{ID: f.Key.String(), Kind: f.Kind, Address: f.Address.String(), Variable: f.Variable, Value: f.Value, Line: f.Line}
+}
+
+// MaxValueBytes is the length of the longest name, type or comment.
+const MaxValueBytes = 64 << 10
+
+// Check returns why no engine could apply the fact, or nil.
+func (f Fact) Check() error {
+	switch {
+	case !slices.Contains(kinds, f.Kind):
+		return fmt.Errorf("%.40q is not one of name, signature, parameters, type, comment, inline-comment and variable", f.Kind)
+	case f.Variable != "" && f.Kind != Name && f.Kind != Type:
+		return fmt.Errorf("a variable has a name and a type, but no %s", f.Kind)
+	case f.Value == "":
+		return fmt.Errorf("the %s is missing", f.Kind)
+	case len(f.Value) > MaxValueBytes:
+		return fmt.Errorf("the %s is longer than the limit of %d KiB", f.Kind, MaxValueBytes>>10)
+	case !utf8.ValidString(f.Value) || strings.ContainsRune(f.Value, 0):
+		return errors.New("names and comments cannot hold NUL, or bytes that are not UTF-8")
+	case f.Kind == Name && strings.ContainsFunc(f.Value, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }):
+		return fmt.Errorf("the name %.80q holds a space or a control character, which no name can", f.Value)
+	case f.Kind == Signature:
+		if _, _, _, ok := splitPrototype(f.Value); !ok {
+			return fmt.Errorf("%.80q is not a C prototype such as int check(char *key)", f.Value)
+		}
+		return checkFragment(f.Value)
+	case f.Kind == Type:
+		return checkFragment(f.Value)
+	}
+	return nil
+}
+
+// parameter is the profile parameter that holds a set's digest.
+const parameter = "annotations"
+
+// contract versions how entries are applied. A change to that must move it.
+const contract = "v1:"
+
+// Profile returns the profile of answers that are given under the set. For the empty set that is the plain one.
+func (s *Set) Profile(plain profile.Profile) profile.Profile {
+	if s.Len() == 0 {
+		return plain
+	}
+	return profile.New(plain.Provider, plain.Parameters.With(parameter, canon.Quote(contract+s.Digest())))
+}
+
+// Plain returns a profile without its annotations.
+func Plain(p profile.Profile) profile.Profile {
+	if p.Parameters.Get(parameter) == nil {
+		return p
+	}
+	return profile.New(p.Provider, p.Parameters.With(parameter, nil))
+}
