@@ -13,7 +13,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -84,42 +83,59 @@ func fakeJava() {
 	select {}
 }
 
+type fakeClient struct{ out io.Writer }
+
+func (c fakeClient) notify(method, params string) {
+	fmt.Fprintf(c.out, `{"jsonrpc":"2.0","method":%q,"params":%s}`+"\n", method, params)
+}
+
+func (c fakeClient) respond(id, member, value string) {
+	fmt.Fprintf(c.out, `{"jsonrpc":"2.0","id":%s,%q:%s}`+"\n", id, member, value)
+}
+
+func fakeError(code int, reason, message string) string {
+	return fmt.Sprintf(`{"code":%d,"message":%q,"data":{"reason":%q}}`, code, message, reason)
+}
+
 func (b *fakeBridge) serve(in io.Reader, out io.Writer) {
 	b.clients.Add(1)
-	send := func(kind, id, body string) { fmt.Fprintf(out, "%s %s %s\n", kind, id, body) }
-	send("progress", "0", `{"phase":"analysis","text":"Stack"}`)
+	c := fakeClient{out}
+	c.notify("progress", `{"phase":"analysis","text":"Stack"}`)
 	go func() {
 		<-b.ready
-		send("ready", "0", canon.MustMarshal(b.state).String())
+		c.notify("ready", canon.MustMarshal(b.state).String())
 	}()
 	go func() {
 		for range time.Tick(10 * time.Millisecond) {
-			send("alive", "0", "null")
+			c.notify("alive", `{"heap_bytes":1000}`)
 		}
 	}()
-	var held sync.Map
+	held := map[string]bool{}
 	for lines := bufio.NewScanner(in); lines.Scan(); {
-		parts := strings.SplitN(lines.Text(), " ", 3)
-		kind, id, body := parts[0], parts[1], canon.Value(parts[2])
-		switch kind {
+		request, err := canon.Parse(lines.Bytes())
+		if err != nil || request.Get("jsonrpc").Text() != "2.0" {
+			panic("not JSON-RPC: " + lines.Text())
+		}
+		id, params := request.Get("id").String(), request.Get("params")
+		switch request.Get("method").Text() {
 		case "open":
-			go b.open(body.Get("file").Text(), send)
+			go b.open(params.Get("file").Text(), c)
 		case "stop":
 			os.Exit(0)
 		case "cancel":
-			if _, ok := held.LoadAndDelete(id); ok {
+			if id := params.Get("id").String(); held[id] {
 				fakeRecord("cancel")
-				send("failure", id, `{"code":"cancelled","message":"cancelled"}`)
+				c.respond(id, "error", fakeError(-32603, "cancelled", "cancelled"))
 			}
 		case "set_address_name":
 			b.edits.Add(1)
-			send("result", id, "true")
+			c.respond(id, "result", "true")
 		default:
-			if question := body.Get("procedure").Text(); question == "hold" {
-				held.Store(id, true)
+			if question := params.Get("procedure").Text(); question == "hold" {
+				held[id] = true
 				fakeRecord("hold")
 			} else {
-				b.answer(id, question, send)
+				b.answer(id, question, c)
 			}
 		}
 	}
@@ -131,13 +147,13 @@ func (b *fakeBridge) serve(in io.Reader, out io.Writer) {
 	}
 }
 
-func (b *fakeBridge) open(file string, send func(kind, id, body string)) {
+func (b *fakeBridge) open(file string, c fakeClient) {
 	switch b.mode {
 	case "gated":
 		fakeRecord("gate")
 		_, _ = os.ReadFile(filepath.Join(b.home, "gate")) // a named pipe, which the test opens
 	case "throws":
-		send("fatal", "0", `{"code":"exception","message":"java.lang.IllegalStateException: no modules"}`)
+		c.notify("fatal", fakeError(-32603, "exception", "java.lang.IllegalStateException: no modules"))
 		return // and stays alive, as a JVM with a non-daemon thread does
 	case "dies":
 		b.dieLeavingChild()
@@ -145,11 +161,11 @@ func (b *fakeBridge) open(file string, send func(kind, id, body string)) {
 		fmt.Fprintln(os.Stderr, "Terminating due to java.lang.OutOfMemoryError: Java heap space")
 		os.Exit(3)
 	case "no-space":
-		send("fatal", "0", `{"code":"exception","message":"java.io.IOException: No space left on device"}`)
+		c.notify("fatal", fakeError(-32603, "exception", "java.io.IOException: No space left on device"))
 		return
 	case "no-restore":
 		if file == "" {
-			send("fatal", "0", `{"code":"exception","message":"java.io.IOException: Unrecognized file format"}`)
+			c.notify("fatal", fakeError(-32603, "exception", "java.io.IOException: Unrecognized file format"))
 			return
 		}
 	case "analyzer-crash":
@@ -175,29 +191,33 @@ func (b *fakeBridge) dieLeavingChild() {
 	os.Exit(134)
 }
 
-func (b *fakeBridge) answer(id, question string, send func(kind, id, body string)) {
+func (b *fakeBridge) answer(id, question string, c fakeClient) {
 	switch question {
 	case "die":
 		os.Exit(9)
 	case "refuse":
-		send("refusal", id, `{"code":"not_found","message":"No function is named refuse."}`)
+		c.respond(id, "error", fakeError(codeRefused, "not_found", "No function is named refuse."))
 	case "throw":
-		send("failure", id, `{"code":"exception","message":"java.lang.NullPointerException"}`)
+		c.respond(id, "error", fakeError(-32603, "exception", "java.lang.NullPointerException"))
 	case "garble":
-		send("result", id, `{"unfinished`)
+		c.respond(id, "result", `{"unfinished`)
+	case "repeat":
+		c.respond(id, "result", `{"a":1,"a":2}`)
+	case "null":
+		c.respond(id, "result", "null")
 	case "noise":
 		fmt.Println("Picked up some option: 7")
-		send("result", id, `"noise"`)
+		c.respond(id, "result", `"noise"`)
 	case "grow":
 		b.ballast = bytes.Repeat([]byte{1}, fakeGrowth)
-		send("result", id, `"grown"`)
+		c.respond(id, "result", `"grown"`)
 	case "edits":
-		send("result", id, fmt.Sprintf(`"%d"`, b.edits.Load()))
+		c.respond(id, "result", fmt.Sprintf(`"%d"`, b.edits.Load()))
 	case "pid":
-		send("result", id, fmt.Sprintf(`"%d"`, os.Getpid()))
+		c.respond(id, "result", fmt.Sprintf(`"%d"`, os.Getpid()))
 	case "program":
-		send("result", id, canon.Quote(b.program).String())
+		c.respond(id, "result", canon.Quote(b.program).String())
 	default:
-		send("result", id, canon.Quote(question).String())
+		c.respond(id, "result", canon.Quote(question).String())
 	}
 }

@@ -98,6 +98,10 @@ func TestOneBadReplyDoesNotEndTheSession(t *testing.T) {
 	wantFault(t, <-askLater(t.Context(), a, "refuse"), fault.InvalidRequest)
 	wantFault(t, <-askLater(t.Context(), a, "throw"), fault.ExecutionFailure, "NullPointerException")
 	wantFault(t, <-askLater(t.Context(), a, "garble"), fault.ExecutionFailure, "cannot be read")
+	wantFault(t, <-askLater(t.Context(), a, "repeat"), fault.ExecutionFailure, "cannot be read")
+	if reply, err := askAbout(t.Context(), a, "null"); err != nil || reply.Result.String() != "null" {
+		t.Errorf("a null result came as %s, %v", reply.Result, err)
+	}
 	mustAsk(t, a, "noise")
 	w.expect("analyze", 1)
 }

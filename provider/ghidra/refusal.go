@@ -10,9 +10,9 @@ import (
 
 // refusal is the bridge's reply to a question that does not fit the program.
 type refusal struct {
-	Code    string      `json:"code"`
-	Message string      `json:"message"`
-	Data    canon.Value `json:"data"`
+	Code    string      `json:"reason"`
+	Message string      `json:"-"`
+	Data    canon.Value `json:"details"`
 }
 
 func (r *refusal) Error() string { return r.Message }

@@ -68,7 +68,7 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	if l, err = startLink(command, folder, lease, registration != ""); err != nil {
 		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
 	}
-	l.send("open", 0, canon.MustMarshal(j))
+	l.notify("open", canon.MustMarshal(j))
 	return l, restored, nil
 }
 

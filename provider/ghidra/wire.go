@@ -7,21 +7,25 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"sync"
 	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/rea-conform/rea/core/canon"
 )
 
-// The wire carries lines of the form "KIND ID JSON".
+// The wire carries JSON-RPC 2.0, one message to a line. Each operation is a method, and gets
+// exactly one response, even if it was cancelled, in any order. The rest are notifications:
 //
-//	to the bridge    open 0 job | OPERATION id parameters | cancel id null | stop 0 null
-//	from the bridge  progress 0 status | ready 0 readiness | alive 0 null | fatal 0 refusal
-//	                 result id value | refusal id refusal | failure id refusal
+//	to the bridge    open (job), cancel (id), stop
+//	from the bridge  progress (status), ready (readiness), fatal (an error object), alive (heap_bytes)
 //
-// The bridge sends progress until it is ready or has failed. From then on it says twice a second
-// that it is alive, and each operation gets exactly one reply, even if it was cancelled, in any order.
+// The bridge sends progress until it is ready or has failed, and says at least twice a second that it is alive.
+
+// codeRefused is the error code of a refusal. Any other is a failure.
+const codeRefused = 1
 
 // status is what an import is doing.
 type status struct {
@@ -43,11 +47,6 @@ func (f *failure) Error() string { return f.Message }
 // errHungUp ends a wire whose other side went away without a word.
 var errHungUp = errors.New("the bridge hung up")
 
-type message struct {
-	kind string
-	body []byte
-}
-
 // wire is one connection to a bridge. It is safe for concurrent use.
 type wire struct {
 	in    io.ReadCloser
@@ -66,11 +65,11 @@ type wire struct {
 	mu      sync.Mutex
 	status  status
 	lastID  int
-	pending map[int]chan message
+	pending map[jsonrpc.ID]chan *jsonrpc.Response
 }
 
 func newWire(in io.ReadCloser, out io.WriteCloser) *wire {
-	w := &wire{in: in, out: out, queue: make(chan []byte, 256), ready: make(chan struct{}), done: make(chan struct{}), pending: map[int]chan message{}}
+	w := &wire{in: in, out: out, queue: make(chan []byte, 256), ready: make(chan struct{}), done: make(chan struct{}), pending: map[jsonrpc.ID]chan *jsonrpc.Response{}}
 	go func() {
 		w.err = w.read()
 		close(w.done)
@@ -87,65 +86,96 @@ func (w *wire) read() error {
 			return errHungUp
 		}
 		w.silence.Store(0)
-		kind, rest, _ := bytes.Cut(line, []byte(" "))
-		number, body, _ := bytes.Cut(rest, []byte(" "))
-		id, err := strconv.Atoi(string(number))
-		if err != nil {
+		if !bytes.HasPrefix(line, []byte("{")) {
 			w.noise.add(line)
 			continue
 		}
-		if err := w.receive(id, message{string(kind), body}); err != nil {
-			return err
+		message, err := jsonrpc.DecodeMessage(line)
+		switch m := message.(type) {
+		case *jsonrpc.Response:
+			w.deliver(m)
+		case *jsonrpc.Request:
+			if err := w.notice(m.Method, m.Params); err != nil {
+				return err
+			}
+		default:
+			w.failPending(unreadable(err))
 		}
 	}
 }
 
-func (w *wire) receive(id int, m message) error {
+func (w *wire) deliver(response *jsonrpc.Response) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch m.kind {
+	if reply, waiting := w.pending[response.ID]; waiting {
+		delete(w.pending, response.ID)
+		reply <- response
+	}
+}
+
+// failPending is for a line that may have been the response to any call.
+func (w *wire) failPending(err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, reply := range w.pending {
+		reply <- &jsonrpc.Response{Error: err}
+	}
+	clear(w.pending)
+}
+
+// notice takes in a notification. An error ends the wire.
+func (w *wire) notice(method string, params []byte) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch method {
 	case "progress":
-		return m.decode(&w.status)
+		return decode(params, &w.status)
+	case "alive":
+		var sign struct {
+			Heap int64 `json:"heap_bytes"`
+		}
+		err := decode(params, &sign)
+		w.heap.Store(sign.Heap)
+		return err
 	case "ready":
 		if isClosed(w.ready) {
 			return errors.New("the bridge was ready twice")
 		}
-		if err := m.decode(&w.readiness); err != nil {
+		if err := decode(params, &w.readiness); err != nil {
 			return err
 		}
 		close(w.ready)
 	case "fatal":
-		return m.asError(new(failure))
-	default:
-		if reply, waiting := w.pending[id]; waiting {
-			delete(w.pending, id)
-			reply <- m
+		var fatal jsonrpc.Error
+		if err := decode(params, &fatal); err != nil {
+			return err
 		}
+		return fromWire(&fatal)
 	}
 	return nil
 }
 
-func (m message) value() (canon.Value, error) {
-	v, err := canon.Parse(m.body)
-	if err != nil {
-		return nil, fmt.Errorf("the bridge sent a %s that cannot be read: %w", m.kind, err)
+func decode(text []byte, into any) error {
+	if err := json.Unmarshal(text, into); err != nil {
+		return unreadable(err)
 	}
-	return v, nil
+	return nil
 }
 
-func (m message) decode(into any) error {
-	v, err := m.value()
-	if err != nil {
-		return err
-	}
-	return v.Decode(into)
+func unreadable(err error) error {
+	return fmt.Errorf("the bridge sent a message that cannot be read: %w", err)
 }
 
-func (m message) asError(into error) error {
-	if err := m.decode(into); err != nil {
+// fromWire returns the refusal or the failure that an error object holds.
+func fromWire(e *jsonrpc.Error) error {
+	r := &refusal{Message: e.Message}
+	if err := decode(e.Data, r); err != nil {
 		return err
 	}
-	return into
+	if e.Code == codeRefused {
+		return r
+	}
+	return (*failure)(r)
 }
 
 func (w *wire) write() {
@@ -159,11 +189,16 @@ func (w *wire) write() {
 	}
 }
 
-func (w *wire) send(kind string, id int, body canon.Value) {
+func (w *wire) send(request *jsonrpc.Request) {
+	line, _ := jsonrpc.EncodeMessage(request) // only invalid JSON fails, and a canon.Value is valid
 	select {
-	case w.queue <- fmt.Appendf(nil, "%s %d %s\n", kind, id, body.OrNull()):
+	case w.queue <- append(line, '\n'):
 	case <-w.done:
 	}
+}
+
+func (w *wire) notify(method string, params canon.Value) {
+	w.send(&jsonrpc.Request{Method: method, Params: []byte(params)})
 }
 
 func (w *wire) currentStatus() status {
@@ -182,25 +217,25 @@ func (w *wire) waiting() bool {
 // call sends one operation and waits for its reply. When ctx ends it cancels the operation, and
 // returns at once unless settle is set: nothing may be asked while an edit can still take effect.
 func (w *wire) call(ctx context.Context, operation string, parameters canon.Value, settle bool) (canon.Value, error) {
-	reply := make(chan message, 1)
+	reply := make(chan *jsonrpc.Response, 1)
 	w.mu.Lock()
 	w.lastID++
-	id := w.lastID
+	id, _ := jsonrpc.MakeID(float64(w.lastID))
 	w.pending[id] = reply
 	w.mu.Unlock()
 
-	w.send(operation, id, parameters)
+	w.send(&jsonrpc.Request{ID: id, Method: operation, Params: []byte(parameters)})
 	select {
-	case m := <-reply:
-		return m.outcome()
+	case response := <-reply:
+		return outcome(response)
 	case <-w.done:
 		if len(reply) > 0 {
-			return (<-reply).outcome()
+			return outcome(<-reply)
 		}
 		return nil, w.err
 	case <-ctx.Done():
 	}
-	w.send("cancel", id, nil)
+	w.notify("cancel", canon.Value("{}").With("id", canon.MustMarshal(id.Raw())))
 	if settle {
 		select {
 		case <-reply:
@@ -210,14 +245,18 @@ func (w *wire) call(ctx context.Context, operation string, parameters canon.Valu
 	return nil, ctx.Err()
 }
 
-func (m message) outcome() (canon.Value, error) {
-	switch m.kind {
-	case "result":
-		return m.value()
-	case "refusal":
-		return nil, m.asError(new(refusal))
+func outcome(response *jsonrpc.Response) (canon.Value, error) {
+	if e, ok := errors.AsType[*jsonrpc.Error](response.Error); ok {
+		return nil, fromWire(e)
 	}
-	return nil, m.asError(new(failure))
+	if response.Error != nil {
+		return nil, response.Error
+	}
+	value, err := canon.Parse(response.Result)
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	return value, nil
 }
 
 func (w *wire) close() {

@@ -167,7 +167,7 @@ func StopWorkers(ctx context.Context, st *store.Store, getenv func(string) strin
 func (w Worker) stop(ctx context.Context) error {
 	// The bridge deletes its log on the way out, so it is the hang-up that shows its end.
 	if l := w.scratch.dial(); l != nil {
-		l.send("stop", 0, nil)
+		l.notify("stop", nil)
 		select {
 		case <-l.done:
 		case <-time.After(3 * time.Second):

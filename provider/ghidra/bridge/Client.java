@@ -8,6 +8,7 @@ import com.google.gson.JsonParser;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 import ghidra.util.task.TaskMonitorAdapter;
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -18,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** One connection. The Go side's wire.go describes the messages. */
+/** One JSON-RPC connection. The Go side's wire.go describes the messages. */
 final class Client {
   private static final ExecutorService THREADS = Executors.newCachedThreadPool(task -> Main.thread("request", task));
 
@@ -30,7 +31,7 @@ final class Client {
   Client(Server server, InputStream in, OutputStream out) {
     this.server = server;
     this.in = in;
-    this.out = out;
+    this.out = new BufferedOutputStream(out, 64 << 10);
   }
 
   boolean busy() {
@@ -41,8 +42,7 @@ final class Client {
   void read() {
     try (var lines = new BufferedReader(new InputStreamReader(in, UTF_8))) {
       for (String line; (line = lines.readLine()) != null;) {
-        String[] parts = line.split(" ", 3);
-        receive(parts[0], Long.parseLong(parts[1]), parts[2]);
+        receive(JsonParser.parseString(line).getAsJsonObject());
       }
     } catch (IOException e) {
       // A reset connection is one more way to leave.
@@ -54,48 +54,56 @@ final class Client {
     }
   }
 
-  private void receive(String kind, long id, String body) {
-    switch (kind) {
-      case "open" -> server.submit(Job.of(JsonParser.parseString(body).getAsJsonObject()));
+  private void receive(JsonObject message) {
+    String method = message.get("method").getAsString();
+    JsonObject params = message.getAsJsonObject("params");
+    switch (method) {
+      case "open" -> server.submit(Job.of(params));
       case "stop" -> Exit.now(0);
       case "cancel" -> {
-        TaskMonitor monitor = running.get(id);
+        TaskMonitor monitor = running.get(params.get("id").getAsLong());
         if (monitor != null) {
           THREADS.execute(monitor::cancel);
         }
       }
       default -> {
+        long id = message.get("id").getAsLong();
         TaskMonitor monitor = new TaskMonitorAdapter(true);
         running.put(id, monitor);
-        THREADS.execute(() -> answer(id, kind, body, monitor));
+        THREADS.execute(() -> answer(id, method, params, monitor));
       }
     }
   }
 
-  private void answer(long id, String operation, String body, TaskMonitor monitor) {
+  private void answer(long id, String operation, JsonObject parameters, TaskMonitor monitor) {
     try {
-      JsonObject parameters = JsonParser.parseString(body).getAsJsonObject();
       JsonElement result = server.handle(operation, parameters, monitor);
       // Many of Ghidra's calls return what they have so far when they are cancelled.
       monitor.checkCancelled();
-      send("result", id, result);
+      send("id", id, "result", result);
     } catch (Refusal refusal) {
-      send("refusal", id, Failure.of(refusal.code, refusal.getMessage(), refusal.data));
+      send("id", id, "error", Failure.refused(refusal));
     } catch (CancelledException e) {
-      send("failure", id, Failure.of("cancelled", "the request was cancelled", null));
+      send("id", id, "error", Failure.cancelled());
     } catch (Throwable t) {
-      send("failure", id, Failure.of(t));
+      send("id", id, "error", Failure.of(t));
     } finally {
       running.remove(id);
     }
   }
 
-  /** Returns false once the other side has gone. */
-  boolean send(String kind, long id, JsonElement body) {
-    byte[] line = (kind + " " + id + " " + body + "\n").getBytes(UTF_8);
+  /** Sends a notification. Returns false once the other side has gone. */
+  boolean tell(String method, JsonObject params) {
+    return send("method", method, "params", params);
+  }
+
+  private boolean send(Object... members) {
+    byte[] text = Json.with(Json.object("jsonrpc", "2.0"), members).toString().getBytes(UTF_8);
     try {
       synchronized (this) {
-        out.write(line);
+        out.write(text);
+        out.write('\n');
+        out.flush();
       }
       return true;
     } catch (IOException e) {

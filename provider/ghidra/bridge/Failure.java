@@ -3,17 +3,28 @@ package rea.bridge;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 
-/** An error as it goes over the wire. */
+/** Makes JSON-RPC's error objects. */
 final class Failure {
+  private static final int REFUSED = 1;
+  private static final int INTERNAL_ERROR = -32603;
+
   private Failure() {}
 
-  static JsonObject of(String code, String message, JsonElement data) {
-    return Json.object("code", code, "message", message, "data", data);
+  private static JsonObject of(int code, String reason, String message, JsonElement details) {
+    return Json.object("code", code, "message", message, "data", Json.object("reason", reason, "details", details));
+  }
+
+  static JsonObject refused(Refusal refusal) {
+    return of(REFUSED, refusal.code, refusal.getMessage(), refusal.data);
+  }
+
+  static JsonObject cancelled() {
+    return of(INTERNAL_ERROR, "cancelled", "the request was cancelled", null);
   }
 
   static JsonObject of(Throwable thrown) {
     if (thrown instanceof Importer.Rejected rejected) {
-      return of(rejected.code, rejected.getMessage(), null);
+      return of(INTERNAL_ERROR, rejected.code, rejected.getMessage(), null);
     }
     thrown.printStackTrace();
     Throwable root = thrown;
@@ -21,6 +32,6 @@ final class Failure {
       root = root.getCause();
     }
     String message = root == thrown ? root.toString() : thrown.getMessage() + ": " + root;
-    return of("exception", message, null);
+    return of(INTERNAL_ERROR, "exception", message, null);
   }
 }

@@ -1,7 +1,6 @@
 package rea.bridge;
 
 import com.google.gson.JsonElement;
-import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
@@ -106,18 +105,22 @@ final class Server {
     try {
       while (ready == null) {
         Progress.Status now = progress.status();
-        if (!client.send("progress", 0, Json.object("phase", now.phase(), "text", now.text()))) {
+        if (!client.tell("progress", Json.object("phase", now.phase(), "text", now.text())) || !tellAlive(client)) {
           return;
         }
         opened.await(200, TimeUnit.MILLISECONDS);
       }
-      client.send("ready", 0, ready);
-      do {
+      client.tell("ready", ready);
+      while (tellAlive(client)) {
         Thread.sleep(TICK);
-      } while (client.send("alive", 0, JsonNull.INSTANCE));
+      }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private static boolean tellAlive(Client client) {
+    return client.tell("alive", Json.object("heap_bytes", Runtime.getRuntime().totalMemory()));
   }
 
   /** Answers questions about the program until the process ends. */
@@ -178,7 +181,7 @@ final class Server {
   synchronized void fail(Throwable cause) {
     try {
       JsonObject failure = Failure.of(cause);
-      Thread farewell = Main.thread("farewell", () -> clients.forEach(c -> c.send("fatal", 0, failure)));
+      Thread farewell = Main.thread("farewell", () -> clients.forEach(c -> c.tell("fatal", failure)));
       farewell.start();
       farewell.join(Duration.ofSeconds(2));
     } catch (InterruptedException e) {
