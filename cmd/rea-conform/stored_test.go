@@ -32,7 +32,7 @@ func TestFilesOfVersion1OpenWhole(t *testing.T) {
 	bundle, err := evidence.ReadBundle(stored("bundle.json"))
 	expectWrittenBack("bundle.json", bundle, err)
 
-	for name, want := range map[string]int{"transcript.jsonl": 4, "capture.jsonl": 1, "baseline": 16, "mcp-capture.jsonl": 3} {
+	for name, want := range map[string]int{"transcript.jsonl": 4, "capture.jsonl": 1, "baseline": 16, "compressed-baseline": 337, "../index1/baseline": 337, "mcp-capture.jsonl": 3} {
 		exchanges := 0
 		for entry, err := range transcript.Entries([]string{stored(name)}, nil) {
 			if err != nil {
@@ -48,6 +48,21 @@ func TestFilesOfVersion1OpenWhole(t *testing.T) {
 	}
 	if r, err := rules.Read(stored("baseline/" + rules.FileName)); err != nil || len(r.Ignore) != 1 || len(r.Known) != 1 {
 		t.Errorf("the rules are %+v, %v", r, err)
+	}
+}
+
+func TestIndexOfVersion1FindsEveryAnswer(t *testing.T) {
+	folder := testenv.Root(t, "testdata", "stored", "index1", "baseline")
+	var indexed transcript.Archive
+	defer indexed.Close()
+	testenv.Must(t, indexed.Read(t.Context(), []string{folder}, nil))
+	for entry, err := range transcript.Entries([]string{testenv.Root(t, "testdata", "stored", "v1", "compressed-baseline")}, nil) {
+		if testenv.Must(t, err); entry.Exchange == nil {
+			continue
+		}
+		if line, err := indexed.Part(entry.Header).Find(entry.Exchange.Question); line == nil || !line.Same(transcript.NewLine(entry.Exchange)) {
+			t.Errorf("%s gave %v, %v", entry.Exchange.Question, line, err)
+		}
 	}
 }
 

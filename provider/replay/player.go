@@ -12,11 +12,11 @@ import (
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// player plays one section, and behaves as an engine would: it starts when first needed, and keeps edits until it stops.
+// player plays one recording, and behaves as an engine would: it starts when first needed, and keeps edits until it stops.
 type player struct {
-	section *transcript.Section
-	faults  *faults
-	log     callLog
+	recording *transcript.Recording
+	faults    *faults
+	log       callLog
 
 	mu      sync.Mutex
 	state   transcript.State
@@ -24,7 +24,7 @@ type player struct {
 }
 
 func (p *player) Terms() session.Terms {
-	return session.Terms{Profile: p.section.Profile, Traits: p.section.Traits}
+	return session.Terms{Profile: p.recording.Profile, Traits: p.recording.Traits}
 }
 
 func (p *player) question(request session.Request) transcript.Question {
@@ -39,11 +39,14 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 		return session.Answer{}, injected.err
 	}
 	q := p.question(request)
-	e := p.section.Find(q)
-	if e == nil {
-		return session.Answer{}, p.section.Miss(q)
+	e, err := p.recording.Find(q)
+	if err != nil {
+		return session.Answer{}, err
 	}
-	if p.section.Traits.Mutates(q.Operation) {
+	if e == nil {
+		return session.Answer{}, p.recording.Miss(q)
+	}
+	if p.recording.Traits.Mutates(q.Operation) {
 		p.mu.Lock()
 		p.state = q.Next()
 		p.mu.Unlock()
@@ -63,9 +66,9 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 }
 
 func (p *player) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {
-	e := p.section.Find(p.question(request))
+	e, err := p.recording.Find(p.question(request))
 	if e == nil || e.Workflow == nil && e.Err == nil {
-		return answer, workflow, false, nil
+		return answer, workflow, false, err
 	}
 	if answer, err = p.Call(ctx, request); err == nil {
 		workflow = *e.Workflow

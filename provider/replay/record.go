@@ -49,7 +49,7 @@ func HeaderOf(t target.Target, analysis session.Analysis) *transcript.Header {
 		h.Binary = t.Name()
 	}
 	if source, ok := session.As[*player](analysis); ok {
-		h.Derived = source.section.Derived
+		h.Derived = source.recording.Derived
 	}
 	return h
 }

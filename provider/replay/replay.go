@@ -4,6 +4,7 @@ package replay
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -42,11 +43,11 @@ type Options struct {
 type provider struct {
 	transcripts []string
 	faults      func() (*faults, error)
-	headers     func() ([]*transcript.Section, error)
+	headers     func() ([]*transcript.Header, error)
 	log         callLog
 
 	mu     sync.Mutex
-	loaded map[string]*transcript.Set // by the target's digest
+	loaded map[string][]*transcript.Recording // by the target's digest
 }
 
 // New returns the replay provider. It reads nothing until it is used.
@@ -55,9 +56,9 @@ func New(options Options) session.Provider {
 	return &provider{
 		transcripts: options.Transcripts,
 		faults:      sync.OnceValues(func() (*faults, error) { return parseFaults(rules) }),
-		headers:     sync.OnceValues(func() ([]*transcript.Section, error) { return readHeaders(options.Transcripts) }),
+		headers:     sync.OnceValues(func() ([]*transcript.Header, error) { return readHeaders(options.Transcripts) }),
 		log:         callLog(cmp.Or(options.Log, userfile.ExpandHome(os.Getenv(LogVariable)))),
-		loaded:      map[string]*transcript.Set{},
+		loaded:      map[string][]*transcript.Recording{},
 	}
 }
 
@@ -69,38 +70,44 @@ func (p *provider) source() string {
 }
 
 // readHeaders lists what is recorded, without reading the answers where it can.
-func readHeaders(paths []string) ([]*transcript.Section, error) {
-	var set transcript.Set
-	_, err := transcript.Load(paths, func(h *transcript.Header) bool {
-		_ = set.Add(transcript.Entry{Header: h}) // disputed traits matter only once their target is opened
+func readHeaders(paths []string) ([]*transcript.Header, error) {
+	var headers transcript.Archive
+	err := new(transcript.Archive).Read(context.Background(), paths, func(h *transcript.Header) bool {
+		headers.Part(h)
 		return false
 	})
-	return set.Sections(), err
+	var all []*transcript.Header
+	for _, part := range headers.Parts() {
+		all = append(all, &part.Header)
+	}
+	return slices.CompactFunc(all, func(a, b *transcript.Header) bool {
+		return a.Target == b.Target && a.Profile.Digest == b.Profile.Digest
+	}), err
 }
 
 func (p *provider) Describe() session.Description {
 	description := session.Description{Provider: profile.Provider{ID: ID, Name: "Replay", Version: fmt.Sprint(transcript.Version)}, Installed: true}
 	check := session.Check{Name: ID, OK: true, Classification: "healthy"}
-	sections, err := p.headers()
+	recordings, err := p.headers()
 	if err != nil {
 		e := fault.From(err)
 		check = session.Check{Name: ID, Classification: "config_drift", Code: "not_configured", Detail: e.Message, Remediation: e.Remediation.Action}
 	} else {
-		check.Detail = fmt.Sprintf("%s (recorded targets: %d)", p.source(), len(sections))
+		check.Detail = fmt.Sprintf("%s (recorded targets: %d)", p.source(), len(recordings))
 	}
-	if len(sections) > 0 {
-		description.Traits = sections[0].Traits
+	if len(recordings) > 0 {
+		description.Traits = recordings[0].Traits
 	}
 	description.Checks = []session.Check{check}
 	return description
 }
 
 func (p *provider) Resolve(t target.Target) (target.Target, error) {
-	section, err := p.section(t)
+	recording, err := p.recording(t)
 	if err != nil {
 		return t, err
 	}
-	t.Identity, t.Facts = section.Target, section.Facts
+	t.Identity, t.Facts = recording.Target, recording.Facts
 	return t, nil
 }
 
@@ -109,28 +116,28 @@ func (p *provider) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	section, err := p.section(t)
+	recording, err := p.recording(t)
 	if err != nil {
 		return nil, err
 	}
-	return &player{section: section, faults: faults, log: p.log}, nil
+	return &player{recording: recording, faults: faults, log: p.log}, nil
 }
 
-// section returns the only recording that fits a target.
-func (p *provider) section(t target.Target) (*transcript.Section, error) {
-	set, err := p.load(t.SHA256)
+// recording returns the only recording that fits a target.
+func (p *provider) recording(t target.Target) (*transcript.Recording, error) {
+	sameBytes, err := p.load(t.SHA256)
 	if err != nil {
 		return nil, err
 	}
-	var fitting []*transcript.Section
-	for _, section := range set.Sections() {
-		if section.Target == t.Identity || t.Absent() && t.Fits(section.Target) {
-			fitting = append(fitting, section)
+	var fitting []*transcript.Recording
+	for _, recording := range sameBytes {
+		if recording.Target == t.Identity || t.Absent() && t.Fits(recording.Target) {
+			fitting = append(fitting, recording)
 		}
 	}
 	switch len(fitting) {
 	case 0:
-		return nil, p.unknownTarget(t, set.Sections())
+		return nil, p.unknownTarget(t, sameBytes)
 	case 1:
 		return fitting[0], nil
 	}
@@ -143,26 +150,31 @@ func (p *provider) section(t target.Target) (*transcript.Section, error) {
 		Remedy("Give a transcript that holds one of them.")
 }
 
-func (p *provider) load(digest string) (*transcript.Set, error) {
+func (p *provider) load(digest string) ([]*transcript.Recording, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if set := p.loaded[digest]; set != nil {
-		return set, nil
+	if recordings := p.loaded[digest]; recordings != nil {
+		return recordings, nil
 	}
-	set, err := transcript.LoadTarget(p.transcripts, digest)
-	if err == nil && len(set.Sections()) > 0 {
-		p.loaded[digest] = set
+	// A provider is never closed, so the archive's files are left to the garbage collector.
+	archive := new(transcript.Archive)
+	err := archive.ReadTarget(context.Background(), p.transcripts, digest)
+	if err == nil {
+		p.loaded[digest], err = archive.Recordings()
 	}
-	return set, err
+	return p.loaded[digest], err
 }
 
 // unknownTarget names the nearest recorded target: the same bytes read another way, or else a like file name.
-func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Section) error {
+func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Recording) error {
 	all, _ := p.headers() // they have just been read without an error
-	nearest := sameBytes
+	var nearest []*transcript.Header
+	for _, recording := range sameBytes {
+		nearest = append(nearest, &recording.Header)
+	}
 	var names []string
-	for _, section := range all {
-		names = append(names, section.Binary)
+	for _, recording := range all {
+		names = append(names, recording.Binary)
 	}
 	for _, name := range lookup.Nearest(t.Name(), names) {
 		nearest = append(nearest, all[slices.Index(names, name)])
@@ -177,8 +189,8 @@ func (p *provider) unknownTarget(t target.Target, sameBytes []*transcript.Sectio
 		Remedy("Give --transcript a recording of this binary; --record makes one from a live provider.")
 }
 
-func nameOf(s *transcript.Section) string {
-	return cmp.Or(s.Binary, target.DigestPrefix+s.Target.SHA256)
+func nameOf(h *transcript.Header) string {
+	return cmp.Or(h.Binary, target.DigestPrefix+h.Target.SHA256)
 }
 
 func contrast(a, b target.Identity) string {

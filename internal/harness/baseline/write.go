@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
@@ -30,17 +28,15 @@ func writeTranscript(ctx context.Context, path string, entries []*entry) error {
 	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(cmp.Compare(sections[a.header], sections[b.header]), a.Compare(b.Question))
 	})
-	_, err := atomicfile.Write(path, true, func(w io.Writer) (err error) {
+	_, err := atomicfile.Write(path, true, func(w io.Writer) error {
 		if len(entries) == 0 {
 			return nil
 		}
+		start := transcript.NewCountedWriter
 		if strings.HasSuffix(path, compressedSuffix) {
-			// One goroutine, so that the bytes do not depend on the machine.
-			compressor, _ := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedBetterCompression))
-			defer func() { err = errors.Join(err, compressor.Close()) }()
-			w = compressor
+			start = transcript.NewCompressedWriter
 		}
-		writer, section := transcript.NewCountedWriter(w, len(entries)), ""
+		writer, section := start(w, len(entries)), ""
 		for _, e := range entries {
 			if err := ctx.Err(); err != nil {
 				return err

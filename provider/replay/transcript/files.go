@@ -53,12 +53,21 @@ func (s *sources) read(paths []string) error {
 			return unreadable(path, err)
 		}
 		for _, file := range files {
-			if err := withFile(file, func(values *valueReader) error { return s.readAny(values, isFolder) }); err != nil {
+			if err := s.readFile(file, isFolder); err != nil {
 				return err
 			}
 		}
 	}
 	return s.finish()
+}
+
+func (s *sources) readFile(path string, inFolder bool) error {
+	if s.readIndexed != nil && strings.HasSuffix(path, CompressedSuffix) {
+		if taken, err := s.readIndexed(path); taken || err != nil {
+			return err
+		}
+	}
+	return withFile(path, func(values *valueReader) error { return s.readAny(values, inFolder) })
 }
 
 func (s *sources) readBuiltIn() error {
@@ -120,7 +129,7 @@ func compareCounting(a, b string) int {
 }
 
 func withFile(path string, use func(*valueReader) error) error {
-	file, _, err := userfile.Open(path)
+	file, size, err := userfile.Open(path)
 	if err != nil {
 		return unreadable(path, err)
 	}
@@ -133,7 +142,11 @@ func withFile(path string, use func(*valueReader) error) error {
 		return unreadable(path, err)
 	}
 	defer text.Close()
-	return use(newValueReader(io.TeeReader(text, &bounded{io.Discard, userfile.MaxBytes}), path))
+	var stated int64
+	for _, b := range readIndex(file, size, path) {
+		stated += int64(b.textSize)
+	}
+	return use(newValueReader(io.TeeReader(text, &bounded{io.Discard, max(stated, userfile.MaxBytes)}), path))
 }
 
 func unreadable(path string, err error) error { return fault.File("read the transcript", path, err) }

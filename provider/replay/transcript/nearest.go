@@ -27,10 +27,14 @@ func IsMiss(e *fault.Error) bool { return e != nil && e.Details.Get("reason").Te
 
 // Miss returns the error for a question that has no recording. It names the
 // nearest one, and the fields in which that differs.
-func (s *Section) Miss(q Question) *fault.Error {
+func (r *Recording) Miss(q Question) *fault.Error {
+	near, err := r.Near(q)
+	if err != nil {
+		return fault.From(err)
+	}
 	message := fmt.Sprintf("There is no recording of %s.", q)
 	details := missDetails{ProviderID: "replay", Operation: q.Operation, Reason: notRecorded}
-	if nearest := s.nearest(q); nearest != nil {
+	if nearest := nearest(near, q); nearest != nil {
 		details.Nearest = differences(nearest.Question, q)
 		var fields []string
 		for _, change := range details.Nearest {
@@ -53,10 +57,10 @@ func differences(recorded, asked Question) (changes []profile.Change) {
 }
 
 // nearest prefers the same operation, then the fewest differing fields, then the closest spelling.
-func (s *Section) nearest(q Question) (best *Exchange) {
+func nearest(lines []*Line, q Question) (best *Line) {
 	const maxCompared = 128 // bytes of each value; the distance is quadratic
-	var candidates, others []*Exchange
-	for _, e := range s.exchanges {
+	var candidates, others []*Line
+	for _, e := range lines {
 		if e.Operation == q.Operation {
 			candidates = append(candidates, e)
 		} else {

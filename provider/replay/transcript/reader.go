@@ -20,6 +20,7 @@ import (
 type Entry struct {
 	Header   *Header
 	Exchange *Exchange
+	line     *Line // the exchange as it was read from a transcript
 }
 
 // Filter chooses the sections to read. The others are passed over unparsed. Nil chooses all.
@@ -106,12 +107,12 @@ func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error)
 		}
 		r.exchanges++
 		entry.Header = r.header
-		entry.Exchange, err = r.parseExchange(line, origin)
+		if entry.Exchange, err = parseExchange(line, r.usual, origin); err == nil {
+			e := entry.Exchange
+			entry.line = &Line{Question: e.Question, Origin: origin, text: line, usual: r.usual[e.Operation], refused: e.Err != nil}
+		}
 	case line.Get("for") != nil && r.header != nil:
-		var operation string
-		var limitations []string
-		err = line.Split(canon.Member("for", &operation), canon.Member("limitations", &limitations))
-		r.usual[operation] = slices.Clip(limitations)
+		err = parseUsual(line, r.usual)
 	case line.Get("target") != nil:
 		if r.header, err = parseHeader(line); err == nil {
 			entry.Header, r.skipping, r.usual = r.header, !r.filter.wants(r.header), map[string][]string{}
@@ -120,6 +121,15 @@ func (r *reader) parse(line canon.Value, origin Origin) (entry Entry, err error)
 		err = errors.New("the line is neither a header nor an exchange")
 	}
 	return entry, err
+}
+
+// parseUsual notes the limitations that a "for" line gives its operation.
+func parseUsual(line canon.Value, usual map[string][]string) error {
+	var operation string
+	var limitations []string
+	err := line.Split(canon.Member("for", &operation), canon.Member("limitations", &limitations))
+	usual[operation] = slices.Clip(limitations)
+	return err
 }
 
 func checkVersion(line canon.Value, newest int, at Origin) error {
@@ -154,7 +164,7 @@ func parseHeader(line canon.Value) (*Header, error) {
 
 var stateName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-9][0-9]{0,8}-[0-9a-f]{16}$`) })
 
-func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, error) {
+func parseExchange(line canon.Value, usual map[string][]string, origin Origin) (*Exchange, error) {
 	e := &Exchange{Origin: origin}
 	var ask, wrapper, workflow canon.Value
 	var notes []string
@@ -189,7 +199,7 @@ func (r *reader) parseExchange(line canon.Value, origin Origin) (*Exchange, erro
 	case e.Raw == nil:
 		e.Raw = e.Result
 	}
-	e.Limitations = append(r.usual[e.Operation], notes...) //nolint:gocritic // it is clipped, so the shared part is never changed
+	e.Limitations = append(usual[e.Operation], notes...) //nolint:gocritic // it is clipped, so the shared part is never changed
 	if workflow != nil {
 		made, err := profile.Parse(workflow)
 		if err != nil {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 )
 
@@ -31,7 +30,7 @@ func Load(paths []string, filter Filter) (*Set, error) { return (&sources{filter
 
 // LoadTarget is Load for the binary with one SHA-256.
 func LoadTarget(paths []string, digest string) (*Set, error) {
-	return (&sources{digest: digest, filter: func(h *Header) bool { return h.Target.SHA256 == digest }}).load(paths)
+	return sourcesAbout(digest).load(paths)
 }
 
 func (s *sources) load(paths []string) (*Set, error) {
@@ -58,37 +57,17 @@ func (s *Set) Section(h *Header) *Section {
 // Add takes in an entry, unless it contradicts what the set holds.
 func (s *Set) Add(entry Entry) error {
 	if entry.Exchange == nil {
-		return s.Section(entry.Header).mergeHeader(entry.Header)
+		return s.Section(entry.Header).merge(entry.Header)
 	}
 	return s.Section(entry.Header).Add(entry.Exchange)
 }
 
-func (s *Section) mergeHeader(h *Header) error {
-	switch {
-	case h.Assumed:
-	case s.Assumed:
-		s.Facts, s.Traits, s.Assumed = h.Facts, h.Traits, false
-	default:
-		traits, disputed := mergeTraits(s.Traits, h.Traits)
-		if disputed != "" {
-			return fault.New(fault.IntegrityMismatch, "Two recordings of %s%s under the profile %s declare different traits for %.80s.",
-				target.DigestPrefix, s.Target.SHA256, s.Profile.Short(), disputed).Remedy("Use one of the two transcripts.")
-		}
-		s.Traits = traits
-	}
-	s.Binary, s.Derived = cmp.Or(s.Binary, h.Binary), cmp.Or(s.Derived, h.Derived)
-	return nil
-}
-
 // Add holds e, unless its question has a different recording already.
 func (s *Section) Add(e *Exchange) error {
-	held := s.Find(e.Question)
-	if held == nil {
-		s.Put(e)
-	} else if part := held.differingPart(e); part != "" {
-		return fault.New(fault.IntegrityMismatch, "%s has two recordings that differ in their %s: one from %s, one from %s.", e.Question, part, held.Origin, e.Origin).
-			Remedy("Keep them in separate files; `rea-conform diff` shows how two files differ.")
+	if held := s.Find(e.Question); held != nil {
+		return held.contradiction(e)
 	}
+	s.Put(e)
 	return nil
 }
 

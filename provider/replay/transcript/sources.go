@@ -19,6 +19,8 @@ type sources struct {
 	filter Filter
 	digest string // of the only target that the filter wants, if that is known
 	emit   func(Entry) error
+	// readIndexed, if it is set, is offered each compressed file, and reports whether it took it.
+	readIndexed func(path string) (bool, error)
 
 	runs    []*Run
 	talking map[conversationKey]*conversation
@@ -26,6 +28,10 @@ type sources struct {
 	wanted  map[*Header]bool
 	// latest is the last header of each target, for errors, which name no profile.
 	latest map[target.Identity]*Header
+}
+
+func sourcesAbout(digest string) *sources {
+	return &sources{digest: digest, filter: func(h *Header) bool { return h.Target.SHA256 == digest }}
 }
 
 // readAny reads a file of any kind. In a folder, one that is plainly not JSON is passed over.
@@ -198,7 +204,7 @@ func (s *sources) entryOf(r *evidence.Record, at Origin) (entry Entry, err error
 	if r.Damaged() {
 		e = nil
 	}
-	return Entry{header, e}, err
+	return Entry{Header: header, Exchange: e}, err
 }
 
 // header returns the one header for a target and profile, and announces it when it is new.

@@ -1,10 +1,13 @@
 package transcript
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/target"
 )
 
 // usualTraits stand in where a source declares none: one document, no cursor, and exact reads.
@@ -20,6 +23,24 @@ func usualTraits() ops.Traits {
 		}
 	}
 	return traits
+}
+
+// merge takes in what another header of the same target and profile declares.
+func (h *Header) merge(other *Header) error {
+	switch {
+	case other.Assumed:
+	case h.Assumed:
+		h.Facts, h.Traits, h.Assumed = other.Facts, other.Traits, false
+	default:
+		traits, disputed := mergeTraits(h.Traits, other.Traits)
+		if disputed != "" {
+			return fault.New(fault.IntegrityMismatch, "Two recordings of %s%s under the profile %s declare different traits for %.80s.",
+				target.DigestPrefix, h.Target.SHA256, h.Profile.Short(), disputed).Remedy("Use one of the two transcripts.")
+		}
+		h.Traits = traits
+	}
+	h.Binary, h.Derived = cmp.Or(h.Binary, other.Binary), cmp.Or(h.Derived, other.Derived)
+	return nil
 }
 
 // mergeTraits joins two declarations by one provider, of which one may know

@@ -43,7 +43,9 @@ func (r *valueReader) nextLine() ([]byte, error) {
 		line, err := r.in.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
 			for r.buffer = append(r.buffer[:0], line...); errors.Is(err, bufio.ErrBufferFull); r.buffer = append(r.buffer, line...) {
-				line, err = r.in.ReadSlice('\n')
+				if line, err = r.in.ReadSlice('\n'); int64(len(r.buffer)) > userfile.MaxBytes {
+					return nil, unreadable(r.path, userfile.ErrTooLarge)
+				}
 			}
 			line = r.buffer
 		}
@@ -68,7 +70,7 @@ func (r *valueReader) value(line []byte) (canon.Value, error) {
 			return value, nil
 		}
 	}
-	for depth := nesting(line); depth > 0 && depth <= canon.MaxDepth; depth += nesting(line) {
+	for depth := nesting(line); depth > 0 && depth <= canon.MaxDepth && int64(len(text)) <= userfile.MaxBytes; depth += nesting(line) {
 		previous := r.line
 		var err error
 		if line, err = r.nextLine(); errors.Is(err, io.EOF) {

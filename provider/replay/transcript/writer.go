@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -17,8 +18,9 @@ import (
 type Writer struct {
 	out *bufio.Writer
 	// usual holds the limitations that each operation's lines share. It is nil before the first header.
-	usual map[string][]string
-	err   error
+	usual  map[string][]string
+	blocks *indexer // nil unless the file is compressed
+	err    error
 }
 
 // NewWriter starts a transcript whose length is not known yet. Transcripts that are joined end to end are one transcript.
@@ -26,7 +28,11 @@ func NewWriter(w io.Writer) *Writer { return newWriter(w, firstLine(Format, Vers
 
 // NewCountedWriter starts a transcript that states how many exchanges it holds, so that a reader notices lost lines.
 func NewCountedWriter(w io.Writer, exchanges int) *Writer {
-	return newWriter(w, firstLine(Format, Version).With(countMember, canon.MustMarshal(exchanges)))
+	return newWriter(w, countedFirstLine(exchanges))
+}
+
+func countedFirstLine(exchanges int) canon.Value {
+	return firstLine(Format, Version).With(countMember, canon.MustMarshal(exchanges))
 }
 
 func firstLine(format string, version int) canon.Value {
@@ -42,26 +48,45 @@ func newWriter(w io.Writer, first canon.Value) *Writer {
 // Header starts the answers about one target under one profile.
 func (w *Writer) Header(h *Header) {
 	w.usual = map[string][]string{}
+	if w.blocks != nil {
+		w.err = cmp.Or(w.err, w.blocks.header(h))
+		return
+	}
 	w.line(canon.MustMarshal(h))
 }
 
 // Exchange writes one exchange under the last header.
-func (w *Writer) Exchange(e *Exchange) {
-	if w.usual == nil {
+func (w *Writer) Exchange(e *Exchange) { _ = w.copyLine(NewLine(e)) }
+
+func (w *Writer) copyLine(l *Line) error {
+	switch {
+	case w.err != nil:
+	case w.usual == nil:
 		w.err = errors.New("an exchange was written before any header")
-		return
+	case w.blocks != nil:
+		w.err = w.blocks.exchange(l)
+	default:
+		if !l.refused && !slices.Equal(l.usual, w.usual[l.Operation]) {
+			w.usual[l.Operation] = l.usual
+			w.line(usualLine(l.Operation, l.usual))
+		}
+		w.line(canon.Value(l.text))
 	}
-	line := e.members()
+	return w.err
+}
+
+func usualLine(operation string, limitations []string) canon.Object {
+	return canon.Object{"for": canon.Quote(operation), "limitations": canon.MustMarshal(limitations)}
+}
+
+// layOut returns the members of the exchange's line, and the limitations that it leaves to a "for" line.
+func (e *Exchange) layOut() (line canon.Object, usual []string) {
+	line = e.members()
 	if e.Err != nil {
 		line["error"] = canon.MustMarshal(e.Err)
-		w.line(line)
-		return
+		return line, nil
 	}
-	fixed, notes := splitNotes(e.Limitations)
-	if !slices.Equal(fixed, w.usual[e.Operation]) {
-		w.usual[e.Operation] = fixed
-		w.line(canon.Object{"for": canon.Quote(e.Operation), "limitations": canon.MustMarshal(fixed)})
-	}
+	usual, notes := splitNotes(e.Limitations)
 	line["result"] = e.Result
 	switch value := e.Result.OrNull(); {
 	case e.Raw.OrNull().Equal(value):
@@ -82,7 +107,7 @@ func (w *Writer) Exchange(e *Exchange) {
 	if e.Workflow != nil {
 		line["workflow"] = canon.MustMarshal(e.Workflow)
 	}
-	w.line(line)
+	return line, usual
 }
 
 // splitNotes cuts limitations before the first that is about one answer alone.
@@ -101,7 +126,12 @@ func (w *Writer) line(n canon.Node) {
 }
 
 // Flush writes what is buffered, and reports the first error.
-func (w *Writer) Flush() error { return errors.Join(w.err, w.out.Flush()) }
+func (w *Writer) Flush() error {
+	if w.blocks != nil && w.err == nil {
+		w.err = w.blocks.finish(w.out)
+	}
+	return cmp.Or(w.err, w.out.Flush())
+}
 
 // bounded refuses more text than a file may hold.
 type bounded struct {
