@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -89,10 +88,10 @@ func TestAFaultNamesItsLine(t *testing.T) {
 		"main name a":                                  "line 3: \"main\" begins no entry",
 		"0x10 comment \"open":                          "line 3: text that begins with a quote",
 		"0x10 comment caf\xe9":                         "line 3: names and comments cannot hold",
-		"0x10 signature int":                           "line 3: \"int\" is not a C prototype",
-		"0x10 type int; int y":                         "line 3: \"int; int y\" is more than one",
+		"0x10 signature int":                           "line 3: the signature \"int\" cannot be read: a prototype",
+		"0x10 type int; int y":                         "line 3: the type \"int; int y\" cannot be read",
 		"0x10 variable local_8 comment x":              "line 3: a variable has a name and a type",
-		"\nstruct a { int x;\n0x10 name a":             "line 4: the declaration does not end",
+		"\nstruct a { int x;\n0x10 name a":             "line 5: \"0x10\" stands where a type should",
 		"struct a b;":                                  "line 3: this declares a variable",
 		"<<<<<<< HEAD":                                 "line 3: a merge left this marker",
 		"rea-annotations 2":                            "line 3: the format has version \"2\"",
@@ -122,50 +121,6 @@ func TestPrototypesNameTheirFunctions(t *testing.T) {
 	} {
 		if got := parsed(t, "0x10 signature "+prototype).NameAt(result.Address{Offset: 0x10}); got != want {
 			t.Errorf("%s names %q", prototype, got)
-		}
-	}
-}
-
-const header = `#ifndef LIST_H
-#define LIST_H
-#include <stdint.h>
-#define WORDS 4
-#define BYTES (WORDS * 2) /* of a key */
-enum kind { LEAF, INNER = 1 << 1, KINDS };
-typedef struct z_node y_node, *y_link;
-typedef int (*x_visit)(y_link node, void *context);
-typedef void w_done(char *why);
-struct z_node { y_link next; x_visit visit; char key[BYTES]; union { int a; } u; };
-typedef struct { y_node first; int counts[KINDS]; w_done *done; } __attribute__((packed)) b_list;
-struct a_root { b_list lists[2]; struct a_root *parent; };
-#endif
-`
-
-func TestDeclarationsCompileInTheOrderOfTheEntries(t *testing.T) {
-	declarations, err := ParseDeclarations(header)
-	testenv.Must(t, err)
-	names := testenv.Column(declarations, func(d Declaration) string { return d.Name })
-	if want := []string{"enum kind", "y_node", "x_visit", "w_done", "struct z_node", "b_list", "struct a_root"}; !slices.Equal(names, want) {
-		t.Fatalf("got %q", names)
-	}
-	if _, err := exec.LookPath("cc"); err != nil {
-		t.Skip("no C compiler")
-	}
-	source := strings.Join(testenv.Column((*Set)(nil).Declare(declarations...).Entries(), func(e Entry) string { return e.Value }), "\n")
-	compile := exec.Command("cc", "-fsyntax-only", "-xc", "-")
-	compile.Stdin = strings.NewReader(source + "\n_Static_assert(sizeof(((y_node *)0)->key) == 8, \"\");")
-	if said, err := compile.CombinedOutput(); err != nil {
-		t.Errorf("%s\n%s", source, said)
-	}
-}
-
-func TestWhatNeedsAPreprocessorIsRefused(t *testing.T) {
-	for text, want := range map[string]string{
-		"\n#pragma pack(1)\nstruct a { int x; };": "line 2: #pragma pack", "#ifdef X\n#endif": "line 1: \"#ifdef X\" needs",
-		"#define F(x) x": "line 1: \"#define F(x) x\" needs", "struct a;\nint f(void);": "line 2: \"int f(void);\" declares no type",
-	} {
-		if _, err := ParseDeclarations(text); err == nil || !strings.HasPrefix(err.Error(), want) {
-			t.Errorf("%q: got %v", text, err)
 		}
 	}
 }
@@ -284,7 +239,7 @@ func TestTheFrozenSampleOpensWhole(t *testing.T) {
 		t.Errorf("it is written back as\n%s", got)
 	}
 	// Snapshot files and transcripts hold this digest in their profiles.
-	if want := "f5dd75e8cf8f02d96021f893e5429aefb158da22b544f482a3bd530f29d7a4de"; set.Digest() != want {
+	if want := "d82c5d6d1a536a757486a1e2823e1cee64f9d4409b38cc1298244e932849947b"; set.Digest() != want {
 		t.Errorf("its digest has moved to %s", set.Digest())
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/rea-conform/rea/core/annotations/cdecl"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/profile"
 )
@@ -15,37 +16,53 @@ import (
 // Declares is the kind of an Entry that comes from a declaration.
 const Declares Kind = "declaration"
 
-// Placeholder is the name in the signature of every Entry.
-const Placeholder = "rea_annotated"
-
 // Entry is one step in applying a set. An engine that is given only the entries cannot depend on anything that the digest leaves out.
 type Entry struct {
 	ID       string `json:"id"` // a Key as text, or a declaration's name
 	Kind     Kind   `json:"kind"`
 	Address  string `json:"address,omitzero"`
 	Variable string `json:"variable,omitzero"`
-	// Value has any C as tokens with one space between them.
-	Value string `json:"value"`
-	Line  int    `json:"-"`
+	// An entry has one of these three.
+	Value       string             `json:"value,omitzero"`
+	Type        *cdecl.Type        `json:"type,omitzero"`
+	Declaration *cdecl.Declaration `json:"declaration,omitzero"`
+
+	line int
 }
 
-// Entries returns the meaning of the set: the declarations, each after those that it needs, and then the facts.
+// Entries returns the meaning of the set, for an engine: the declarations by name, and then the facts by address.
 func (s *Set) Entries() []Entry {
+	entries := s.meaning()
+	for i := range entries {
+		switch e := &entries[i]; e.Kind { // each was checked when it entered the set
+		case Signature:
+			e.Type, _ = cdecl.ParsePrototype(e.Value)
+		case Type:
+			e.Type, _ = cdecl.ParseType(e.Value)
+		}
+		if e := &entries[i]; e.Type != nil || e.Declaration != nil {
+			e.Value = ""
+		}
+	}
+	return entries
+}
+
+// meaning returns the entries with any C as text, spelled in one way.
+func (s *Set) meaning() []Entry {
 	entries := make([]Entry, 0, s.Len())
-	for _, d := range inOrderOfNeed(s.Declarations()) {
-		entries = append(entries, Entry{ID: d.Name, Kind: Declares, Value: spaced(d.tokens), Line: d.Line})
+	for _, d := range s.Declarations() {
+		entries = append(entries, Entry{ID: d.Name, Kind: Declares, Value: cdecl.Normalized(d.Text), Declaration: &d.parsed, line: d.Line})
 	}
 	for _, fact := range s.Facts() {
-		value := fact.Value
 		switch fact.Kind {
 		case Signature:
 			if key := (Key{Address: fact.Address, Kind: Name}); s.Get(key) == "" && s.NameAt(fact.Address) != "" {
 				entries = append(entries, Fact{key, s.NameAt(fact.Address), fact.Origin}.entry())
 			}
-			before, _, after, _ := splitPrototype(value)
-			fact.Value = normalized(before + " " + Placeholder + after)
+			before, _, after, _ := cdecl.SplitPrototype(fact.Value)
+			fact.Value = cdecl.Normalized(before + " f " + after)
 		case Type:
-			fact.Value = normalized(value)
+			fact.Value = cdecl.Normalized(fact.Value)
 		}
 		entries = append(entries, fact.entry())
 	}
@@ -53,14 +70,14 @@ func (s *Set) Entries() []Entry {
 }
 
 func (f Fact) entry() Entry {
-	return Entry{ID: f.Key.String(), Kind: f.Kind, Address: f.Address.String(), Variable: f.Variable, Value: f.Value, Line: f.Line}
+	return Entry{ID: f.Key.String(), Kind: f.Kind, Address: f.Address.String(), Variable: f.Variable, Value: f.Value, line: f.Line}
 }
 
 // MaxValueBytes is the length of the longest name, type or comment.
 const MaxValueBytes = 64 << 10
 
 // Check returns why no engine could apply the fact, or nil.
-func (f Fact) Check() error {
+func (f Fact) Check() (err error) {
 	switch {
 	case !slices.Contains(kinds, f.Kind):
 		return fmt.Errorf("%.40q is not one of name, signature, parameters, type, comment, inline-comment and variable", f.Kind)
@@ -75,12 +92,12 @@ func (f Fact) Check() error {
 	case f.Kind == Name && strings.ContainsFunc(f.Value, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }):
 		return fmt.Errorf("the name %.80q holds a space or a control character, which no name can", f.Value)
 	case f.Kind == Signature:
-		if _, _, _, ok := splitPrototype(f.Value); !ok {
-			return fmt.Errorf("%.80q is not a C prototype such as int check(char *key)", f.Value)
-		}
-		return checkFragment(f.Value)
+		_, err = cdecl.ParsePrototype(f.Value)
 	case f.Kind == Type:
-		return checkFragment(f.Value)
+		_, err = cdecl.ParseType(f.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("the %s %.80q cannot be read: %w", f.Kind, f.Value, err)
 	}
 	return nil
 }

@@ -61,8 +61,8 @@ func (f *File) Read() (*Set, error) {
 	if bad, ok := errors.AsType[*LineError](err); ok {
 		return nil, f.Refuse(bad)
 	}
-	if own := f.subject; stated.SHA256 != "" && stated != own && stated != (Subject{SHA256: own.SHA256}) {
-		return nil, fault.New(fault.IntegrityMismatch, "The annotations file %s is about another target: it states %.120s, and this one is %s.", f.path, stated, own).
+	if !stated.fits(f.subject) {
+		return nil, fault.New(fault.IntegrityMismatch, "The annotations file %s is about another target: it states %.120s, and this one is %s.", f.path, stated, f.subject).
 			Remedy("Give the binary that it was made for, or another file. It was left as it is.")
 	}
 	f.text, f.set = text, set

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rea-conform/rea/core/annotations/cdecl"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
@@ -23,14 +24,7 @@ const (
 )
 
 // LineError is a fault in one line of a text.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-
-func (e *LineError) Unwrap() error { return e.Err }
+type LineError = cdecl.LineError
 
 // Subject is the binary that a file states. Only the digest is required.
 type Subject struct{ SHA256, Architecture, EntryPoint string }
@@ -40,6 +34,12 @@ func SubjectOf(id target.Identity) Subject { return Subject{id.SHA256, id.Archit
 
 func (s Subject) String() string {
 	return strings.TrimSpace(target.DigestPrefix + s.SHA256 + " " + s.Architecture + " " + s.EntryPoint)
+}
+
+// fits reports whether nothing that both state differs.
+func (s Subject) fits(other Subject) bool {
+	agree := func(a, b string) bool { return a == b || a == "" || b == "" }
+	return agree(s.SHA256, other.SHA256) && agree(s.Architecture, other.Architecture) && agree(s.EntryPoint, other.EntryPoint)
 }
 
 // parser holds what has been read so far.
@@ -60,8 +60,10 @@ func Parse(text string) (*Set, Subject, error) {
 		if err == nil && !utf8.ValidString(text[:length]) {
 			err = errors.New("the text is not UTF-8; save the file in that encoding")
 		}
-		if err != nil {
-			return nil, Subject{}, &LineError{line, err}
+		if _, placed := errors.AsType[*LineError](err); placed {
+			return nil, Subject{}, err
+		} else if err != nil {
+			return nil, Subject{}, &LineError{Line: line, Err: err}
 		}
 		line += strings.Count(text[:length], "\n")
 		var ended bool
@@ -78,8 +80,8 @@ func Parse(text string) (*Set, Subject, error) {
 
 // entry reads what text begins with, and returns its length.
 func (p *parser) entry(text string, number int) (length int, err error) {
-	length = lineLength(text)
-	line := strings.TrimRight(text[:length], " \t\r")
+	line, _, _ := strings.Cut(text, "\n")
+	length, line = len(line), strings.TrimRight(line, " \t\r")
 	word, rest := cutWord(line)
 	switch {
 	case line == "", word == "#" && result.IsExplicitAddress(rest): // a heading, which is written afresh
@@ -98,10 +100,13 @@ func (p *parser) entry(text string, number int) (length int, err error) {
 		err = p.target(rest)
 	case p.subject.SHA256 == "":
 		err = errors.New(`the line "target sha256:…" must come before the entries`)
-	case startsDeclaration(nextToken(line, 0).text):
-		var d Declaration
-		d, length, err = readDeclaration(text)
-		d.Origin, p.remarks = Origin{number, p.remarks}, nil
+	case cdecl.StartsDeclaration(line):
+		parsed, bad := cdecl.ReadDeclaration(text, number)
+		if bad != nil {
+			return 0, bad
+		}
+		d := newDeclaration(parsed)
+		d.remarks, p.remarks, length = p.remarks, nil, len(d.Text)
 		p.set.declarations = append(p.set.declarations, d)
 	default:
 		var fact Fact
@@ -161,7 +166,7 @@ func (s *Set) settle() error {
 		} else if first := &facts[len(facts)-1]; first.Value == fact.Value {
 			first.remarks = append(first.remarks, fact.remarks...)
 		} else {
-			return &LineError{fact.Line, fmt.Errorf("line %d gives %s another value; keep one of the two", first.Line, fact.Key)}
+			return &LineError{Line: fact.Line, Err: fmt.Errorf("line %d gives %s another value; keep one of the two", first.Line, fact.Key)}
 		}
 	}
 	s.facts = facts
@@ -170,7 +175,7 @@ func (s *Set) settle() error {
 	owner := map[string]int{}
 	for _, forward := range []bool{false, true} { // a definition stands in for a forward declaration
 		for _, d := range s.declarations {
-			if d.forward != forward {
+			if d.parsed.Forward() != forward {
 				continue
 			}
 			taken := slices.IndexFunc(d.names, func(name string) bool { _, taken := owner[name]; return taken })
@@ -179,10 +184,10 @@ func (s *Set) settle() error {
 					owner[name] = len(declarations)
 				}
 				declarations = append(declarations, d)
-			} else if first := &declarations[owner[d.names[taken]]]; forward || spaced(first.tokens) == spaced(d.tokens) {
+			} else if first := &declarations[owner[d.names[taken]]]; forward || cdecl.Normalized(first.Text) == cdecl.Normalized(d.Text) {
 				first.remarks = append(first.remarks, d.remarks...)
 			} else {
-				return &LineError{d.Line, fmt.Errorf("line %d declares %.60s in another way; keep one of the two", first.Line, d.names[taken])}
+				return &LineError{Line: d.Line, Err: fmt.Errorf("line %d declares %.60s in another way; keep one of the two", first.Line, d.names[taken])}
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/rea-conform/rea/core/annotations/cdecl"
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -137,7 +138,7 @@ func (s *Set) NameAt(address result.Address) string {
 	if name := s.Get(Key{Address: address, Kind: Name}); name != "" {
 		return name
 	}
-	_, name, _, _ := splitPrototype(s.Get(Key{Address: address, Kind: Signature}))
+	_, name, _, _ := cdecl.SplitPrototype(s.Get(Key{Address: address, Kind: Signature}))
 	if _, generated := lookup.GeneratedAddress(strings.TrimPrefix(name, "thunk_")); generated {
 		return ""
 	}
@@ -153,6 +154,9 @@ func (s *Set) clone() *Set {
 
 // With returns the set with the facts in place of any for the same keys. An empty value removes one.
 func (s *Set) With(facts ...Fact) (*Set, error) {
+	if len(facts) == 0 {
+		return s, nil
+	}
 	next, given := s.clone(), map[Key]Fact{}
 	for _, fact := range facts {
 		if fact.Value != "" {
@@ -188,7 +192,7 @@ func (s *Set) Declare(declarations ...Declaration) *Set {
 	for i, d := range all {
 		for _, name := range d.names {
 			if earlier, taken := owner[name]; taken && earlier != i && all[earlier].Text != "" {
-				if d.forward {
+				if d.parsed.Forward() {
 					all[i].Text = ""
 					break
 				}
@@ -227,7 +231,7 @@ func (s *Set) Digest() string {
 	}
 	s.hashed.Do(func() {
 		hash := sha256.New()
-		for _, entry := range s.Entries() {
+		for _, entry := range s.meaning() {
 			hash.Write(append(strconv.AppendQuoteToASCII([]byte(entry.ID+" "), entry.Value), '\n'))
 		}
 		s.digest = fmt.Sprintf("%x", hash.Sum(nil))

@@ -1,8 +1,6 @@
-package annotations
+package cdecl
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -101,58 +99,27 @@ func spaced(tokens []token) string {
 	return b.String()
 }
 
-// normalized spells a type or a prototype in one way.
-func normalized(text string) string { return strings.TrimSuffix(spaced(tokenize(text)), " ;") }
+// Normalized spells C text in one way: without comments or a last semicolon, and with one space between tokens.
+func Normalized(text string) string { return strings.TrimSuffix(spaced(tokenize(text)), " ;") }
 
-// checkFragment refuses a type or a prototype that is empty, or that would declare something more.
-func checkFragment(text string) error {
-	plain := normalized(text)
-	switch {
-	case plain == "":
-		return errors.New("the type is missing")
-	case strings.ContainsAny(plain, "{};#"):
-		return fmt.Errorf("%.80q is more than one type or prototype; declare a new type by itself first", text)
-	}
-	return nil
-}
-
-var attributeWords = []string{"__attribute__", "__declspec", "_Alignas", "alignas"}
-
-// closerOf returns the index of the token that closes the bracket at i, or the number of tokens.
-func closerOf(tokens []token, i int) int {
-	for depth := 0; i < len(tokens); i++ {
-		if depth += nesting(tokens[i].text); depth == 0 {
-			break
-		}
-	}
-	return i
-}
-
-func nesting(text string) int {
-	switch text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
-// splitPrototype finds the function's name, which may be qualified, as in Lock::open or main.check.
-func splitPrototype(text string) (before, name, after string, ok bool) {
-	tokens := tokenize(text)
-	for i := 0; i < len(tokens); i++ {
+// SplitPrototype finds the function's name, which may be qualified, as in Lock::open or main.check.
+func SplitPrototype(text string) (before, name, after string, ok bool) {
+	tokens, depth := tokenize(text), 0
+	for i, t := range tokens {
 		switch {
-		case textAt(tokens, i+1) != "(" || !isIdentifier(tokens[i].text):
-		case slices.Contains(attributeWords, tokens[i].text):
-			i = closerOf(tokens, i+1)
-		case textAt(tokens, i+2) != "*": // which would begin a declarator, after a return type
+		case slices.Contains(attributeWords, t.text):
+			depth = -1
+		case depth != 0 && t.text == "(":
+			depth = max(depth, 0) + 1
+		case depth != 0 && t.text == ")":
+			depth--
+		case depth == 0 && isIdentifier(t.text) && textAt(tokens, i+1) == "(" && textAt(tokens, i+2) != "*": // that would follow a return type
 			first := i
 			for first > 0 && tokens[first-1].end() == tokens[first].start && !strings.ContainsAny(tokens[first-1].text, "*&()") {
 				first--
 			}
-			start, end := tokens[first].start, tokens[i].end()
-			return text[:start], text[start:end], text[end:], first > 0
+			start := tokens[first].start
+			return text[:start], text[start:t.end()], text[t.end():], first > 0
 		}
 	}
 	return text, "", "", false

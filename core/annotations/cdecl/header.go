@@ -1,4 +1,4 @@
-package annotations
+package cdecl
 
 import (
 	"errors"
@@ -6,9 +6,9 @@ import (
 	"strings"
 )
 
-// ParseDeclarations splits C text, such as a header file, into its declarations. It passes over
+// ParseHeader splits C text, such as a header file, into its declarations. It passes over
 // #include and include guards, and writes out each constant of a #define where it is used.
-func ParseDeclarations(text string) ([]Declaration, error) {
+func ParseHeader(text string) ([]Declaration, error) {
 	text, err := preprocess(strings.ReplaceAll(text, "\r\n", "\n"))
 	if err != nil {
 		return nil, err
@@ -23,11 +23,11 @@ func ParseDeclarations(text string) ([]Declaration, error) {
 		if at = t.end(); t.text == ";" {
 			continue
 		}
-		d, length, err := readDeclaration(text[t.start:])
-		if err != nil {
-			return nil, &LineError{line, err}
+		d, bad := ReadDeclaration(text[t.start:], line)
+		if bad != nil {
+			return nil, bad
 		}
-		d.Line, at = line, t.start+length
+		at = t.start + len(d.Text)
 		line += strings.Count(d.Text, "\n")
 		declarations = append(declarations, d)
 	}
@@ -37,8 +37,11 @@ func ParseDeclarations(text string) ([]Declaration, error) {
 	return declarations, nil
 }
 
-// maxExpandedBytes bounds what macros can make of a text.
-const maxExpandedBytes = 16 << 20
+// These bound what macros can make of a text.
+const (
+	maxMacroBytes    = 64 << 10
+	maxExpandedBytes = 16 << 20
+)
 
 // preprocess keeps every line in its place.
 func preprocess(text string) (string, error) {
@@ -51,7 +54,7 @@ func preprocess(text string) (string, error) {
 		if t.text[0] == '#' {
 			words := tokenize(t.text[1:])
 			directive, name := textAt(words, 0), textAt(words, 1)
-			isGuard := directive == "ifndef" && normalized(strings.TrimPrefix(textAt(tokens, i+1), "#")) == "define "+name
+			isGuard := directive == "ifndef" && Normalized(strings.TrimPrefix(textAt(tokens, i+1), "#")) == "define "+name
 			switch {
 			case directive == "include", directive == "endif", directive == "pragma" && name == "once", isGuard:
 			case directive == "define" && isIdentifier(name) && !strings.HasPrefix(t.text[1+words[1].end():], "(") && !strings.HasSuffix(t.text, `\`):
@@ -62,8 +65,8 @@ func preprocess(text string) (string, error) {
 					}
 					size += len(words[j].text)
 				}
-				if size > MaxValueBytes {
-					return fail(fmt.Errorf("the macro %.60s is longer than the limit of %d KiB", name, MaxValueBytes>>10))
+				if size > maxMacroBytes {
+					return fail(fmt.Errorf("the macro %.60s is longer than the limit of %d KiB", name, maxMacroBytes>>10))
 				}
 				macros[name] = spaced(words[2:])
 			case directive == "pragma" && name == "pack":

@@ -1,0 +1,73 @@
+package annotations
+
+import (
+	"slices"
+
+	"github.com/rea-conform/rea/core/fault"
+)
+
+// Change is what one edit does. It can be applied to any set about the same target.
+type Change struct {
+	Facts      []Fact // an empty value removes one
+	Declared   []Declaration
+	Undeclared []string
+}
+
+// Apply returns the set after a change.
+func (s *Set) Apply(change Change) (*Set, error) {
+	for _, name := range change.Undeclared {
+		s, _ = s.Undeclare(name)
+	}
+	if len(change.Declared) > 0 {
+		s = s.Declare(change.Declared...)
+	}
+	s, err := s.With(change.Facts...)
+	if err != nil {
+		return nil, err
+	}
+	// Where the parameters live is kept only while it is needed, so that the order of edits leaves no trace.
+	var needless []Fact
+	for _, fact := range change.Facts {
+		key := Key{Address: fact.Address, Kind: Parameters}
+		needed := s.Get(Key{Address: fact.Address, Kind: Signature}) == "" && slices.ContainsFunc(s.At(fact.Address), Fact.IsParameter)
+		if !needed && s.Get(key) != "" {
+			needless = append(needless, Fact{Key: key})
+		}
+	}
+	return s.With(needless...)
+}
+
+// Problem says why an engine cannot apply an entry.
+type Problem struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"` // a sentence
+}
+
+type problemDetails struct {
+	Problems []Problem `json:"annotation_problems"`
+}
+
+// Inapplicable is a provider's error for a request whose annotations it cannot all apply.
+func Inapplicable(problems ...Problem) error {
+	return fault.New(fault.ConfigurationInvalid, "The annotation %q cannot be applied: %s", problems[0].ID, problems[0].Reason).
+		Remedy("Correct or remove it.").With(problemDetails{problems})
+}
+
+// ProblemsOf returns what Inapplicable was given, or nil for any other error.
+func ProblemsOf(err error) []Problem {
+	var details problemDetails
+	if fault.Is(err, fault.ConfigurationInvalid) {
+		_ = fault.From(err).Details.Decode(&details) // other details leave it empty
+	}
+	return details.Problems
+}
+
+// LineOf returns the line of the entry with an id, or zero if an edit has just made it.
+func (s *Set) LineOf(id string) int {
+	for _, entry := range s.meaning() {
+		if entry.ID == id {
+			return entry.line
+		}
+	}
+	return 0
+}
