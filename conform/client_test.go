@@ -16,29 +16,35 @@ import (
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
-// A second implementation of MCP must understand the server as our own client does.
-func TestOfficialPythonClient(t *testing.T) {
+// runPythonClient runs a script of testdata, whose first argument is the rea to drive, and returns the JSON that it prints.
+func runPythonClient(t *testing.T, variables []string, script string, args ...string) canon.Value {
+	t.Helper()
 	python := cmp.Or(os.Getenv("MCP_PYTHON"), "python3")
 	if err := exec.CommandContext(t.Context(), python, "-c", "from mcp import Client").Run(); err != nil {
 		t.Skipf("%s lacks the official MCP client (%v); run `pip install 'mcp>=2'`, or set MCP_PYTHON", python, err)
 	}
-	folder := t.TempDir()
-	rea, log := filepath.Join(folder, "rea"), filepath.Join(folder, "provider.log")
+	rea := filepath.Join(t.TempDir(), "rea")
 	if err := os.Symlink(self(t), rea); err != nil {
 		t.Skipf("the engine cannot be given its name: %v", err)
 	}
-	cmd := exec.CommandContext(t.Context(), python, filepath.Join("testdata", "client.py"),
-		rea, testenv.Fixture(t, "ledger-arm64-O1"), filepath.Join(folder, "ledger.json"))
+	cmd := exec.CommandContext(t.Context(), python, append([]string{filepath.Join("testdata", script), rea}, args...)...)
 	var stderr bytes.Buffer
-	cmd.Env, cmd.Stderr = append(engine.Environ(), "REA_ANALYSIS_PROVIDER=replay", "REA_REPLAY_LOG="+log), &stderr
+	cmd.Env, cmd.Stderr = append(engine.Environ(), variables...), &stderr
 	output, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, &stderr)
 	}
 	told, err := canon.Parse(output)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testenv.Must(t, err)
+	return told
+}
+
+// A second implementation of MCP must understand the server as our own client does.
+func TestOfficialPythonClient(t *testing.T) {
+	folder := t.TempDir()
+	log := filepath.Join(folder, "provider.log")
+	told := runPythonClient(t, []string{"REA_ANALYSIS_PROVIDER=replay", "REA_REPLAY_LOG=" + log},
+		"client.py", testenv.Fixture(t, "ledger-arm64-O1"), filepath.Join(folder, "ledger.json"))
 	asked, err := evidence.Parse(told.Get("asked"))
 	if err != nil {
 		t.Fatalf("the record does not verify after the client decoded it: %v", err)
