@@ -10,8 +10,8 @@ import (
 	"github.com/rea-conform/rea/core/result"
 )
 
-// maxPointerHops is how many tables may lie between a match and the code that uses it.
-const maxPointerHops = 3
+// MaxPointerHops is how many tables may lie between a match and the code that uses it.
+const MaxPointerHops = 3
 
 // Trace is the result of trace_feature.
 type Trace struct {
@@ -92,7 +92,7 @@ func (r *run) codeBehind(ctx context.Context, pointer string) (code []TraceRefer
 		return nil, nil
 	}
 	seen := map[string]bool{pointer: true}
-	for hop, level := 0, []string{pointer}; hop < maxPointerHops && len(code) == 0; hop++ {
+	for hop, level := 0, []string{pointer}; hop < MaxPointerHops && len(code) == 0; hop++ {
 		var next []string
 		for _, address := range level {
 			references, err := r.referencesTo(ctx, address)

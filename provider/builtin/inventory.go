@@ -1,8 +1,6 @@
 package builtin
 
 import (
-	"unicode/utf8"
-
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
@@ -73,5 +71,3 @@ func listStrings(q *question, p ops.StringsParams) ([]result.StringRow, error) {
 	}
 	return rows, nil
 }
-
-func isASCII(text string) bool { return utf8.RuneCountInString(text) == len(text) }

@@ -2,8 +2,8 @@ package builtin
 
 import (
 	"regexp"
-	"strings"
 
+	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -41,27 +41,9 @@ func searchStrings(q *question, p ops.SearchParams) ([]result.Row, error) {
 var asciiRun = regexp.MustCompile(`[ -~]{4,64}`)
 
 func (q *question) matcher(p ops.SearchParams) (func(string) bool, error) {
-	pattern, exactCase := p.Pattern, p.CaseSensitive
-	switch literal := p.Mode != "regex"; {
-	case literal && exactCase:
-		return func(value string) bool { return strings.Contains(value, pattern) }, nil
-	case literal:
-		folded := fold(pattern)
-		return func(value string) bool { return strings.Contains(fold(value), folded) }, nil
-	case !exactCase:
-		pattern = "(?i)" + pattern
-	}
-	expression, err := regexp.Compile(pattern)
+	matches, err := lookup.TextMatcher(p.Pattern, p.Mode == "regex", p.CaseSensitive)
 	if err != nil {
 		return nil, q.reject("The built-in provider takes regular expressions in RE2 syntax: %.200v.", err)
 	}
-	return expression.MatchString, nil
-}
-
-// fold goes through upper case so that letters with two lower forms, such as sigma, meet.
-func fold(text string) string {
-	if !isASCII(text) {
-		text = strings.ToUpper(text)
-	}
-	return strings.ToLower(text)
+	return matches, nil
 }

@@ -3,12 +3,14 @@ package replay
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/provider/replay/internal/infer"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -20,6 +22,8 @@ type player struct {
 
 	mu      sync.Mutex
 	state   transcript.State
+	facts   *infer.Facts // about factsOf, once a question has needed them
+	factsOf transcript.State
 	started bool
 }
 
@@ -39,12 +43,12 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 		return session.Answer{}, injected.err
 	}
 	q := p.question(request)
-	e, err := p.recording.Find(q)
+	e, err := p.find(q)
 	if err != nil {
 		return session.Answer{}, err
 	}
 	if e == nil {
-		return session.Answer{}, p.recording.Miss(q)
+		return session.Answer{}, p.miss(q)
 	}
 	if p.recording.Traits.Mutates(q.Operation) {
 		p.mu.Lock()
@@ -63,6 +67,47 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 		return answer, nil
 	}
 	return e.Answer, nil
+}
+
+// factsAbout returns nil if nothing may be inferred for a question.
+func (p *player) factsAbout(q transcript.Question) *infer.Facts {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.facts == nil || p.factsOf != q.State {
+		p.facts, p.factsOf = infer.About(p.recording, q.State), q.State
+	}
+	return p.facts
+}
+
+// find returns the answer that the recording holds or decides, or nil.
+func (p *player) find(q transcript.Question) (*transcript.Exchange, error) {
+	e, err := p.recording.Find(q)
+	if e != nil || err != nil {
+		return e, err
+	}
+	facts := p.factsAbout(q)
+	if facts == nil {
+		return nil, nil
+	}
+	answer, err := facts.Answer(q.Operation, q.Parameters)
+	if answer == nil {
+		return nil, err
+	}
+	return &transcript.Exchange{Question: q, Answer: *answer}, nil
+}
+
+func (p *player) miss(q transcript.Question) error {
+	miss := p.recording.Miss(q)
+	if facts := p.factsAbout(q); facts != nil {
+		name, nearest := facts.Unlisted(q.Parameters)
+		if name != "" {
+			miss.Message += fmt.Sprintf(" The recorded lists have no function named %.200q.", name)
+		}
+		if len(nearest) > 0 {
+			miss.Message += fmt.Sprintf(" They have %.200q.", nearest[0])
+		}
+	}
+	return miss
 }
 
 func (p *player) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {

@@ -28,7 +28,6 @@ type Archive struct {
 
 	mu         sync.Mutex
 	parts      map[string]*Part // by Header.SortKey
-	size       int64
 	looseBytes int
 	packer     *packer
 	temp       *os.File
@@ -104,7 +103,7 @@ func (a *Archive) addIndexed(h *Header, blocks []*block) error {
 	p.mayRepeat = p.count > 0
 	for _, b := range blocks {
 		b.header = &p.Header
-		p.count, a.size = p.count+b.exchanges, a.size+int64(b.textSize)
+		p.count, p.size = p.count+b.exchanges, p.size+int64(b.textSize)
 	}
 	p.indexed = append(p.indexed, &sequence{blocks: blocks})
 	return nil
@@ -121,10 +120,11 @@ func (a *Archive) Parts() (parts []*Part) {
 }
 
 // Size returns about how many bytes of text the answers take.
-func (a *Archive) Size() int64 {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.size
+func (a *Archive) Size() (size int64) {
+	for _, p := range a.Parts() {
+		size += p.Size()
+	}
+	return size
 }
 
 // pack moves every loose line into blocks.

@@ -21,6 +21,8 @@ type Part struct {
 	// packedIn leads from the hash of a question to its sequence, or to nil if two questions have that hash.
 	packedIn map[uint64]*sequence
 	count    int
+	size     int64
+	spelled  []Question
 	// mayRepeat means that a question may be held, and counted, more than once.
 	mayRepeat bool
 }
@@ -58,7 +60,10 @@ func (p *Part) add(l *Line) error {
 	}
 	const overhead = 256
 	l.Header, p.loose[l.Key()] = &p.Header, l
-	p.count, a.size = p.count+1, a.size+int64(l.Size())
+	p.count, p.size = p.count+1, p.size+int64(l.Size())
+	if l.isSpelled() {
+		p.spelled = append(p.spelled, l.Question)
+	}
 	if a.looseBytes += l.Size() + overhead; a.looseBytes > maxLooseBytes {
 		return a.pack()
 	}
@@ -155,6 +160,13 @@ func (p *Part) Find(q Question) (*Line, error) {
 	c := p.candidates(q)
 	p.archive.mu.Unlock()
 	return p.archive.findIn(c)
+}
+
+// Size returns about how many bytes of text the answers take. It depends on nothing but the files that were read and the lines that were added.
+func (p *Part) Size() int64 {
+	p.archive.mu.Lock()
+	defer p.archive.mu.Unlock()
+	return p.size
 }
 
 func (p *Part) each(ctx context.Context, visit func(*Line) error) error {

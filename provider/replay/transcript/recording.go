@@ -3,6 +3,8 @@ package transcript
 import (
 	"maps"
 	"slices"
+
+	"github.com/rea-conform/rea/core/result"
 )
 
 // Recording is all that an Archive holds about one target under one profile, whether derived or not.
@@ -42,6 +44,28 @@ func (r *Recording) Find(q Question) (*Exchange, error) {
 		return nil, nil
 	}
 	return found.Exchange()
+}
+
+// Spelled returns the questions that give a name, a document, or an address in another form than the printed one.
+// It leaves out those of indexed files, which hold sweeps.
+func (r *Recording) Spelled() (questions []Question) {
+	for _, p := range r.parts {
+		p.archive.mu.Lock()
+		questions = append(questions, p.spelled...)
+		p.archive.mu.Unlock()
+	}
+	return questions
+}
+
+func (q Question) isSpelled() bool {
+	for name, value := range q.Parameters.Members() {
+		if name == "procedure" || name == "address" || name == "document" {
+			if address, err := result.ParseAddress(value.Text()); err != nil || address.String() != value.Text() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Near returns lines in no order: all of a small recording, and of a large one those that stand around a question.
