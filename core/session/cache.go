@@ -9,6 +9,7 @@ import (
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/snapshot"
+	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/core/workflow"
 )
 
@@ -42,13 +43,32 @@ func (s *Session) storeKey(c *call) string {
 	return string(c.id) + " " + c.terms.Build
 }
 
-// recall returns the stored answer to a call. Whatever does not verify is a miss.
+// recall returns the answer to a call that is stored on this machine.
 func (s *Session) recall(c *call) *evidence.Record {
 	key := s.storeKey(c)
 	if key == "" {
 		return nil
 	}
 	text, _ := s.config.Store.Get(key)
+	return c.verified(text)
+}
+
+// fetch is recall that goes on to the team store.
+func (s *Session) fetch(ctx context.Context, c *call) *evidence.Record {
+	key := s.storeKey(c)
+	if hit := s.recall(c); hit != nil || key == "" || s.config.Team == nil {
+		return hit
+	}
+	text, _ := s.config.Team.Get(ctx, key)
+	hit := c.verified(text)
+	if hit != nil {
+		s.config.Store.Put(key, text)
+	}
+	return hit
+}
+
+// verified returns a stored record if it is whole and answers the call. Anything else is a miss.
+func (c *call) verified(text []byte) *evidence.Record {
 	value, err := canon.Parse(text)
 	if err != nil {
 		return nil
@@ -62,7 +82,7 @@ func (s *Session) recall(c *call) *evidence.Record {
 
 func (c *call) mayKeep(r *evidence.Record) bool { return c.id != "" && !r.Edited() && !r.Damaged() }
 
-func (s *Session) keep(c *call, record *evidence.Record, storable bool) {
+func (s *Session) keep(ctx context.Context, c *call, record *evidence.Record, storable bool) {
 	s.mu.Lock()
 	s.ledger.Add(record)
 	// An answer that was in flight when a mutation arrived is not stored.
@@ -72,14 +92,29 @@ func (s *Session) keep(c *call, record *evidence.Record, storable bool) {
 	}
 	s.mu.Unlock()
 	if storable {
-		s.store(c, record)
+		s.publish(ctx, c, record)
 	}
 }
 
 func (s *Session) store(c *call, record *evidence.Record) {
 	if key := s.storeKey(c); key != "" {
-		s.config.Store.Put(key, canon.Join(record.Portable()))
+		s.config.Store.Put(key, c.nameless(record))
 	}
+}
+
+// publish is store that goes on to the team store.
+func (s *Session) publish(ctx context.Context, c *call, record *evidence.Record) {
+	if key := s.storeKey(c); key != "" {
+		text := c.nameless(record)
+		if s.config.Store.Put(key, text); s.config.Team != nil {
+			s.config.Team.Put(ctx, key, text)
+		}
+	}
+}
+
+// nameless returns a record as a store holds it: with the file's digest in place of its path and name.
+func (c *call) nameless(record *evidence.Record) []byte {
+	return canon.Join(record.Rebound(target.Target{Path: target.DigestPrefix + c.target.SHA256}))
 }
 
 const (

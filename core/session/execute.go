@@ -145,7 +145,7 @@ func (s *Session) run(ctx context.Context, c *call) (*evidence.Record, error) {
 	hit := c.lookUp() // the same call may have ended since
 	s.mu.Unlock()
 	if hit == nil {
-		hit = s.recall(c)
+		hit = s.fetch(ctx, c)
 	}
 	if hit != nil {
 		return s.replay(ctx, c, hit)
@@ -155,7 +155,7 @@ func (s *Session) run(ctx context.Context, c *call) (*evidence.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.keep(c, record, storable)
+	s.keep(ctx, c, record, storable)
 	s.keepWithinBudget(c.open)
 	return record, nil
 }

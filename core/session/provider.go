@@ -38,6 +38,7 @@ type Terms struct {
 	Profile profile.Profile
 	Traits  ops.Traits
 	// Build fingerprints the adapter and its engine. Only with one are answers kept in a Store.
+	// Machines share answers if theirs are equal, so it should come from content, and not from paths or times.
 	Build string
 }
 
@@ -167,4 +168,11 @@ type Store interface {
 	// Get returns exactly the bytes that Put was given for the key, or false.
 	Get(key string) ([]byte, bool)
 	Put(key string, record []byte)
+}
+
+// TeamStore is a Store that other machines share. A call may wait on a network, so
+// a session uses it for the questions that it is asked, and not for the parts of an answer or for a Peek.
+type TeamStore interface {
+	Get(ctx context.Context, key string) ([]byte, bool)
+	Put(ctx context.Context, key string, record []byte)
 }

@@ -22,6 +22,8 @@ type Config struct {
 	Default string
 	// Store keeps answers between sessions. It may be nil.
 	Store Store
+	// Team shares answers with other machines. It may be nil, and is used only behind a Store.
+	Team TeamStore
 	// Notice is told, in one line, what belongs to no answer, as when auto passes over the preferred provider. It may be nil.
 	Notice func(line string)
 	// EngineMemory is the bytes that all engines may hold before idle ones are stopped. Zero means DefaultEngineMemory.

@@ -57,18 +57,23 @@ func unpack(w io.Writer, r io.Reader, name string) error {
 
 // Put keeps the content of r as an item, and drops the least recently used if the store is then too large.
 func (s *Store) Put(kind Kind, key string, r io.Reader) {
-	size, err := s.put(kind, Name(key), r)
-	if err != nil {
+	name := Name(key)
+	if err := s.add(kind, name, func(staged *os.File) error { return pack(staged, r, name) }); err != nil {
 		s.Failed(err)
-		return
-	}
-	if s.count(size) > s.limit {
-		s.trim()
 	}
 }
 
-// put does not sync: an item that a crash leaves incomplete fails its checksum.
-func (s *Store) put(kind Kind, name string, r io.Reader) (int64, error) {
+// add keeps the item that fill writes.
+func (s *Store) add(kind Kind, name string, fill func(staged *os.File) error) error {
+	size, err := s.place(kind, name, fill)
+	if err == nil && s.count(size) > s.limit {
+		s.trim()
+	}
+	return err
+}
+
+// place does not sync: an item that a crash leaves incomplete fails its checksum.
+func (s *Store) place(kind Kind, name string, fill func(staged *os.File) error) (int64, error) {
 	folder, err := s.create(staging)
 	if err != nil {
 		return 0, err
@@ -78,8 +83,8 @@ func (s *Store) put(kind Kind, name string, r io.Reader) (int64, error) {
 		return 0, err
 	}
 	defer os.Remove(staged.Name())
-	err = pack(staged, r, name)
-	size, _ := staged.Seek(0, io.SeekCurrent)
+	err = fill(staged)
+	size, _ := staged.Seek(0, io.SeekEnd)
 	if closeErr := staged.Close(); err == nil {
 		err = closeErr
 	}

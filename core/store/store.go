@@ -46,6 +46,7 @@ type Store struct {
 	dir   string
 	limit int64
 	now   func() time.Time
+	team  Team // may be nil
 
 	warn     func(string)
 	warnOnce sync.Once

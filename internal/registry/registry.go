@@ -12,6 +12,7 @@ import (
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/store"
+	"github.com/rea-conform/rea/core/store/team"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 	"github.com/rea-conform/rea/provider"
 	"github.com/rea-conform/rea/provider/replay"
@@ -86,6 +87,14 @@ func (r Registry) Config(options Options) (session.Config, error) {
 			return config, err
 		}
 		config.Store, host.Workers = host.Store.Answers(), options.Workers
+		shared, err := team.Open(host.Getenv, host.Notice)
+		if err != nil {
+			return config, err
+		}
+		if shared != nil {
+			host.Store.Join(shared)
+			config.Team = store.AnswersOf(shared)
+		}
 	}
 	for _, factory := range r.factories(transcripts) {
 		made := factory.New(host)

@@ -57,7 +57,7 @@ func (b *bench) command(args ...string) *exec.Cmd {
 		args = append([]string{"taskset", "-c", b.cores}, args...)
 	}
 	command := exec.CommandContext(b.ctx, args[0], args[1:]...)
-	command.Env = append(os.Environ(), "REA_CACHE_DIR="+b.cacheDir(), "REA_ANALYSIS_PROVIDER=ghidra", "REA_EPHEMERAL=0")
+	command.Env = append(os.Environ(), "REA_CACHE_DIR="+b.cacheDir(), "REA_ANALYSIS_PROVIDER=ghidra", "REA_EPHEMERAL=0", "REA_TEAM_STORE=")
 	command.Stderr = os.Stderr
 	return command
 }

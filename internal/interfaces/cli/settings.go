@@ -57,6 +57,10 @@ type targetFlags struct {
 func (f *targetFlags) add(cmd *cobra.Command, known registry.Registry) {
 	f.Workers = true
 	f.providerFlags.add(cmd, known)
+	f.addReading(cmd)
+}
+
+func (f *targetFlags) addReading(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
 	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "The slice of a universal Mach-O, or the processor of a raw image: "+target.RawChoices)
 	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` of a raw image's first byte, where its code or its Cortex-M vector table starts")

@@ -13,13 +13,17 @@ func Executable() string {
 	if err != nil {
 		return ""
 	}
-	running := path
-	if runtime.GOOS == "linux" { // right even after an upgrade has replaced the file
-		running = "/proc/self/exe"
-	}
-	info, err := os.Stat(running)
+	info, err := os.Stat(running(path))
 	if err != nil {
 		return ""
 	}
 	return fmt.Sprintf("%q %d %d", path, info.Size(), info.ModTime().UnixNano())
+}
+
+// running names the executable so that, on Linux, it is right even after an upgrade has replaced the file.
+func running(path string) string {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe"
+	}
+	return path
 }

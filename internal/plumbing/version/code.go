@@ -1,0 +1,77 @@
+package version
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Code names the running code, in a form that fits a file name. Every build of one release or
+// of one clean commit has the same name, on any system. Any other build shares its name only with its copies.
+func Code() string { return code() }
+
+var code = sync.OnceValue(func() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		if name := released(build); name != "" {
+			return name
+		}
+	}
+	if id := buildID(); id != "" {
+		return "build-" + short(id)
+	}
+	host, _ := os.Hostname()
+	return "local-" + short(host+Executable())
+})
+
+func short(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+// released names a build whose module version pins all of its code, and is empty for any other.
+func released(build *debug.BuildInfo) string {
+	for _, module := range append([]*debug.Module{&build.Main}, build.Deps...) {
+		if !strings.HasPrefix(module.Version, "v") || strings.HasSuffix(module.Version, "+dirty") || module.Replace != nil {
+			return ""
+		}
+	}
+	command := build.Path
+	for _, setting := range build.Settings {
+		if setting.Key == "-tags" {
+			command += " " + setting.Value
+		}
+	}
+	return build.Main.Version + "-" + short(command)[:8]
+}
+
+// buildID returns the hash of the executable that the Go linker put near its start, or "".
+func buildID() string {
+	path, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	file, err := os.Open(running(path))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start := make([]byte, 32<<10) // as far as `go tool buildid` looks
+	size, _ := io.ReadFull(file, start)
+	return findBuildID(start[:size])
+}
+
+// findBuildID reads an ELF note or the marker of the other formats. A packager may have put a fixed word in either.
+func findBuildID(start []byte) string {
+	for _, marker := range []string{"Go\x00\x00", "\xff Go build ID: \""} {
+		_, rest, _ := bytes.Cut(start, []byte(marker))
+		const parts, digits = 4, 20
+		id := string(rest[:min(len(rest), parts*(digits+1)-1)])
+		if hashes := strings.Split(id, "/"); len(hashes) == parts && !slices.ContainsFunc(hashes, func(hash string) bool { return len(hash) != digits }) {
+			return id
+		}
+	}
+	return ""
+}
