@@ -23,14 +23,18 @@ func (b Bundle) Write(path string, overwrite bool) (Exported, error) {
 }
 
 // AddTo adds the bundle's content to a bundle file, which may be missing or empty.
-// Writers that share the file lose none of each other's records.
+// Writers that share the file lose none of each other's records. One that gains nothing is left untouched.
 func (b Bundle) AddTo(path string) (Exported, error) {
 	return write(path, true, func() (Bundle, error) {
 		existing, err := bundleFile.ReadIfAny(path)
 		if err != nil {
 			return Bundle{}, err
 		}
-		return Union(existing, b)
+		all, err := Union(existing, b)
+		if err == nil && len(existing.Records) > 0 && len(all.Records) == len(existing.Records) && len(all.Unknowns) == len(existing.Unknowns) {
+			err = jsonfile.ErrUnchanged
+		}
+		return all, err
 	})
 }
 

@@ -1,7 +1,11 @@
 package snapshot_test
 
 import (
+	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
 	"runtime/debug"
 	"runtime/metrics"
@@ -43,6 +47,37 @@ func BenchmarkFile(b *testing.B) {
 		measure("save", func() error { _, err := s.Write(path, true); return err })
 		measure("check", func() error { _, err := snapshot.Read(path); return err })
 	}
+}
+
+// BenchmarkHit sets a hit in a file that has been checked before against hashing the file.
+func BenchmarkHit(b *testing.B) {
+	s, path := snapshot.Repeating(b, recordedDossier(b), snapshot.MaxEntries/2), filepath.Join(b.TempDir(), "snapshot.json")
+	receipt, err := s.Write(path, true)
+	testenv.Must(b, err)
+	memory, wanted := snapshot.MapMemory{}, s.Entries()[len(s.Entries())-1]
+	hit := func() {
+		f, err := snapshot.Recall(path, memory)
+		testenv.Must(b, err)
+		var table snapshot.Table
+		if table.Import(f.Snapshot); table.Lookup(wanted.QueryID).ID != wanted.Record.ID {
+			b.Fatal("another record")
+		}
+	}
+	hit()
+	b.SetBytes(receipt.Bytes)
+	var hashing time.Duration
+	for b.Loop() {
+		hit()
+		b.StopTimer()
+		start := time.Now()
+		file, err := os.Open(path)
+		testenv.Must(b, err)
+		_, err = io.Copy(sha256.New(), file)
+		testenv.Must(b, errors.Join(err, file.Close()))
+		hashing += time.Since(start)
+		b.StartTimer()
+	}
+	b.ReportMetric(float64(b.Elapsed())/float64(hashing), "hit/hashing")
 }
 
 func recordedDossier(b *testing.B) evidence.Answer {

@@ -24,7 +24,7 @@ func (t *Table) Export(id target.Identity, p profile.Profile, all evidence.Bundl
 		return nil, err
 	}
 	bundle = bundle.Sound().Portable()
-	return &Snapshot{id, p.Binding(), t.entries(bundle), bundle, slices.Collect(maps.Keys(t.leftOut))}, nil
+	return &Snapshot{target: id, binding: p.Binding(), entries: t.entries(bundle), bundle: bundle, leftOut: slices.Collect(maps.Keys(t.leftOut))}, nil
 }
 
 // share returns the records about a target, and the unknowns that name no other

@@ -1,8 +1,12 @@
 package snapshot
 
 import (
+	"bytes"
 	"os"
+	"slices"
 
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/internal/jsonfile"
 )
@@ -76,10 +80,36 @@ func OpenShared(path string) (*Shared, error) {
 	return f, f.refresh()
 }
 
+// Recall is OpenShared for a command that asks a few questions. If memory knows that the file's exact bytes
+// passed the full check, they are only hashed. The Snapshot then lists no entries and no Evidence, and a Table
+// that imports it reads each answer when it is looked up. Add loses nothing by that.
+func Recall(path string, memory Memory) (_ *Shared, err error) {
+	f := &Shared{path: path, Snapshot: recall(memory, path)}
+	if f.Snapshot == nil {
+		remembering := snapshotFile
+		remembering.Checked = func(s *Snapshot, text []byte, value canon.Value) { s.remember(memory, text, value) }
+		f.seen, _ = os.Stat(path)
+		f.Snapshot, err = remembering.ReadIfAny(path)
+	}
+	return f, err
+}
+
+// Holds reports whether a record answered an entry of the file when that was read.
+func (f *Shared) Holds(id evidence.ID) bool {
+	switch s := f.Snapshot; {
+	case s == nil:
+		return false
+	case s.unread != nil:
+		return bytes.Contains(s.unread.places, []byte(" "+id+" "))
+	default:
+		return slices.ContainsFunc(s.entries, func(e Entry) bool { return e.Record.ID == id })
+	}
+}
+
 // refresh reads the file unless it is the one already read.
 func (f *Shared) refresh() (err error) {
 	info, _ := os.Stat(f.path)
-	if f.Snapshot != nil && info != nil && os.SameFile(info, f.seen) && info.Size() == f.seen.Size() && info.ModTime().Equal(f.seen.ModTime()) {
+	if f.Snapshot != nil && f.seen != nil && info != nil && os.SameFile(info, f.seen) && info.Size() == f.seen.Size() && info.ModTime().Equal(f.seen.ModTime()) {
 		return nil
 	}
 	f.seen = info

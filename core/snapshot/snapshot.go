@@ -16,6 +16,8 @@ type Snapshot struct {
 	entries []Entry // both kinds
 	bundle  evidence.Bundle
 	leftOut []QueryID // the answers for which there was no room; they are not written
+	// unread, if set, holds the entries, and the snapshot itself has none. Only Recall makes such a snapshot.
+	unread *checkedFile
 }
 
 // Entry is a question and the record that answers it.

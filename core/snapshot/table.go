@@ -15,11 +15,20 @@ const MaxEntries = 10_000
 type Table struct {
 	answers     map[QueryID]*evidence.Record
 	leftOut     map[QueryID]bool // the answers that came when it was full
+	unread      *checkedFile     // more answers, which are read when they are looked up
 	invalidated bool
 }
 
 // Lookup returns the answer to a query, or nil.
-func (t *Table) Lookup(id QueryID) *evidence.Record { return t.answers[id] }
+func (t *Table) Lookup(id QueryID) *evidence.Record {
+	if held := t.answers[id]; held != nil || t.unread == nil {
+		return held
+	}
+	if r := t.unread.lookup(id); r != nil && !r.Damaged() {
+		return r
+	}
+	return nil
+}
 
 // Store keeps an answer, unless it is damaged, and reports whether it did. A full table evicts nothing.
 func (t *Table) Store(id QueryID, answer *evidence.Record) bool {
@@ -39,6 +48,9 @@ func (t *Table) Store(id QueryID, answer *evidence.Record) bool {
 
 // Import adds the entries of a snapshot that the table lacks.
 func (t *Table) Import(s *Snapshot) {
+	if s.unread != nil {
+		t.unread = s.unread
+	}
 	for _, entry := range s.entries {
 		if t.Lookup(entry.QueryID) == nil {
 			t.Store(entry.QueryID, entry.Record)

@@ -19,10 +19,12 @@ type player struct {
 	recording *transcript.Recording
 	faults    *faults
 	log       callLog
+	live      *understudy // nil unless a miss is to be asked
 
 	mu      sync.Mutex
 	state   transcript.State
-	facts   *infer.Facts // about factsOf, once a question has needed them
+	edits   []session.Request // that led to the state
+	facts   *infer.Facts      // about factsOf, once a question has needed them
 	factsOf transcript.State
 	started bool
 }
@@ -44,29 +46,41 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 	}
 	q := p.question(request)
 	e, err := p.find(q)
-	if err != nil {
+	switch {
+	case err != nil:
 		return session.Answer{}, err
-	}
-	if e == nil {
+	case e == nil && p.live == nil:
 		return session.Answer{}, p.miss(q)
 	}
-	if p.recording.Traits.Mutates(q.Operation) {
-		p.mu.Lock()
-		p.state = q.Next()
-		p.mu.Unlock()
-	}
+	var answer session.Answer
+	mutates := p.recording.Traits.Mutates(q.Operation)
 	switch {
-	case injected.afterwards != nil:
-		return session.Answer{}, injected.afterwards
+	case e == nil:
+		p.mu.Lock()
+		edits := p.edits
+		p.mu.Unlock()
+		var settled bool
+		if answer, settled, err = p.live.ask(ctx, edits, request, mutates); !settled {
+			return session.Answer{}, err
+		}
 	case e.Err != nil:
 		recorded := *e.Err // the caller may amend it
-		return session.Answer{}, &recorded
-	case injected.damages:
-		answer := e.Answer
-		answer.Limitations = append(slices.Clip(answer.Limitations), evidence.DamagePrefix+"an injected fault damaged it.")
-		return answer, nil
+		err = &recorded
+	default:
+		answer = e.Answer
 	}
-	return e.Answer, nil
+	if mutates {
+		p.mu.Lock()
+		p.state, p.edits = q.Next(), append(p.edits, request)
+		p.mu.Unlock()
+	}
+	if err = cmp.Or(injected.afterwards, err); err != nil {
+		return session.Answer{}, err
+	}
+	if injected.damages {
+		answer.Limitations = append(slices.Clip(answer.Limitations), evidence.DamagePrefix+"an injected fault damaged it.")
+	}
+	return answer, nil
 }
 
 // factsAbout returns nil if nothing may be inferred for a question.
@@ -141,8 +155,11 @@ func (p *player) enter(ctx context.Context, subject, event string) effect {
 	result := p.faults.next(subject).apply(ctx, event)
 	if result.stopsEngine {
 		p.mu.Lock()
-		p.state, p.started = transcript.Unedited, false
+		p.state, p.edits, p.started = transcript.Unedited, nil, false
 		p.mu.Unlock()
+		if p.live != nil {
+			p.live.adrift.Store(true)
+		}
 	}
 	return result
 }
@@ -158,6 +175,9 @@ func (p *player) note(event string) (starts bool, err error) {
 
 // State counts a started player as one mebibyte, so that a test can set a budget in engines.
 func (p *player) State() session.EngineState {
+	if engine, bound := p.live.engine(); bound {
+		return engine.State()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.started {
@@ -168,12 +188,15 @@ func (p *player) State() session.EngineState {
 
 func (p *player) Stop() error { return p.Close() }
 
-func (p *player) Close() error {
+func (p *player) Close() (unsaved error) {
+	if p.live != nil {
+		unsaved = p.live.close()
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.started {
-		return nil
+		return unsaved
 	}
-	p.state, p.started = transcript.Unedited, false
-	return p.log.add("close")
+	p.state, p.edits, p.started = transcript.Unedited, nil, false
+	return cmp.Or(unsaved, p.log.add("close"))
 }

@@ -125,11 +125,15 @@ func (r *recording) save(exchanges []*transcript.Exchange) error {
 		section := set.Section(r.header)
 		section.Traits, section.Assumed = r.header.Traits, false
 		section.Derived = cmp.Or(section.Derived, r.header.Derived)
+		outcome := transcript.ErrUnchanged
 		for _, e := range exchanges {
+			if section.Find(e.Question) == nil {
+				outcome = nil
+			}
 			// The file keeps its own answer, and gains the others.
 			r.conflict = cmp.Or(r.conflict, section.Add(e))
 		}
-		return nil
+		return outcome
 	})
 }
 

@@ -5,8 +5,11 @@ package replay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -38,10 +41,15 @@ type Options struct {
 	Faults string
 	// Log names a file that gets a line for each event in the provider.
 	Log string
+	// OnMiss, if set, is asked what the recordings do not decide. It must have their profile.
+	OnMiss session.Provider
+	// Record is the transcript that gains the answers of OnMiss. It is played too, and takes the place of the built-in recordings.
+	Record string
 }
 
 type provider struct {
 	transcripts []string
+	live        session.Provider // nil without OnMiss; it records into the last of the transcripts
 	faults      func() (*faults, error)
 	headers     func() ([]*transcript.Header, error)
 	log         callLog
@@ -53,13 +61,30 @@ type provider struct {
 // New returns the replay provider. It reads nothing until it is used.
 func New(options Options) session.Provider {
 	rules := cmp.Or(options.Faults, os.Getenv(FaultsVariable))
-	return &provider{
+	p := &provider{
 		transcripts: options.Transcripts,
 		faults:      sync.OnceValues(func() (*faults, error) { return parseFaults(rules) }),
-		headers:     sync.OnceValues(func() ([]*transcript.Header, error) { return readHeaders(options.Transcripts) }),
 		log:         callLog(cmp.Or(options.Log, userfile.ExpandHome(os.Getenv(LogVariable)))),
 		loaded:      map[string][]*transcript.Recording{},
 	}
+	if p.headers = sync.OnceValues(p.readHeaders); options.OnMiss != nil {
+		p.live = Record(options.OnMiss, options.Record)
+		p.transcripts = append(slices.DeleteFunc(slices.Clone(p.transcripts), func(path string) bool { return filepath.Clean(path) == filepath.Clean(options.Record) }), options.Record)
+	}
+	return p
+}
+
+// read passes the paths to use, unless the only one is a recording that is yet to be made.
+func (p *provider) read(use func(paths []string) error) error {
+	paths := p.transcripts
+	if p.live != nil {
+		if _, err := os.Stat(paths[len(paths)-1]); errors.Is(err, fs.ErrNotExist) {
+			if paths = paths[:len(paths)-1]; len(paths) == 0 {
+				return nil
+			}
+		}
+	}
+	return use(paths)
 }
 
 func (p *provider) source() string {
@@ -70,11 +95,13 @@ func (p *provider) source() string {
 }
 
 // readHeaders lists what is recorded, without reading the answers where it can.
-func readHeaders(paths []string) ([]*transcript.Header, error) {
+func (p *provider) readHeaders() ([]*transcript.Header, error) {
 	var headers transcript.Archive
-	err := new(transcript.Archive).Read(context.Background(), paths, func(h *transcript.Header) bool {
-		headers.Part(h)
-		return false
+	err := p.read(func(paths []string) error {
+		return new(transcript.Archive).Read(context.Background(), paths, func(h *transcript.Header) bool {
+			headers.Part(h)
+			return false
+		})
 	})
 	var all []*transcript.Header
 	for _, part := range headers.Parts() {
@@ -103,7 +130,11 @@ func (p *provider) Describe() session.Description {
 }
 
 func (p *provider) Resolve(t target.Target) (target.Target, error) {
-	recording, err := p.recording(t)
+	sameBytes, err := p.load(t.SHA256)
+	if err != nil {
+		return t, err
+	}
+	recording, err := p.fitting(t, sameBytes)
 	if err != nil {
 		return t, err
 	}
@@ -116,19 +147,26 @@ func (p *provider) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	recording, err := p.recording(t)
-	if err != nil {
-		return nil, err
-	}
-	return &player{recording: recording, faults: faults, log: p.log}, nil
-}
-
-// recording returns the only recording that fits a target.
-func (p *provider) recording(t target.Target) (*transcript.Recording, error) {
 	sameBytes, err := p.load(t.SHA256)
 	if err != nil {
 		return nil, err
 	}
+	if p.live != nil && !t.Absent() && !slices.ContainsFunc(sameBytes, func(r *transcript.Recording) bool { return r.Target == t.Identity }) {
+		return p.live.Bind(t)
+	}
+	recording, err := p.fitting(t, sameBytes)
+	if err != nil {
+		return nil, err
+	}
+	played := &player{recording: recording, faults: faults, log: p.log}
+	if p.live != nil {
+		played.live = &understudy{provider: p.live, target: t, profile: recording.Profile}
+	}
+	return played, nil
+}
+
+// fitting returns the only recording that fits a target.
+func (p *provider) fitting(t target.Target, sameBytes []*transcript.Recording) (*transcript.Recording, error) {
 	var fitting []*transcript.Recording
 	for _, recording := range sameBytes {
 		if recording.Target == t.Identity || t.Absent() && t.Fits(recording.Target) {
@@ -153,12 +191,12 @@ func (p *provider) recording(t target.Target) (*transcript.Recording, error) {
 func (p *provider) load(digest string) ([]*transcript.Recording, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if recordings := p.loaded[digest]; recordings != nil {
+	if recordings := p.loaded[digest]; recordings != nil && p.live == nil { // a live provider may have added to them
 		return recordings, nil
 	}
 	// A provider is never closed, so the archive's files are left to the garbage collector.
 	archive := new(transcript.Archive)
-	err := archive.ReadTarget(context.Background(), p.transcripts, digest)
+	err := p.read(func(paths []string) error { return archive.ReadTarget(context.Background(), paths, digest) })
 	if err == nil {
 		p.loaded[digest], err = archive.Recordings()
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -18,6 +19,8 @@ type Kind[T canon.Node] struct {
 	Noun   string // for messages
 	Parse  func(canon.Value) (T, error)
 	Ending string // written after the JSON
+	// Checked, if set, is told of each file that passes, with its text and the JSON in that.
+	Checked func(content T, text []byte, value canon.Value)
 }
 
 // Read returns the checked content of a file. For a missing one the error is fs.ErrNotExist.
@@ -48,6 +51,9 @@ func (k Kind[T]) check(path string, text []byte) (content T, err error) {
 		content, err = k.Parse(value)
 	}
 	if err == nil {
+		if k.Checked != nil {
+			k.Checked(content, text, value)
+		}
 		return content, nil
 	}
 	verdict, remedy := "is not a valid "+k.Noun, "Use an unmodified "+k.Noun+", or write a new one under another name."
@@ -61,6 +67,9 @@ func (k Kind[T]) check(path string, text []byte) (content T, err error) {
 		}{err.Error()})
 }
 
+// ErrUnchanged, from the function that Write calls, leaves the file untouched.
+var ErrUnchanged = errors.New("the file is unchanged")
+
 // Write saves what content returns, and returns the file's size. content runs
 // under the file's lock, so it may read the file and lose no other writer's update.
 func (k Kind[T]) Write(path string, overwrite bool, content func() (T, error)) (int64, error) {
@@ -71,7 +80,13 @@ func (k Kind[T]) Write(path string, overwrite bool, content func() (T, error)) (
 	}
 	defer unlock()
 	node, err := content()
-	if err != nil {
+	if errors.Is(err, ErrUnchanged) {
+		info, err := os.Stat(path)
+		if err != nil {
+			return 0, fault.File(action, path, err)
+		}
+		return info.Size(), nil
+	} else if err != nil {
 		return 0, err
 	}
 	size, err := atomicfile.Write(path, overwrite, func(w io.Writer) error {

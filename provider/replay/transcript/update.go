@@ -12,17 +12,19 @@ import (
 	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 )
 
+// ErrUnchanged, from the function that Update calls, leaves the file untouched. Update then returns nil.
+var ErrUnchanged = errors.New("the transcript is unchanged")
+
 // Update lets change alter the transcript at path, which it creates if need
 // be, and replaces the file atomically. Other writers wait, so none loses an
 // update. A file in any other format is refused.
 func Update(path string, change func(*Set) error) error {
 	set := new(Set)
-	return rewrite(path, set.readTranscript, func(w io.Writer) error {
-		if err := change(set); err != nil {
-			return err
-		}
-		return set.Write(w)
-	})
+	err := rewrite(path, set.readTranscript, func() (func(io.Writer) error, error) { return set.Write, change(set) })
+	if errors.Is(err, ErrUnchanged) {
+		return nil
+	}
+	return err
 }
 
 // CheckWritable returns the error that Update would give for what is at path now.
@@ -61,17 +63,18 @@ func ExtendCapture(path string, more func(freeNumber int) []canon.Value) error {
 	if more == nil {
 		return rewrite(path, read, nil)
 	}
-	return rewrite(path, read, func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		writer := newWriter(w, firstLine(CaptureFormat, CaptureVersion))
 		for _, line := range append(lines, more(lastNumber+1)...) {
 			writer.line(line)
 		}
 		return writer.Flush()
-	})
+	}
+	return rewrite(path, read, func() (func(io.Writer) error, error) { return write, nil })
 }
 
-// rewrite reads a file, if there is one, and unless write is nil replaces it, all under its lock.
-func rewrite(path string, read func(*valueReader) error, write func(io.Writer) error) error {
+// rewrite reads a file, if there is one, and unless decide is nil or fails, replaces it with what that gives. It holds the lock throughout.
+func rewrite(path string, read func(*valueReader) error, decide func() (write func(io.Writer) error, _ error)) error {
 	if strings.HasSuffix(path, CompressedSuffix) {
 		return fault.New(fault.InvalidRequest, "Cannot add to %s: a compressed file is only read.", path).Remedy("Choose a name that does not end in %s.", CompressedSuffix)
 	}
@@ -83,8 +86,12 @@ func rewrite(path string, read func(*valueReader) error, write func(io.Writer) e
 	if err := withFile(path, read); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if write == nil {
+	if decide == nil {
 		return nil
+	}
+	write, err := decide()
+	if err != nil {
+		return err
 	}
 	if _, err := atomicfile.Write(path, true, write); err != nil {
 		return fault.File("write the transcript", path, err)

@@ -55,8 +55,6 @@ func (f *Facts) takes(name string, symbol result.NameRow, isFunction bool) bool 
 func (f *Facts) meaning(symbol result.NameRow, matches []result.NameRow, isFunction bool) string {
 	function := f.procedureAt(symbol.Address)
 	switch {
-	case f.procedures() == nil:
-		return ""
 	case function == nil && (isFunction || f.followsStubs && !f.ghidra && !symbol.Symbol.External): // to builtin, a slot stands for its import
 		return ""
 	case function == nil || !function.Procedure.Thunk || !f.followsStubs:

@@ -56,7 +56,7 @@ func (f *Facts) place(text string, isFunction bool) string {
 	if result.IsExplicitAddress(text) {
 		return f.address(text)
 	}
-	if f.names() == nil {
+	if f.names() == nil || f.procedures() == nil {
 		return f.generated(text)
 	}
 	if matches := f.matches(text); matches != nil {
