@@ -103,7 +103,7 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	c.Parameters = c.op.WithoutFile(c.Parameters, c.target.Name())
 	traits, table := c.terms.Traits, &c.open.table
 	if cacheable, _ := traits.Cacheable(c.Operation, c.Parameters); cacheable {
-		if c.flight = (flightKey{id: queryFor(c.target, c.terms, c.Request).ID(), edits: c.open.edits}); !table.Invalidated() {
+		if c.flight = (flightKey{id: c.partID(c.Operation, c.Parameters), edits: c.open.edits}); !table.Invalidated() {
 			c.id = c.flight.id
 		}
 	}
