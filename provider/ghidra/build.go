@@ -36,18 +36,26 @@ var processorModules = map[string]string{
 	target.PowerPC: "PowerPC", target.Hexagon: "Hexagon", target.MOS6502: "6502", target.M68K: "68000",
 }
 
-// analyzerScript is the one script that an analyzer of Ghidra's own runs.
-const analyzerScript = "Ghidra/Features/Decompiler/ghidra_scripts/WindowsResourceReference.java"
-
 // identify returns what the profile says of this installation, for an architecture or, given "", for all.
 // Every command pays for it, so content is read only when a file's size, mode or time has changed.
 // The fingerprint, which is particular to this machine, covers those.
 func (s *setup) identify(st *store.Store, architecture string) (facts engineFacts, fingerprint string) {
 	processor := processorModules[architecture]
-	code, data := s.shapingFiles(processor)
-	groups := []fileGroup{code, data}
+	var known struct {
+		Listing     listing  `json:"listing"`
+		Fingerprint string   `json:"fingerprint"`
+		Digests     []string `json:"digests"`
+	}
+	var text bytes.Buffer
+	key := s.dir + "\n" + processor
+	worthKeeping := false
+	if !st.Get(store.Engines, key, &text) || canon.Value(text.Bytes()).Decode(&known) != nil || !known.Listing.holds(s.dir) {
+		known.Listing = s.list(processor)
+		worthKeeping = known.Listing.Stamps != ""
+	}
+	groups := []fileGroup{{root: s.dir, files: known.Listing.Code.below(s.dir)}, {root: s.dir, files: known.Listing.Data.below(s.dir)}}
 	for _, e := range s.extensions {
-		groups = append(groups, fileGroup{root: e.dir, files: slices.DeleteFunc(filesBelow(nil, e.dir), compiledOnFirstUse)})
+		groups = append(groups, fileGroup{root: e.dir, files: slices.DeleteFunc(new(walk).filesBelow(nil, e.dir), compiledOnFirstUse)})
 	}
 	options := s.shapingOptions()
 	stamps := sha256.New()
@@ -59,19 +67,14 @@ func (s *setup) identify(st *store.Store, architecture string) (facts engineFact
 	}
 	fingerprint = fmt.Sprintf("%x", stamps.Sum(nil))
 
-	var known struct {
-		Fingerprint string   `json:"fingerprint"`
-		Digests     []string `json:"digests"`
-	}
-	var text bytes.Buffer
-	key := s.dir + "\n" + processor
-	if !st.Get(store.Engines, key, &text) || canon.Value(text.Bytes()).Decode(&known) != nil ||
-		known.Fingerprint != fingerprint || len(known.Digests) != len(groups) {
-		known.Fingerprint, known.Digests = fingerprint, nil
+	if known.Fingerprint != fingerprint || len(known.Digests) != len(groups) {
+		worthKeeping, known.Fingerprint, known.Digests = true, fingerprint, nil
 		groups[0].options = options
 		for _, group := range groups {
 			known.Digests = append(known.Digests, group.digest())
 		}
+	}
+	if worthKeeping {
 		st.Put(store.Engines, key, bytes.NewReader(canon.MustMarshal(known)))
 	}
 	facts.Build = engineBuild{s.application.first("application.release.name"), known.Digests[0], known.Digests[1]}
@@ -89,31 +92,6 @@ type fileGroup struct {
 	options []string
 }
 
-// shapingFiles lists the files that can change an answer. Given a processor module, it leaves out the data of the others.
-func (s *setup) shapingFiles(processor string) (code, data fileGroup) {
-	code = fileGroup{root: s.dir, files: filesBelow([]string{s.path(analyzerScript)}, s.path("Ghidra/patch"))}
-	data = fileGroup{root: s.dir}
-	for _, group := range moduleGroups {
-		for _, module := range subfolders(s.path(group)) {
-			name := filepath.Base(module)
-			foreign := group == "Ghidra/Processors" && processor != "" && name != processor && name != "DATA"
-			for _, folder := range subfolders(module) {
-				switch filepath.Base(folder) {
-				case "lib", "os":
-					code.files = filesBelow(code.files, folder)
-				case "build":
-					code.files = filesBelow(code.files, filepath.Join(folder, "os"))
-				case "data":
-					if !foreign && group != "Ghidra/Debug" {
-						data.files = filesBelow(data.files, folder)
-					}
-				}
-			}
-		}
-	}
-	return code, data
-}
-
 // shapingOptions are the system properties and variables that launch.properties sets, for any system.
 func (s *setup) shapingOptions() (options []string) {
 	for _, key := range slices.Sorted(maps.Keys(s.launch)) {
@@ -126,35 +104,6 @@ func (s *setup) shapingOptions() (options []string) {
 		}
 	}
 	return options
-}
-
-// filesBelow appends the files in a tree, less what Ghidra, Python and file managers leave there.
-func filesBelow(files []string, dir string) []string {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		name := entry.Name()
-		switch path := dir + string(filepath.Separator) + name; {
-		case strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "$py.class"):
-		case strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ulock"):
-		case entry.Type().IsRegular() || !entry.IsDir() && isFile(path):
-			files = append(files, path)
-		case entry.IsDir() || !leadsBack(path):
-			files = filesBelow(files, path)
-		}
-	}
-	return files
-}
-
-// leadsBack reports whether a link names a folder on the way to it.
-func leadsBack(link string) bool {
-	destination, err := os.Stat(link)
-	for dir := link; err == nil && dir != filepath.Dir(dir); {
-		dir = filepath.Dir(dir)
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, destination) {
-			return true
-		}
-	}
-	return false
 }
 
 // compiledOnFirstUse is true of a processor description that an extension may ship as source alone.

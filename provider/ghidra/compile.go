@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -28,10 +29,10 @@ func bridgeFiles() []string {
 }
 
 func bridgeDigest() string {
-	sum := sha256.New()
+	sum, buffer := sha256.New(), make([]byte, 4<<10) // every command comes here, and ReadFile would copy each file
 	for _, name := range bridgeFiles() {
-		source, _ := bridgeSources.ReadFile(name)
-		sum.Write(source)
+		source, _ := bridgeSources.Open(name)
+		_, _ = io.CopyBuffer(sum, source, buffer)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }

@@ -6,7 +6,9 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,6 +55,48 @@ func TestProfileTellsEnginesApart(t *testing.T) {
 			testenv.Must(t, os.Chtimes(w.write("ghidra/"+file, content), time.Time{}, time.Unix(int64(i), 0)))
 			moved(file + " " + content)
 		}
+	}
+}
+
+func TestKeptListingMissesNoChange(t *testing.T) {
+	w := fakeWorld(t)
+	app := w.image("app", "code")
+	var age time.Duration
+	digest := func() string { return w.bind(stored, app).Terms().Profile.Digest }
+	// settled makes every folder old enough for its listing to be kept.
+	settled := func() string {
+		age += time.Hour
+		testenv.Must(t, filepath.WalkDir(w.path("ghidra"), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() {
+				return err
+			}
+			return os.Chtimes(path, time.Time{}, time.Now().Add(-age))
+		}))
+		return digest()
+	}
+	testenv.Must(t, os.MkdirAll(w.path("ghidra/Ghidra/Features/Base/data/empty"), 0o700))
+	for _, file := range []string{
+		"Features/Base/lib/Base.jar", "Features/Base/lib/new.jar", "Features/Base/data/empty/types.gdt", "Features/Base/os/linux_x86_64/tool",
+		"Features/New/lib/New.jar", "patch/fix.jar", "Debug/Debugger/lib/Debugger.jar",
+	} {
+		before := settled()
+		if again := digest(); again != before {
+			t.Errorf("before %s, the kept listing gives another digest", file)
+		}
+		if w.write("ghidra/Ghidra/"+file, "new"); digest() == before {
+			t.Errorf("%s went unseen", file)
+		}
+	}
+
+	// A second change within one tick of the clock leaves the folder's time as it was.
+	lib := w.path("ghidra/Ghidra/Features/Base/lib")
+	tick := time.Now().Add(time.Hour) // and so still recent on the slowest machine
+	testenv.Must(t, os.Chtimes(lib, time.Time{}, tick))
+	before := digest()
+	w.write("ghidra/Ghidra/Features/Base/lib/odd.jar", "new")
+	testenv.Must(t, os.Chtimes(lib, time.Time{}, tick))
+	if digest() == before {
+		t.Error("a file that came within the same tick went unseen")
 	}
 }
 
