@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/harness/engine"
 	"github.com/rea-conform/rea/internal/harness/script"
 	"github.com/rea-conform/rea/provider/replay"
@@ -59,6 +60,9 @@ func Run(ctx context.Context, options Options) (*report.Report, error) {
 	}
 	defer s.close()
 	r := &report.Report{Command: "run", Subject: "on " + strings.Join(s.Providers, ", "), Cases: make([]report.Case, len(s.cases))}
+	if s.Shards > 0 {
+		r.Shard = &report.Shard{Index: s.Shard, Count: s.Shards, Plan: s.plan}
+	}
 	var running errgroup.Group
 	running.SetLimit(cmp.Or(s.Jobs, runtime.GOMAXPROCS(0)))
 	var counting sync.Mutex
@@ -112,6 +116,7 @@ type suite struct {
 	folder  string // temporary
 	sandbox *script.Sandbox
 	cases   []scriptCase
+	plan    string // the digest of the names of all shards' cases
 }
 
 func open(ctx context.Context, options Options) (*suite, error) {
@@ -189,6 +194,11 @@ func (s *suite) narrow() error {
 	if s.Shards == 0 {
 		return nil
 	}
+	var names []string
+	for _, c := range s.cases {
+		names = append(names, c.name())
+	}
+	s.plan = canon.Hash(names)
 	var part []scriptCase
 	for i := s.Shard - 1; i < len(s.cases); i += s.Shards {
 		part = append(part, s.cases[i])

@@ -69,7 +69,7 @@ func TestIndexOfVersion1FindsEveryAnswer(t *testing.T) {
 // Nothing in rea reads a report, but other programs do.
 func TestReportKeepsEveryMemberOfVersion1(t *testing.T) {
 	stored := testenv.Root(t, "testdata", "stored", "v1")
-	r, err := baseline.Diff(t.Context(), filepath.Join(stored, "snapshot.json"), filepath.Join(stored, "transcript.jsonl"), rules.Rules{})
+	r, err := baseline.Diff(t.Context(), filepath.Join(stored, "snapshot.json"), filepath.Join(stored, "transcript.jsonl"), baseline.DiffOptions{})
 	testenv.Must(t, err)
 	var text bytes.Buffer
 	testenv.Must(t, r.WriteJSON(&text))

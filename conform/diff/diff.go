@@ -27,4 +27,7 @@ type Difference struct {
 	Moved bool `json:"moved,omitzero"`
 	// More counts further differences in this field of this case, which are not listed.
 	More int `json:"more,omitzero"`
+	// About holds the addresses that this difference and those in More describe, such as
+	// a caller's entry or a reference's source. It is empty unless each of them has one.
+	About []string `json:"about,omitzero"`
 }

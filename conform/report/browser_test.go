@@ -36,7 +36,33 @@ seen.push("inert: " + (!window.owned && !all("img, a").length && text.includes("
 document.title = seen.join("; ");
 }`
 
+// functionDriver does the same for a report that leads with functions.
+const functionDriver = `{
+const seen = [], all = (selector) => [...document.querySelectorAll(selector)];
+const look = (step) => seen.push(step + ": " + $("findings-title").textContent + ", " + all("#cases .case").length + " own, " + all("#consequences .case").length + " others");
+look("start");
+seen.push(all("#cases td.new")[0].textContent.trim());
+all("button.row").find((b) => b.textContent.startsWith("merged")).click(); look("merged");
+seen.push($("cases-title").textContent.includes("merged into parent"));
+$("by-field").click(); seen.push($("cases-title").textContent);
+$("by-function").click(); all("button.row[aria-pressed=true]")[0].click(); look("again");
+for (const subject of all(".finding")) subject.click();
+const text = document.body.innerText;
+seen.push("inert: " + (!window.owned && !all("img, a").length && text.includes("<img src=x") && !/[\x00\x1b\u202e]/.test(text)));
+document.title = seen.join("; ");
+}`
+
 func TestPageInABrowser(t *testing.T) {
+	expectInBrowser(t, crowded(5000, hostile), driver,
+		"start: 4,000 of 5,000 cases, 100 rows; more: 4,000 of 5,000 cases, 200 rows; same: 5,000 of 5,000 cases, 100 rows; "+
+			"substantial: 4,000 of 5,000 cases, 100 rows; finding: 2,000 of 5,000 cases, 100 rows; search: 1 of 5,000 cases, 1 rows; "+
+			"1 | 2 | return 1; | return 2;; side by side: true; inert: true")
+	expectInBrowser(t, upgraded(hostile), functionDriver,
+		"start: 9 changes, 1 own, 1 others; return 2;; merged: 1 change, 1 own, 2 others; true; 15 of 16 cases; again: 9 changes, 1 own, 2 others; inert: true")
+}
+
+func expectInBrowser(t *testing.T, r *Report, driver, want string) {
+	t.Helper()
 	var browser string
 	for _, name := range []string{os.Getenv("CHROME_BIN"), "chromium", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil && browser == "" {
@@ -46,7 +72,7 @@ func TestPageInABrowser(t *testing.T) {
 	if browser == "" {
 		t.Skip("no chromium or google-chrome is on PATH, and CHROME_BIN names none")
 	}
-	page := written(t, crowded(5000, hostile), "html")
+	page := written(t, r, "html")
 	page = strings.Replace(page, "script-src ", "script-src "+htmlpage.PolicyHash(driver)+" ", 1)
 	page = strings.Replace(page, "</body>", "<script>"+driver+"</script></body>", 1)
 	dir, err := os.MkdirTemp("", "page")
@@ -77,9 +103,6 @@ func TestPageInABrowser(t *testing.T) {
 	if title == nil {
 		t.Fatalf("%s: %v\n%s", browser, err, &complaints)
 	}
-	want := "start: 4,000 of 5,000 cases, 100 rows; more: 4,000 of 5,000 cases, 200 rows; same: 5,000 of 5,000 cases, 100 rows; " +
-		"substantial: 4,000 of 5,000 cases, 100 rows; finding: 2,000 of 5,000 cases, 100 rows; search: 1 of 5,000 cases, 1 rows; " +
-		"1 | 2 | return 1; | return 2;; side by side: true; inert: true"
 	if got := html.UnescapeString(string(title[1])); got != want {
 		t.Errorf("\n got %s\nwant %s", got, want)
 	}

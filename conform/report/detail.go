@@ -13,7 +13,7 @@ import (
 // How much the forms that people read show. JSON and HTML hold everything.
 const (
 	maxValueBytes   = 200
-	maxExampleLines = 24
+	maxExampleLines = 25
 	maxNamedCases   = 4
 	maxFindings     = 40
 )
@@ -39,9 +39,16 @@ func linesOf(d diff.Difference) []string {
 	return lines
 }
 
-// example shows what a finding's first case has to say about it.
-func (r *Report) example(f Finding) []string {
-	c := r.Cases[f.Cases[0]]
+// cut keeps the first lines, and counts the others.
+func cut(lines []string, most int) []string {
+	if len(lines) <= most {
+		return lines
+	}
+	return append(lines[:most-1:most-1], fmt.Sprintf("and %d more lines", len(lines)-most+1))
+}
+
+// example shows what a case has to say about one of its differences, which may be zero.
+func (c Case) example(d diff.Difference) []string {
 	var lines []string
 	if c.Reason != "" {
 		lines = splitLines(c.Reason)
@@ -49,14 +56,8 @@ func (r *Report) example(f Finding) []string {
 	if c.Known != "" {
 		return append(lines, "known: "+c.Known)
 	}
-	for _, d := range c.Differences {
-		if causeOf(d) == f.Field && d.Kind == f.Kind {
-			lines = append(lines, linesOf(d)...)
-			if extra := len(lines) - maxExampleLines; extra > 1 {
-				lines = append(lines[:maxExampleLines], fmt.Sprintf("and %d more lines", extra))
-			}
-			break
-		}
+	if d.Path != "" {
+		lines = cut(append(lines, linesOf(d)...), maxExampleLines)
 	}
 	if c.Output != "" && c.Fails() {
 		lines = append(lines, splitLines(c.Output)...)
@@ -64,14 +65,44 @@ func (r *Report) example(f Finding) []string {
 	return lines
 }
 
+func (c Case) inPseudocode() bool {
+	return slices.ContainsFunc(c.Differences, func(d diff.Difference) bool { return isPseudocode(c, d) })
+}
+
+// details shows all that a case holds.
+func (c Case) details() (lines []string) {
+	if c.Reason != "" {
+		lines = splitLines(c.Reason)
+	}
+	if c.Known != "" {
+		lines = append(lines, "known: "+c.Known)
+	}
+	return append(lines, c.log()...)
+}
+
+// log shows a case's differences, those of its pseudocode first, and its output.
+func (c Case) log() (lines []string) {
+	for _, first := range []bool{true, false} {
+		for _, d := range c.Differences {
+			if isPseudocode(c, d) == first {
+				lines = append(lines, linesOf(d)...)
+			}
+		}
+	}
+	if c.Output != "" {
+		lines = append(lines, splitLines(c.Output)...)
+	}
+	return lines
+}
+
 // others names a few of a finding's cases after the first.
-func (r *Report) others(f Finding) []string {
+func (f Finding) others() []string {
 	var lines []string
-	for i, index := range f.Cases[1:] {
+	for i, label := range f.labels[1:] {
 		if i == maxNamedCases-1 && len(f.Cases) > maxNamedCases+1 {
 			return append(lines, fmt.Sprintf("and %d more", len(f.Cases)-maxNamedCases))
 		}
-		lines = append(lines, "also "+r.Cases[index].label())
+		lines = append(lines, "also "+label)
 	}
 	return lines
 }
@@ -85,10 +116,25 @@ func (r *Report) shownFindings() (shown []Finding, rest string) {
 	return findings[:maxFindings], fmt.Sprintf("%d more findings are in the JSON and HTML reports.", len(findings)-maxFindings)
 }
 
-// shownProfiles returns the pairs to print. Those in which nothing moved are only counted.
+// shownProfiles returns the pairs to print. Those in which the same parameters moved are
+// added up. Those in which nothing moved are only counted.
 func (r *Report) shownProfiles() (shown []ProfileMove, rest string) {
-	shown = slices.DeleteFunc(slices.Clone(r.Profiles), func(p ProfileMove) bool { return p.Old == p.New && p.AnswersChanged == 0 })
-	if quiet := len(r.Profiles) - len(shown); quiet > 0 {
+	quiet := 0
+	for _, p := range r.Profiles {
+		at := slices.IndexFunc(shown, func(other ProfileMove) bool {
+			return p.Old != p.New && other.Old != other.New && canon.MustMarshal(p.Moved).Equal(canon.MustMarshal(other.Moved))
+		})
+		switch {
+		case p.Old == p.New && p.AnswersChanged == 0:
+			quiet++
+		case at < 0:
+			shown = append(shown, p)
+		default:
+			shown[at].Add(p)
+			shown[at].alike++
+		}
+	}
+	if quiet > 0 {
 		rest = fmt.Sprintf("Profiles whose digest and answers are unchanged: %d of %d.", quiet, len(r.Profiles))
 	}
 	return shown, rest

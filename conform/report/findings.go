@@ -19,50 +19,71 @@ type Finding struct {
 	Known     string    `json:"known,omitzero"`
 	Cases     []int     `json:"cases"` // indexes into the report's cases
 
-	inCode bool // it shows as a line diff
+	inCode  bool     // it shows as a line diff
+	example []string // what its first case has to say about it
+	labels  []string // of its first few cases
 }
 
 // Findings groups every case that is not same or passed, the most serious first.
 // A case that differs in several fields is in several findings.
 func (r *Report) Findings() []Finding {
-	type key struct {
-		verdict                         Verdict
-		kind                            diff.Kind
-		operation, field, reason, known string
-		own                             int
+	var set findingSet
+	for index, c := range r.walk(true) {
+		set.add(index, c)
 	}
-	var findings []Finding
-	position := map[key]int{}
-	add := func(k key, index int) *Finding {
-		at, seen := position[k]
-		if !seen {
-			at, position[k] = len(findings), len(findings)
-			findings = append(findings, Finding{Verdict: k.verdict, Operation: k.operation, Field: k.field, Kind: k.kind, Reason: k.reason, Known: k.known})
-		}
-		if cases := findings[at].Cases; len(cases) == 0 || cases[len(cases)-1] != index {
-			findings[at].Cases = append(findings[at].Cases, index)
-		}
-		return &findings[at]
+	return set.sorted()
+}
+
+type findingSet struct {
+	findings []Finding
+	position map[findingKey]int
+}
+
+type findingKey struct {
+	verdict                         Verdict
+	kind                            diff.Kind
+	operation, field, reason, known string
+	own                             int
+}
+
+func (set *findingSet) add(index int, c Case) {
+	if c.Verdict.uneventful() {
+		return
 	}
-	for i, c := range r.Cases {
-		if c.Verdict.uneventful() {
-			continue
+	k := findingKey{verdict: c.Verdict, operation: c.Operation, known: c.Known}
+	if len(c.Differences) == 0 {
+		k.reason = c.Reason
+		if c.Output != "" && c.Fails() {
+			k.own = index + 1 // its log must be shown
 		}
-		k := key{verdict: c.Verdict, operation: c.Operation, known: c.Known}
-		if len(c.Differences) == 0 {
-			k.reason = c.Reason
-			if c.Output != "" && c.Fails() {
-				k.own = i + 1 // its log must be shown
-			}
-			add(k, i)
-		}
-		for _, d := range c.Differences {
-			k.field, k.kind = causeOf(d), d.Kind
-			if f := add(k, i); d.Lines != "" {
-				f.inCode = true
-			}
-		}
+		set.join(k, index, c, diff.Difference{})
 	}
+	for _, d := range c.Differences {
+		k.field, k.kind = causeOf(d), d.Kind
+		set.join(k, index, c, d)
+	}
+}
+
+func (set *findingSet) join(k findingKey, index int, c Case, d diff.Difference) {
+	at, seen := set.position[k]
+	if !seen {
+		if set.position == nil {
+			set.position = map[findingKey]int{}
+		}
+		at, set.position[k] = len(set.findings), len(set.findings)
+		set.findings = append(set.findings, Finding{Verdict: k.verdict, Operation: k.operation, Field: k.field, Kind: k.kind, Reason: k.reason, Known: k.known, example: c.example(d)})
+	}
+	f := &set.findings[at]
+	if f.inCode = f.inCode || d.Lines != ""; seen && f.Cases[len(f.Cases)-1] == index {
+		return
+	}
+	if f.Cases = append(f.Cases, index); len(f.labels) <= maxNamedCases {
+		f.labels = append(f.labels, c.label())
+	}
+}
+
+func (set *findingSet) sorted() []Finding {
+	findings := set.findings
 	kinds := []diff.Kind{"", diff.Observation, diff.Renumbering, diff.Prose}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(

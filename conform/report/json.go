@@ -1,10 +1,13 @@
 package report
 
 import (
+	"bufio"
 	"io"
+	"iter"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
@@ -12,15 +15,17 @@ import (
 const Version = 1
 
 type document struct {
-	Version  int             `json:"version"`
-	Command  string          `json:"command"`
-	Subject  string          `json:"subject"`
-	Status   int             `json:"status"`
-	Summary  map[Verdict]int `json:"summary"`
-	Profiles []profileEntry  `json:"profiles"`
-	Notes    []string        `json:"notes"`
-	Findings []Finding       `json:"findings"`
-	Cases    []Case          `json:"cases"`
+	Version  int              `json:"version"`
+	Command  string           `json:"command"`
+	Subject  string           `json:"subject"`
+	Shard    *Shard           `json:"shard,omitzero"`
+	Status   int              `json:"status"`
+	Summary  map[Verdict]int  `json:"summary"`
+	Profiles []profileEntry   `json:"profiles"`
+	Notes    []string         `json:"notes"`
+	Binaries stream[*account] `json:"binaries"`
+	Findings []Finding        `json:"findings"`
+	Cases    stream[Case]     `json:"cases"`
 }
 
 type profileEntry struct {
@@ -28,8 +33,23 @@ type profileEntry struct {
 	Consequence string `json:"consequence"`
 }
 
+// stream is an array that is written without being held.
+type stream[T any] iter.Seq2[int, T]
+
+func (s stream[T]) MarshalJSONTo(out *jsontext.Encoder) error {
+	if err := out.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	for _, element := range s {
+		if err := json.MarshalEncode(out, element); err != nil {
+			return err
+		}
+	}
+	return out.WriteToken(jsontext.EndArray)
+}
+
 func (r *Report) document() document {
-	d := document{Version, r.Command, r.Subject, r.Status(), r.Summary(), nil, r.Notes, r.Findings(), r.Cases}
+	d := document{Version, r.Command, r.Subject, r.Shard, r.Status(), r.Summary(), nil, r.Notes, stream[*account](r.accounts()), r.Findings(), stream[Case](r.All())}
 	for _, p := range r.Profiles {
 		d.Profiles = append(d.Profiles, profileEntry{p, p.consequence()})
 	}
@@ -38,9 +58,18 @@ func (r *Report) document() document {
 
 // WriteJSON writes the whole report for programs.
 func (r *Report) WriteJSON(w io.Writer) error {
-	text, err := json.Marshal(r.document(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	if err == nil {
-		_, err = w.Write(append(display.EscapeJSON(text), '\n'))
+	out := bufio.NewWriterSize(w, 64<<10)
+	if err := json.MarshalWrite(escaping{out}, r.document(), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), json.Deterministic(true)); err != nil {
+		return err
 	}
-	return err
+	_ = out.WriteByte('\n')
+	return out.Flush()
+}
+
+// escaping makes JSON safe for a terminal. The encoder writes whole tokens, so no character is ever split.
+type escaping struct{ io.Writer }
+
+func (e escaping) Write(text []byte) (int, error) {
+	_, err := e.Writer.Write(display.EscapeJSON(text))
+	return len(text), err
 }

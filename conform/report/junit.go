@@ -1,8 +1,13 @@
 package report
 
 import (
+	"bufio"
 	"encoding/xml"
+	"errors"
 	"io"
+	"iter"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rea-conform/rea/internal/plumbing/display"
@@ -13,13 +18,6 @@ type junitCounts struct {
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
 	Skipped  int `xml:"skipped,attr"`
-}
-
-type junitReport struct {
-	XMLName xml.Name `xml:"testsuites"`
-	Name    string   `xml:"name,attr"`
-	junitCounts
-	Suites []*junitSuite `xml:"testsuite"`
 }
 
 type junitSuite struct {
@@ -43,35 +41,124 @@ type junitOutcome struct {
 }
 
 // WriteJUnit writes one test suite for each group. A known failure counts as skipped.
+// The tests of a binary are its functions, and the questions about all of it.
 func (r *Report) WriteJUnit(w io.Writer) error {
-	all := junitReport{Name: display.Escape(r.title())}
+	// The counts come first, so the suites are made twice and never held together.
+	var counts junitCounts
+	for suite := range r.suites() {
+		for _, entry := range suite.Cases {
+			counts.add(entry)
+		}
+	}
+	out := bufio.NewWriter(w)
+	_, _ = out.WriteString(xml.Header)
+	encoder := xml.NewEncoder(out)
+	encoder.Indent("", "  ")
+	err := encoder.Encode(struct {
+		XMLName xml.Name `xml:"testsuites"`
+		Name    string   `xml:"name,attr"`
+		junitCounts
+		Suites junitSuites `xml:"testsuite"`
+	}{Name: display.Escape(r.title()), junitCounts: counts, Suites: r.suites()})
+	_ = out.WriteByte('\n')
+	return errors.Join(err, out.Flush())
+}
+
+type junitSuites iter.Seq[*junitSuite]
+
+func (suites junitSuites) MarshalXML(out *xml.Encoder, start xml.StartElement) error {
+	for suite := range suites {
+		for _, entry := range suite.Cases {
+			suite.add(entry)
+		}
+		if err := out.EncodeElement(suite, start); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Report) suites() junitSuites {
 	cases := r.Cases
-	if r.Summary()[Skipped] == len(cases) { // CI servers would show this as a pass
+	if r.judgedNothing() { // CI servers would show this as a pass
 		cases = append([]Case{{Name: "rea-conform " + r.Command, Verdict: Broken, Reason: "no case was judged"}}, cases...)
 	}
-	suites := map[string]*junitSuite{}
-	for _, c := range cases {
-		suite := suites[c.Group]
-		if suite == nil {
-			suite = &junitSuite{Name: display.Escape(c.Group)}
-			suites[c.Group] = suite
-			all.Suites = append(all.Suites, suite)
+	return func(yield func(*junitSuite) bool) {
+		var groups []*junitSuite
+		byName := map[string]*junitSuite{}
+		for _, c := range cases {
+			if byName[c.Group] == nil {
+				byName[c.Group] = &junitSuite{Name: display.Escape(c.Group)}
+				groups = append(groups, byName[c.Group])
+			}
+			byName[c.Group].Cases = append(byName[c.Group].Cases, c.junit())
 		}
-		entry := c.junit()
-		suite.Cases = append(suite.Cases, entry)
-		suite.add(entry)
-		all.add(entry)
+		for _, suite := range groups {
+			if !yield(suite) {
+				return
+			}
+		}
+		for _, a := range r.accounts() {
+			if !yield(a.suite()) {
+				return
+			}
+		}
 	}
-	if _, err := io.WriteString(w, xml.Header); err != nil {
-		return err
+}
+
+// maxJUnitLines bounds the text of one function's failure, which CI servers load whole.
+const maxJUnitLines = 400
+
+// suite makes one test of each function. A failure stands where its cause is, and its consequences count as skipped.
+func (a *account) suite() *junitSuite {
+	var tests []Case
+	place := map[string]int{}
+	for _, c := range a.cases.walk(0, false) {
+		if c.Function == "" {
+			tests = append(tests, c)
+			continue
+		}
+		if _, seen := place[c.Function]; !seen {
+			place[c.Function] = len(tests)
+			tests = append(tests, Case{Group: c.Group, Name: functionOf(c).label(), Function: c.Function, Verdict: Skipped, Reason: c.Reason})
+		}
+		if test := &tests[place[c.Function]]; !test.Fails() && (c.Fails() && a.isAside(c) || test.Verdict == Skipped && c.Verdict != Skipped) {
+			if test.Verdict, test.Reason = Same, ""; a.isAside(c) {
+				test.Verdict, test.Reason, test.Known = c.Verdict, c.Reason, c.Known
+			}
+		}
 	}
-	encoder := xml.NewEncoder(w)
-	encoder.Indent("", "  ")
-	if err := encoder.Encode(all); err != nil {
-		return err
+	suite := &junitSuite{Name: display.Escape(a.Name)}
+	for _, test := range tests {
+		s := a.byKey[test.Function]
+		switch {
+		case test.Function == "":
+			if test.Fails() && !a.isAside(test) && !slices.ContainsFunc(a.Questions, func(q *subject) bool { return q.Name == test.Name }) {
+				test = Case{Group: test.Group, Name: test.Name, Verdict: Skipped, Reason: "it differs only as a consequence of functions that changed"}
+			}
+		case s == nil || s.Verdict == Same || test.Fails() && !s.fails:
+		case s.has(Consequence):
+			test.Verdict, test.Reason = Skipped, "it differs "+s.Story
+		default:
+			test.Verdict, test.Reason, test.Known = s.Verdict, s.Story, s.Known
+			test.Output = strings.Join(cut(s.exampleLines(), maxJUnitLines), "\n")
+			if n := len(s.Consequences); n > 0 {
+				test.Output += "\nOther answers that repeat this change: " + strconv.Itoa(n)
+			}
+			if s.consequenceFails && !test.Fails() {
+				test.Verdict, test.Known, test.Reason = Changed, "", test.Reason+", which changes other answers"
+			}
+		}
+		suite.Cases = append(suite.Cases, test.junit())
 	}
-	_, err := io.WriteString(w, "\n")
-	return err
+	return suite
+}
+
+func functionOf(c Case) Function {
+	if c.Function == c.FunctionName {
+		return Function{Name: c.FunctionName}
+	}
+	return Function{Address: c.Function, Name: c.FunctionName}
 }
 
 func (c Case) junit() junitCase {
@@ -80,26 +167,15 @@ func (c Case) junit() junitCase {
 	message := strings.TrimSuffix(string(c.Verdict)+": "+c.Reason, ": ")
 	switch {
 	case c.Verdict == Broken:
-		entry.Error = &junitOutcome{display.Escape(message), c.log()}
+		entry.Error = &junitOutcome{display.Escape(message), escapeLines(c.log())}
 	case c.Fails():
-		entry.Failure = &junitOutcome{display.Escape(message), c.log()}
+		entry.Failure = &junitOutcome{display.Escape(message), escapeLines(c.log())}
 	case c.Verdict == Skipped:
 		entry.Skipped = &junitOutcome{Message: display.Escape(c.Reason)}
 	case c.Verdict.Fails():
 		entry.Skipped = &junitOutcome{Message: display.Escape(message + " (known: " + c.Known + ")")}
 	}
 	return entry
-}
-
-func (c Case) log() string {
-	var lines []string
-	for _, d := range c.Differences {
-		lines = append(lines, linesOf(d)...)
-	}
-	if c.Output != "" {
-		lines = append(lines, splitLines(c.Output)...)
-	}
-	return escapeLines(lines)
 }
 
 func escapeLines(lines []string) string {

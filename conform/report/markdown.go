@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/internal/plumbing/display"
@@ -18,6 +19,17 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "## %s\n\n**%s**\n\n", codeSpan(shorten(r.title(), maxValueBytes)), r.headline())
 	var sections []string
+	o := r.overview()
+	for _, s := range o.summaries {
+		section := fmt.Sprintf("### %s: %s\n\n", codeSpan(shorten(s.Binary, maxValueBytes)), s.Title)
+		for _, row := range s.Rows { // not a table, where a bar would end a code span
+			section += fmt.Sprintf("- **%s: %d** %s\n", row.Label, row.Count, codeSpan(row.Text))
+		}
+		sections = append(sections, section+"\n")
+	}
+	if o.rest != "" {
+		sections = append(sections, o.rest+"\n\n")
+	}
 	if len(r.Notes) > 0 {
 		sections = append(sections, codeBlock("text", r.Notes)+"\n")
 	}
@@ -32,16 +44,11 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		}
 		sections = append(sections, strings.TrimRight(section, "\n")+"\n\n")
 	}
-	findings, rest := r.shownFindings()
-	for i, f := range findings {
-		heading := ""
-		if i == 0 {
-			heading = "### Findings\n\n"
-		}
-		lines := append(append([]string{r.Cases[f.Cases[0]].label()}, r.example(f)...), r.others(f)...)
-		sections = append(sections, fmt.Sprintf("%s**%s** %s(%s)\n\n<details><summary>Example</summary>\n\n%s\n</details>\n\n",
-			heading, f.Verdict, strings.TrimLeft(codeSpan(f.subject())+" ", " "), f.extent(), codeBlock("diff", lines)))
+	details, rest := o.markdownExamples()
+	if r.Binaries == nil {
+		details, rest = r.markdownFindings()
 	}
+	sections = append(sections, details...)
 	for _, section := range sections {
 		if out.Len()+len(section) > maxMarkdownBytes {
 			rest = "More is in the JSON and HTML reports."
@@ -52,6 +59,36 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	out.WriteString(rest)
 	_, err := w.Write(append(bytes.TrimRight(out.Bytes(), "\n"), '\n'))
 	return err
+}
+
+func (o overview) markdownExamples() (sections []string, rest string) {
+	const unfolded = 3
+	for i, e := range o.examples {
+		block := codeBlock("diff", cut(e.lines, 2*maxExampleLines))
+		if i >= unfolded {
+			block = "<details><summary>Difference</summary>\n\n" + block + "\n</details>\n"
+		}
+		sections = append(sections, fmt.Sprintf("**%s** %s\n\n%s\n", e.verdict, codeSpan(shorten(e.title, 2*maxValueBytes)), block))
+	}
+	if len(sections) > 0 {
+		sections[0] = "### Changes\n\n" + sections[0]
+	}
+	if len(o.summaries) > 0 {
+		rest = "Every difference is in the JSON and HTML reports."
+	}
+	return sections, rest
+}
+
+func (r *Report) markdownFindings() (sections []string, rest string) {
+	findings, rest := r.shownFindings()
+	for _, f := range findings {
+		sections = append(sections, fmt.Sprintf("**%s** %s(%s)\n\n<details><summary>Example</summary>\n\n%s\n</details>\n\n",
+			f.Verdict, strings.TrimLeft(codeSpan(f.subject())+" ", " "), f.extent(), codeBlock("diff", slices.Concat(f.labels[:1], f.example, f.others()))))
+	}
+	if len(sections) > 0 {
+		sections[0] = "### Findings\n\n" + sections[0]
+	}
+	return sections, rest
 }
 
 func codeSpan(text string) string {

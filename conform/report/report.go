@@ -7,6 +7,7 @@ package report
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -54,9 +55,54 @@ const (
 type Report struct {
 	Command  string // run, replay, check or diff
 	Subject  string // what was judged, in a few words
+	Shard    *Shard // nil unless this is one part of a run
 	Profiles []ProfileMove
+	// Cases are those of run and replay. Those of check and diff are in Binaries, and All yields both.
 	Cases    []Case
+	Binaries []*Binary
 	Notes    []string // sentences for the end of the report, such as what to do next
+}
+
+// Shard says which part of a run a report is about.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Count int `json:"count"`
+	// Plan is equal for shards that divide the same work in the same way.
+	Plan string `json:"plan,omitzero"`
+}
+
+// All yields every case with its index, which is its place in the JSON report.
+func (r *Report) All() iter.Seq2[int, Case] { return r.walk(false) }
+
+// walk yields every case, or may pass over those that are same or passed.
+func (r *Report) walk(onlyEventful bool) iter.Seq2[int, Case] {
+	return func(yield func(int, Case) bool) {
+		for i, c := range r.Cases {
+			if !yield(i, c) {
+				return
+			}
+		}
+		for first, b := range r.placed() {
+			for i, c := range b.cases.walk(first, onlyEventful) {
+				if !yield(i, c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// placed yields each binary with the index of its first case.
+func (r *Report) placed() iter.Seq2[int, *Binary] {
+	return func(yield func(int, *Binary) bool) {
+		first := len(r.Cases)
+		for _, b := range r.Binaries {
+			if !yield(first, b) {
+				return
+			}
+			first += b.cases.total
+		}
+	}
 }
 
 // Case is one script or question.
@@ -66,7 +112,12 @@ type Case struct {
 	Target     string      `json:"target,omitzero"` // SHA-256
 	Operation  string      `json:"operation,omitzero"`
 	Parameters canon.Value `json:"parameters,omitzero"`
-	Verdict    Verdict     `json:"verdict"`
+	// After names the edits that came before the question, as a transcript does.
+	After string `json:"after,omitzero"`
+	// Function is the entry address of the function that the question is about, or its name if no address is known.
+	Function     string  `json:"function,omitzero"`
+	FunctionName string  `json:"function_name,omitzero"`
+	Verdict      Verdict `json:"verdict"`
 	// Reason says in a line why the case failed or was skipped.
 	Reason string `json:"reason,omitzero"`
 	// Known, if not empty, says why a failing verdict is tolerated. Broken never is.
@@ -92,27 +143,72 @@ type ProfileMove struct {
 	AnswersChanged int `json:"answers_changed"`
 	// Compared counts the questions that both sides answered.
 	Compared int `json:"compared"`
+
+	alike int // other pairs that were added to it for showing
 }
 
-// Summary counts the cases of each verdict.
-func (r *Report) Summary() map[Verdict]int {
-	counts := map[Verdict]int{}
+// Add counts another pair's binaries and answers too.
+func (p *ProfileMove) Add(other ProfileMove) {
+	p.Groups = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Groups, other.Groups))))
+	p.Invalidated += other.Invalidated
+	p.AnswersChanged += other.AnswersChanged
+	p.Compared += other.Compared
+}
+
+// tally counts cases.
+type tally struct {
+	verdicts              map[Verdict]int
+	total, failing, known int
+}
+
+func (t *tally) count(c Case) {
+	if t.verdicts == nil {
+		t.verdicts = map[Verdict]int{}
+	}
+	t.verdicts[c.Verdict]++
+	t.total++
+	if c.Fails() {
+		t.failing++
+	} else if c.Verdict.Fails() {
+		t.known++
+	}
+}
+
+func (r *Report) tally() tally {
+	all := tally{verdicts: map[Verdict]int{}}
 	for _, verdict := range Verdicts {
-		counts[verdict] = 0
+		all.verdicts[verdict] = 0
 	}
 	for _, c := range r.Cases {
-		counts[c.Verdict]++
+		all.count(c)
 	}
-	return counts
+	for _, b := range r.Binaries {
+		for verdict, n := range b.cases.verdicts {
+			all.verdicts[verdict] += n
+		}
+		all.total, all.failing, all.known = all.total+b.cases.total, all.failing+b.cases.failing, all.known+b.cases.known
+	}
+	return all
+}
+
+// Len returns the number of cases.
+func (r *Report) Len() int { return r.tally().total }
+
+// Summary counts the cases of each verdict.
+func (r *Report) Summary() map[Verdict]int { return r.tally().verdicts }
+
+// judgedNothing is false for a shard that had nothing to do, since the others did the work.
+func (r *Report) judgedNothing() bool {
+	t := r.tally()
+	return t.verdicts[Skipped] == t.total && (r.Shard == nil || t.total > 0)
 }
 
 // Status returns the exit status. A run that judged nothing did not pass.
 func (r *Report) Status() int {
-	counts := r.Summary()
-	switch {
-	case counts[Broken] > 0, counts[Skipped] == len(r.Cases):
+	switch t := r.tally(); {
+	case t.verdicts[Broken] > 0, r.judgedNothing():
 		return StatusCouldNotRun
-	case slices.ContainsFunc(r.Cases, Case.Fails):
+	case t.failing > 0:
 		return StatusDiffers
 	}
 	return StatusPassed
@@ -120,18 +216,16 @@ func (r *Report) Status() int {
 
 // headline gives the outcome and the counts in one line.
 func (r *Report) headline() string {
-	counts, known := r.Summary(), 0
-	for _, c := range r.Cases {
-		if c.Verdict.Fails() && !c.Fails() {
-			known++
-		}
-	}
-	line := [...]string{"PASS", "FAIL", "COULD NOT RUN"}[r.Status()] + ": " + Counts(counts)
+	t := r.tally()
+	line := [...]string{"PASS", "FAIL", "COULD NOT RUN"}[r.Status()] + ": " + Counts(t.verdicts)
 	switch {
-	case len(r.Cases) == 0:
+	case t.total == 0:
 		line += "there are no cases"
-	case known > 0:
-		line += fmt.Sprintf(" (%d known)", known)
+	case t.known > 0:
+		line += fmt.Sprintf(" (%d known)", t.known)
+	}
+	if r.Shard != nil {
+		line += fmt.Sprintf(", in shard %d of %d", r.Shard.Index, r.Shard.Count)
 	}
 	return line
 }
@@ -162,6 +256,9 @@ func (c Case) label() string {
 func (p ProfileMove) digests() string {
 	if p.Old == p.New {
 		return fmt.Sprintf("%.8s…, unchanged", p.Old)
+	}
+	if p.alike > 0 {
+		return fmt.Sprintf("%.8s… → %.8s…, and %d more alike", p.Old, p.New, p.alike)
 	}
 	return fmt.Sprintf("%.8s… → %.8s…", p.Old, p.New)
 }

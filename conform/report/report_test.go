@@ -24,6 +24,8 @@ const hostile = "\x1b]0;title\a\x1b[31m\x00\xff\u009b\u202e\r\n# heading\n```\n<
 
 var writers = map[string]func(*Report, io.Writer) error{
 	"text":     func(r *Report, w io.Writer) error { return r.WriteText(w, false) },
+	"fields":   func(r *Report, w io.Writer) error { return r.WriteFields(w, false) },
+	"all":      func(r *Report, w io.Writer) error { return r.WriteAll(w, false) },
 	"json":     (*Report).WriteJSON,
 	"junit":    (*Report).WriteJUnit,
 	"markdown": (*Report).WriteMarkdown,
@@ -94,19 +96,29 @@ func TestStatus(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	r := crowded(10, hostile)
-	for _, form := range []string{"text", "json", "junit", "markdown"} {
-		if text := written(t, r, form); !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return c != '\n' && !unicode.IsPrint(c) }) {
-			t.Errorf("%s holds a character that a terminal would act on: %q", form, text)
-		}
+	for _, r := range []*Report{crowded(10, hostile), upgraded(hostile)} {
+		expectInert(t, r)
 	}
+	r := crowded(10, hostile)
 	var document struct{ Cases []struct{ Reason string } }
 	if err := json.Unmarshal([]byte(written(t, r, "json")), &document); err != nil || document.Cases[3].Reason != strings.ToValidUTF8(hostile, "\ufffd") {
 		t.Errorf("JSON: %v, %q", err, document)
 	}
-	var suites junitReport
+	var suites struct {
+		Name string `xml:"name,attr"`
+		junitCounts
+	}
 	if err := xml.Unmarshal([]byte(written(t, r, "junit")), &suites); err != nil || suites.Tests != 10 || suites.Failures != 8 || !strings.Contains(suites.Name, "<img") {
 		t.Errorf("JUnit: %v, %+v", err, suites)
+	}
+}
+
+func expectInert(t *testing.T, r *Report) {
+	t.Helper()
+	for _, form := range []string{"text", "fields", "all", "json", "junit", "markdown"} {
+		if text := written(t, r, form); !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return c != '\n' && !unicode.IsPrint(c) }) {
+			t.Errorf("%s holds a character that a terminal would act on: %q", form, text)
+		}
 	}
 	if outside := outsideCode(written(t, r, "markdown")); regexp.MustCompile(`<img|@everyone|\[link|heading`).MatchString(outside) {
 		t.Errorf("Markdown has this outside code:\n%s", outside)

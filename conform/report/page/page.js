@@ -1,4 +1,4 @@
-const { title, headline, verdicts, report } = data;
+const { title, headline, verdicts, changes, summaries, report } = data;
 const MARKS = { renumbering: "only renumbered", prose: "only prose" };
 
 const uneventful = (verdict) => verdict === "same" || verdict === "passed";
@@ -8,12 +8,14 @@ const badge = (item) => el("span", `verdict ${tone(item)}`, item.verdict + (item
 const show = (value, indent) => (value === undefined ? "(absent)" : JSON.stringify(value, null, indent));
 const indented = (value) => (value === undefined ? value : show(value, 2));
 
-const filter = { verdicts: new Set(), finding: null };
+const filter = { verdicts: new Set(), byFunction: report.binaries.some((b) => b.functions.length + b.questions.length), finding: null, subject: null, row: null };
 const substantial = (d) => !$("substantial").checked || !MARKS[d.kind];
+
+const isPseudocode = (c, d) => d.field === "result.pseudocode" || (d.field === "result" && c.operation === "procedure_pseudo_code");
 
 function caseBody(c) {
   const chosen = (d) => Number(d.kind === filter.finding?.kind && d.field.startsWith(filter.finding.field));
-  const differences = (c.differences ?? []).filter(substantial).sort((a, b) => chosen(b) - chosen(a) || !a.lines - !b.lines || !!MARKS[a.kind] - !!MARKS[b.kind]);
+  const differences = (c.differences ?? []).filter(substantial).sort((a, b) => chosen(b) - chosen(a) || isPseudocode(c, b) - isPseudocode(c, a) || !a.lines - !b.lines || !!MARKS[a.kind] - !!MARKS[b.kind]);
   return [
     c.reason && el("p", "", c.reason),
     c.known && el("p", "warn", `Known: ${c.known}`),
@@ -54,7 +56,59 @@ let passes = []; // for each case, whether the filters let it through
 function drawCases() {
   const shown = (filter.finding?.cases ?? bySeverity).filter((i) => passes[i]).map((i) => report.cases[i]);
   $("cases-title").textContent = `${shown.length.toLocaleString("en")} of ${count(report.cases.length, "case")}`;
+  $("consequence-section").hidden = true;
   paged($("cases"), shown, caseRow);
+}
+
+function drawFindings() {
+  const findings = report.findings.filter(substantial)
+    .map((finding) => ({ finding, cases: finding.cases.filter((i) => passes[i]).length })).filter(({ cases }) => cases);
+  if (!findings.some(({ finding }) => finding === filter.finding)) filter.finding = null;
+  $("findings-title").textContent = count(findings.length, "finding");
+  paged($("findings"), findings, findingRow);
+  drawCases();
+}
+
+// A subject is a function that changed in itself, or a question about a whole binary.
+const firstChange = (s) => changes.indexOf(s.changes?.[0] ?? "other");
+const alarm = (s) => Math.min(verdicts.indexOf(s.verdict), verdicts.indexOf("missing"));
+const subjects = report.binaries
+  .flatMap((b) => [...b.functions, ...b.questions].filter((s) => s.cases.length).map((s) => ({ consequences: [], ...s, binary: b.name })))
+  .sort((a, b) => !!a.known - !!b.known || alarm(a) - alarm(b) || firstChange(a) - firstChange(b) || b.consequences.length - a.consequences.length);
+const nameOf = (s) => [s.name, s.address].filter(Boolean).join(" ");
+
+function drawSubject() {
+  const s = filter.subject;
+  $("cases-title").textContent = s ? visible([nameOf(s), s.story].filter(Boolean).join(": ")) : "No function matches. By field has the other cases.";
+  // The shortest case that shows the pseudocode comes first.
+  const order = (c) => (c.differences?.some((d) => isPseudocode(c, d)) ? c.differences.length : Number.MAX_SAFE_INTEGER);
+  paged($("cases"), (s?.cases ?? []).filter((i) => passes[i]).map((i) => report.cases[i]).sort((a, b) => order(a) - order(b)), caseRow);
+  const consequences = (s?.consequences ?? []).map((i) => report.cases[i]);
+  $("consequence-section").hidden = consequences.length === 0;
+  $("consequence-summary").textContent = `Other answers that repeat this change: ${consequences.length.toLocaleString("en")}`;
+  paged($("consequences"), consequences, (c) => caseRow(c));
+}
+
+function subjectRow(s) {
+  const row = el("button", "finding", badge(s), report.binaries.length > 1 && el("span", "dim", s.binary), el("code", "", nameOf(s)), el("span", "dim", s.story));
+  row.setAttribute("aria-pressed", s === filter.subject);
+  row.onclick = () => {
+    filter.subject = s;
+    for (const other of $("findings").querySelectorAll(".finding")) other.setAttribute("aria-pressed", other === row);
+    drawSubject();
+  };
+  return row;
+}
+
+function drawSubjects() {
+  const { row } = filter;
+  const shown = subjects.filter((s) => s.cases.some((i) => passes[i]) && (!row || (s.binary === row.binary && s.changes?.includes(row.change))) &&
+    !($("substantial").checked && s.changes?.[0] === "renumbered"));
+  if (!shown.includes(filter.subject)) filter.subject = shown[0];
+  filter.finding = null;
+  $("findings-title").textContent = count(shown.length, "change");
+  paged($("findings"), shown, subjectRow);
+  drawSubject();
 }
 
 function draw() {
@@ -62,12 +116,24 @@ function draw() {
   passes = report.cases.map((c, i) =>
     filter.verdicts.has(c.verdict) && (!group || c.group === group) && (!operation || c.operation === operation) &&
     searchText[i].includes(text) && (!c.differences || c.differences.some(substantial)));
-  const findings = report.findings.filter(substantial)
-    .map((finding) => ({ finding, cases: finding.cases.filter((i) => passes[i]).length })).filter(({ cases }) => cases);
-  if (!findings.some(({ finding }) => finding === filter.finding)) filter.finding = null;
-  $("findings-title").textContent = count(findings.length, "finding");
-  paged($("findings"), findings, findingRow);
-  drawCases();
+  $("by-function").setAttribute("aria-pressed", filter.byFunction);
+  $("by-field").setAttribute("aria-pressed", !filter.byFunction);
+  for (const button of $("summaries").querySelectorAll("button")) button.setAttribute("aria-pressed", filter.byFunction && button === filter.row?.button);
+  if (filter.byFunction) drawSubjects();
+  else drawFindings();
+}
+
+function summaryCard({ binary, title, rows }) {
+  return el("div", "profile", el("b", "", `${binary}: ${title}`), ...rows.map(({ label, count, text, change }) => {
+    const selects = change && change !== "consequence";
+    const button = el(selects ? "button" : "div", "row", el("span", "", label), el("b", "", count.toLocaleString("en")), el("span", "dim", text));
+    if (selects) button.onclick = () => {
+      filter.row = filter.byFunction && filter.row?.button === button ? null : { binary, change, button };
+      filter.byFunction = true;
+      draw();
+    };
+    return button;
+  }));
 }
 
 function profileCard(p) {
@@ -90,11 +156,15 @@ function profileSummary() {
 document.title = $("title").textContent = visible(title);
 $("headline").textContent = headline;
 $("headline").className = report.status ? "bad" : "good";
+$("summaries").append(...summaries.map(summaryCard));
+$("views").hidden = summaries.length === 0;
+$("by-function").onclick = () => ((filter.byFunction = true), draw());
+$("by-field").onclick = () => ((filter.byFunction = false), draw());
 $("notes").append(...report.notes.map((note) => el("p", "", note)));
 $("profiles").append(...report.profiles.map(profileCard));
 $("profile-summary").textContent = visible(profileSummary());
 $("profile-section").hidden = report.profiles.length === 0;
-$("profile-section").open = report.profiles.length <= 3;
+$("profile-section").open = report.profiles.length <= 3 && summaries.length === 0;
 for (const verdict of verdicts.filter((v) => report.summary[v])) {
   if (!uneventful(verdict) || report.findings.length === 0) filter.verdicts.add(verdict);
   const button = el("button", tone({ verdict }), `${report.summary[verdict].toLocaleString("en")} ${verdict}`);

@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
-	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 // AcceptOptions select among the last check's changes. The zero value takes all, and refuses drift.
@@ -33,6 +33,8 @@ type Accepted struct {
 	Files []string               `json:"files"`
 	// Drift counts the answers taken that differ under the same digest.
 	Drift int `json:"drift"`
+	// UncheckedShards are those of a sharded check, as I/N, that have left nothing in the baseline's folder.
+	UncheckedShards []string `json:"unchecked_shards,omitempty"`
 }
 
 // DriftError is the refusal to take answers that differ under the same digest. Nothing was changed.
@@ -58,17 +60,19 @@ func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, 
 	}
 	var refusal error
 	err = f.locked(func() error {
-		last, err := a.load(ctx, f)
-		for i := 0; err == nil && i < len(last.Targets); i++ {
-			err = a.take(last.Targets[i])
+		state, err := f.digests()
+		if err == nil {
+			err = a.load(ctx, f, state)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			err = a.stage(ctx, f)
 		}
-		if refusal = a.refusal(); refusal == nil && len(a.Files) > 0 {
-			err = a.save(ctx, f, last)
+		if err == nil {
+			if refusal = a.refusal(); refusal == nil && len(a.Files) > 0 {
+				return a.save(f, state)
+			}
 		}
-		return err
+		return errors.Join(err, f.unstage())
 	})
 	return a.Accepted, errors.Join(err, refusal)
 }
@@ -77,36 +81,55 @@ func Accept(ctx context.Context, path string, options AcceptOptions) (Accepted, 
 type acceptance struct {
 	AcceptOptions
 	Accepted
-	held, fresh  answersByTarget
+	checks       []lastCheck // one for each shard
+	held         catalog
 	driftExample string
 }
 
-func (a *acceptance) load(ctx context.Context, f folder) (last lastCheck, err error) {
-	if last, err = f.readVerdicts(); err != nil {
-		return last, err
+func (a *acceptance) load(ctx context.Context, f folder, state map[string]string) (err error) {
+	for _, dir := range f.checks() {
+		last, err := f.readCheck(dir)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		a.checks = append(a.checks, last)
 	}
-	for _, label := range last.Damaged {
-		if a.Binary == nil || a.Binary.MatchString(label) {
-			return last, fault.New(fault.InvalidRequest, "Nothing was accepted: the last check could not run on %s, because its answers were damaged.", label).
-				Remedy("Run `rea-conform check` again, or select the other binaries with --binary.")
+	if a.checks == nil {
+		return checkAgain("No check of %s has finished, so there is nothing to accept.", f.path())
+	}
+	shards, versions, broken := a.checks[0].Shards, map[string]string{}, map[string]bool{}
+	for _, last := range a.checks {
+		for _, label := range last.Damaged {
+			if a.Binary == nil || a.Binary.MatchString(label) {
+				return fault.New(fault.InvalidRequest, "Nothing was accepted: the last check could not run on %s, because its answers were damaged.", label).
+					Remedy("Run `rea-conform check` again, or select the other binaries with --binary.")
+			}
+		}
+		if !last.saw(state) {
+			return checkAgain("%s has changed since the last check.", f.path())
+		} else if last.Shards != shards {
+			return checkAgain("%s holds checks in %d and in %d shards.", f.work(), shards, last.Shards)
+		}
+		for id, version := range last.Providers {
+			if other, seen := versions[id]; seen && other != version {
+				return checkAgain("The shards of the last check asked different releases of %s: %s and %s.", id, other, version)
+			}
+			versions[id] = version
+		}
+		for _, label := range last.Broken {
+			broken[label] = true
+			a.Left[report.Broken] = len(broken)
 		}
 	}
-	if a.held, err = f.read(ctx); err != nil {
-		return last, err
+	for shard := 1; shard <= shards; shard++ {
+		if !slices.ContainsFunc(a.checks, func(last lastCheck) bool { return last.Shard == shard }) {
+			a.UncheckedShards = append(a.UncheckedShards, fmt.Sprint(shard, "/", shards))
+		}
 	}
-	digests, err := f.digests()
-	if err != nil {
-		return last, err
-	}
-	if !slices.ContainsFunc(last.States, func(state map[string]string) bool { return maps.Equal(state, digests) }) {
-		return last, checkAgain("%s has changed since the last check.", f.path())
-	}
-	a.fresh = answersByTarget{}
-	if last.Broken > 0 {
-		a.Left[report.Broken] = last.Broken
-	}
-	_, err = a.fresh.read(ctx, f.checkedAnswers(), nil)
-	return last, err
+	a.held, err = f.catalog(ctx)
+	return err
 }
 
 func (a *acceptance) narrowed() bool {
@@ -120,65 +143,6 @@ func (a *acceptance) selects(label string, c checkedCase) bool {
 		Selection{Function: a.Function}.takes(result.Row{Address: c.Address, Value: c.Function})
 }
 
-// take applies the selected changes to one target, in memory.
-func (a *acceptance) take(checked checkedTarget) error {
-	held, fresh := a.held[checked.Target], a.fresh[checked.Target]
-	if held == nil { // an earlier accept dropped all of it
-		return nil
-	} else if fresh == nil {
-		fresh = &targetAnswers{}
-	}
-	home := held.sorted()[0].files[:1] // of new questions
-	var unchanged []checkedCase
-	tookAny := false
-	for _, c := range checked.Cases {
-		old, now := held.find(c.question()), fresh.find(c.question())
-		switch {
-		case now == nil && c.Verdict != report.Missing && c.Verdict != report.Unstable && c.Verdict != report.Skipped:
-			return checkAgain("The last check's answer to %s is lost.", c.question())
-		case old == nil && now == nil, old != nil && now != nil && old.holds(now): // taken before
-		case c.Verdict == report.Same, c.Verdict == report.Unstable && c.Known && c.Moved:
-			unchanged = append(unchanged, c)
-		case c.Verdict == report.Unstable, !a.selects(checked.Label, c), c.Verdict == report.Skipped && a.Verdicts == nil:
-			a.Left[c.Verdict]++
-		default:
-			if c.Verdict.Fails() && !c.Moved {
-				a.Drift++
-				if a.driftExample == "" {
-					a.driftExample = fmt.Sprintf("%s of %s", c.question(), checked.Label)
-				}
-			}
-			tookAny = true
-			a.replace(held, c, now, home)
-		}
-	}
-	// What did not change goes along to the new profile.
-	for _, c := range unchanged {
-		if tookAny || a.selects(checked.Label, c) {
-			a.replace(held, c, fresh.find(c.question()), home)
-		}
-	}
-	return nil
-}
-
-// replace puts now in place of the old answer, or drops the question if now is nil.
-func (a *acceptance) replace(held *targetAnswers, c checkedCase, now *entry, files []string) {
-	if old := held.find(c.question()); old != nil {
-		files = old.files
-	}
-	delete(held.entries, c.question().Key())
-	if now != nil {
-		now.files = files
-		held.put(now)
-	}
-	a.Taken[c.Verdict]++
-	for _, file := range files {
-		if !slices.Contains(a.Files, file) {
-			a.Files = append(a.Files, file)
-		}
-	}
-}
-
 func (a *acceptance) refusal() error {
 	switch {
 	case a.Drift > 0 && !a.Force:
@@ -189,32 +153,20 @@ func (a *acceptance) refusal() error {
 	return nil
 }
 
-func (a *acceptance) save(ctx context.Context, f folder, last lastCheck) error {
-	slices.Sort(a.Files)
-	for _, file := range a.Files {
-		if !strings.HasSuffix(file, compressedSuffix) {
-			if err := transcript.CheckWritable(file); err != nil { // a capture has the same suffix
-				return err
-			}
-		}
-	}
-	state, err := f.digests()
-	if err == nil {
-		err = f.stage(ctx, a.held, a.Files)
-	}
-	if err != nil {
-		return err
-	}
+func (a *acceptance) save(f folder, before map[string]string) error {
+	state := maps.Clone(before)
 	for _, file := range a.Files {
 		name := filepath.Base(file)
 		state[name] = digestOf(f.work(stagedName, name))
-		if len(a.held.in(file)) == 0 {
+		if state[name] == canon.SHA256("") {
 			delete(state, name)
 		}
 	}
-	last.States = append(last.States, state)
-	if err := f.saveVerdicts(last); err != nil {
-		return err
+	for _, last := range a.checks {
+		last.States = append(last.States, state)
+		if err := last.save(); err != nil {
+			return err
+		}
 	}
 	return f.decide()
 }

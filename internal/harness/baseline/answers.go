@@ -1,126 +1,194 @@
 package baseline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
+	"errors"
+	"iter"
+	"os"
+	"sync"
 
-	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// targetAnswers holds the answers about one target. Each question has one, though after
-// a partial accept they stand under different profiles.
-type targetAnswers struct {
-	header  *transcript.Header // the first that was read; nil on a side that lacks the target
-	entries map[string]*entry  // by Question.Key
+// answers are those about one target. They run to gigabytes, so they stay on disk. Each question
+// has one, though after a partial accept they stand under different profiles.
+//
+// An answer that cannot be read counts as absent, and err and close then say why.
+type answers struct {
+	header  *transcript.Header // nil on a side that lacks the target
+	archive *transcript.Archive
+	parts   []*transcript.Part
+
+	mu      sync.Mutex
+	failure error
 }
 
-func newTargetAnswers(h *transcript.Header) *targetAnswers {
-	return &targetAnswers{header: h, entries: map[string]*entry{}}
+func newArchive() *transcript.Archive { return &transcript.Archive{TempDir: os.TempDir()} }
+
+// newAnswers starts a set to which add can be called.
+func newAnswers(h *transcript.Header) *answers {
+	archive := newArchive()
+	part := archive.Part(h)
+	return &answers{header: &part.Header, archive: archive, parts: []*transcript.Part{part}}
 }
 
-func (s *targetAnswers) find(q transcript.Question) *entry { return s.entries[q.Key()] }
-
-func (s *targetAnswers) put(e *entry) { s.entries[e.Key()] = e }
-
-// sorted returns the entries in the order of a transcript.
-func (s *targetAnswers) sorted() []*entry {
-	return slices.SortedFunc(maps.Values(s.entries), func(a, b *entry) int { return a.Compare(b.Question) })
-}
-
-// label names the target in a report.
-func (s *targetAnswers) label() string {
-	name := cmp.Or(s.header.Binary, fmt.Sprintf("%s%.12s", target.DigestPrefix, s.header.Target.SHA256))
-	if v := variant(s.header.Target); v != "" {
-		name += " (" + v + ")"
-	}
-	return name
-}
-
-// variant tells apart the targets that one file can give.
-func variant(id target.Identity) string {
-	switch id.Format {
-	case target.MachOUniversal:
-		return id.Architecture
-	case target.Raw:
-		return id.Architecture + "-" + id.EntryPoint
-	}
-	return ""
-}
-
-// answersByTarget holds the answers about several targets.
-type answersByTarget map[target.Identity]*targetAnswers
-
-// read adds the answers in a file or folder of any kind that replay takes, and returns how many there are.
-func (b answersByTarget) read(ctx context.Context, path string, filter transcript.Filter) (answers int, err error) {
-	for found, err := range transcript.Entries([]string{path}, filter) {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return answers, err
-		}
-		if found.Exchange == nil {
-			continue
-		}
-		answers++
-		e := newEntry(found.Header, found.Exchange)
-		s := b.about(found.Header)
-		switch held := s.find(e.Question); {
-		case held == nil:
-			e.files = []string{path}
-			s.put(e)
-		case !held.holds(e):
-			return answers, fault.New(fault.IntegrityMismatch, "%s of %s has two different recordings: one in %s, one at %s.", e.Question, s.label(), held.files[0], found.Exchange.Origin).
-				Remedy("Keep one of them, or compare them with `rea-conform diff`.")
-		case !slices.Contains(held.files, path):
-			held.files = append(held.files, path)
+// readAnswers reads what some files hold about a target.
+func readAnswers(ctx context.Context, id target.Identity, files []string) (*answers, error) {
+	s := &answers{archive: newArchive()}
+	for _, file := range files {
+		if err := s.archive.Read(ctx, []string{file}, func(h *transcript.Header) bool { return h.Target == id }); err != nil {
+			return nil, errors.Join(err, s.close())
 		}
 	}
-	return answers, nil
-}
-
-func (b answersByTarget) about(h *transcript.Header) *targetAnswers {
-	if b[h.Target] == nil {
-		b[h.Target] = newTargetAnswers(h)
+	if s.parts = s.archive.Parts(); len(s.parts) > 0 {
+		s.header = &s.parts[0].Header
 	}
-	return b[h.Target]
+	return s, nil
 }
 
-func (b answersByTarget) sorted() []*targetAnswers {
-	return slices.SortedFunc(maps.Values(b), func(x, y *targetAnswers) int {
-		return cmp.Or(cmp.Compare(x.label(), y.label()), bytes.Compare(canon.MustMarshal(x.header.Target), canon.MustMarshal(y.header.Target)))
-	})
-}
+func (s *answers) add(l *transcript.Line) error { return s.parts[0].Add(l) }
 
-// labels names each target, with its digest where two share a name.
-func (b answersByTarget) labels() map[target.Identity]string {
-	uses := map[string]int{}
-	for _, s := range b {
-		uses[s.label()]++
+func (s *answers) fail(err error) {
+	if err != nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.failure = cmp.Or(s.failure, err)
 	}
-	labels := map[target.Identity]string{}
-	for id, s := range b {
-		labels[id] = s.label()
-		if uses[s.label()] > 1 {
-			labels[id] += fmt.Sprintf(" %.8s", id.SHA256)
+}
+
+func (s *answers) err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failure
+}
+
+func (s *answers) close() error { return cmp.Or(s.err(), s.archive.Close()) }
+
+func (s *answers) find(q transcript.Question) *transcript.Line {
+	for _, part := range s.parts {
+		l, err := part.Find(q)
+		if s.fail(err); l != nil {
+			return l
 		}
 	}
-	return labels
+	return nil
 }
 
-// in returns the entries that belong in a file.
-func (b answersByTarget) in(file string) []*entry {
-	var entries []*entry
-	for _, s := range b {
-		for _, e := range s.entries {
-			if slices.Contains(e.files, file) {
-				entries = append(entries, e)
+// parse returns an empty exchange for a line that is nil.
+func (s *answers) parse(l *transcript.Line) *transcript.Exchange {
+	if l == nil {
+		return &transcript.Exchange{}
+	}
+	e, err := l.Exchange()
+	if err != nil {
+		s.fail(err)
+		return &transcript.Exchange{Question: l.Question}
+	}
+	return e
+}
+
+// lines yields the answers in the order of a transcript.
+func (s *answers) lines() iter.Seq[*transcript.Line] {
+	return func(yield func(*transcript.Line) bool) {
+		for l, err := range transcript.Merge(s.parts...) {
+			if s.fail(err); err != nil || !yield(l) {
+				return
 			}
 		}
 	}
-	return entries
+}
+
+// about returns the function or address that a question concerns, if any.
+func (s *answers) about(l *transcript.Line) string {
+	if l.Operation == ops.ResolveCallTargets {
+		if function := s.parse(l).Result.Get("procedure"); function.IsString() {
+			return function.Text()
+		}
+	}
+	return cmp.Or(l.Parameters.Get("procedure").Text(), l.Parameters.Get("address").Text())
+}
+
+// profileOf returns the profile that an answer's record would name: the header's, or a workflow's.
+func (s *answers) profileOf(l *transcript.Line) *profile.Profile {
+	if op, known := ops.Find(l.Operation); !known || op.Composed() {
+		return cmp.Or(s.parse(l).Workflow, &l.Header.Profile)
+	}
+	return &l.Header.Profile
+}
+
+// holds reports whether two lines are the same answer under the same profile. Either may be nil.
+func holds(a, b *transcript.Line) bool {
+	return a != nil && b != nil && a.Header.Profile.Digest == b.Header.Profile.Digest && a.Same(b)
+}
+
+// cacheable reports whether a snapshot could hold the answer.
+func cacheable(l *transcript.Line) bool {
+	ok, _ := l.Header.Traits.Cacheable(l.Operation, l.Parameters)
+	return ok && !l.Refused() && l.State == transcript.Unedited
+}
+
+// join yields each question's old and new answer, either of which may be nil, in the order of a transcript.
+func join(before, after *answers) iter.Seq2[*transcript.Line, *transcript.Line] {
+	return func(yield func(old, fresh *transcript.Line) bool) {
+		next, stop := iter.Pull(readAhead(after.lines()))
+		defer stop()
+		fresh, _ := next()
+		for old := range readAhead(before.lines()) {
+			for ; fresh != nil && fresh.Compare(old.Question) < 0; fresh, _ = next() {
+				if !yield(nil, fresh) {
+					return
+				}
+			}
+			var partner *transcript.Line
+			if fresh != nil && fresh.Compare(old.Question) == 0 {
+				partner = fresh
+				fresh, _ = next()
+			}
+			if !yield(old, partner) {
+				return
+			}
+		}
+		for ; fresh != nil && yield(nil, fresh); fresh, _ = next() {
+		}
+	}
+}
+
+// readAhead decompresses the next megabyte of lines on another processor.
+func readAhead(lines iter.Seq[*transcript.Line]) iter.Seq[*transcript.Line] {
+	return func(yield func(*transcript.Line) bool) {
+		batches, done := make(chan []*transcript.Line, 1), make(chan struct{})
+		go func() {
+			defer close(batches)
+			var batch []*transcript.Line
+			size := 0
+			for l := range lines {
+				if batch, size = append(batch, l), size+l.Size(); size < 1<<20 {
+					continue
+				}
+				select {
+				case batches <- batch:
+					batch, size = nil, 0
+				case <-done:
+					return
+				}
+			}
+			batches <- batch
+		}()
+		defer func() {
+			close(done)
+			for range batches { // the files must not be closed under the reader
+			}
+		}()
+		for batch := range batches {
+			for _, l := range batch {
+				if !yield(l) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -35,11 +35,13 @@ type asker struct {
 	analysis session.Analysis
 	say      func(text string)
 	// onAnswer, if set, is told each new answer. Calls do not overlap.
-	onAnswer func(*transcript.Exchange) error
+	onAnswer func(e *transcript.Exchange, size int) error
 
-	mu      sync.Mutex
-	answers *targetAnswers
-	skipped map[string]string // why, by Question.Key
+	answers *answers
+
+	mu              sync.Mutex
+	heard, failures int               // how many answers there are, and how many of them are failures of the engine
+	skipped         map[string]string // why, by Question.Key
 }
 
 func newAsker(provider session.Provider, t target.Target, say func(string)) (*asker, error) {
@@ -47,32 +49,47 @@ func newAsker(provider session.Provider, t target.Target, say func(string)) (*as
 	if err != nil {
 		return nil, err
 	}
-	answers := newTargetAnswers(replay.HeaderOf(t, analysis))
+	answers := newAnswers(replay.HeaderOf(t, analysis))
 	return &asker{provider: provider, target: t, analysis: analysis, say: say, answers: answers, skipped: map[string]string{}}, nil
 }
 
+// close ends the analysis. The answers stay until they are closed too.
 func (a *asker) close() error { return a.analysis.Close() }
 
 // begin asks for the functions. A refusal here means that the import failed, and is no answer.
 func (a *asker) begin(ctx context.Context) error {
 	a.say("importing")
 	ctx = session.WithProgress(ctx, func(phase, text string) { a.say(phase + ": " + text) })
-	e, err := a.ask(ctx, listFunctions)
-	if e != nil && e.refused {
-		return e.exchange().Err
+	l, err := a.ask(ctx, listFunctions)
+	if l != nil && l.Refused() {
+		return a.answers.parse(l).Err
 	}
 	return err
 }
 
 // ask returns the answer to a question, or nil if the question does not apply.
 // An error means that the provider cannot go on, or gave a damaged answer.
-func (a *asker) ask(ctx context.Context, q transcript.Question) (*entry, error) {
-	a.mu.Lock()
-	held := a.answers.find(q)
-	a.mu.Unlock()
-	if held != nil {
+func (a *asker) ask(ctx context.Context, q transcript.Question) (*transcript.Line, error) {
+	if held := a.answers.find(q); held != nil {
 		return held, nil
 	}
+	e, err := a.askAfresh(ctx, q)
+	if e == nil {
+		return nil, err
+	}
+	return a.keep(e)
+}
+
+// peek returns a result without keeping it, or nil.
+func (a *asker) peek(ctx context.Context, q transcript.Question) canon.Value {
+	e, err := a.askAfresh(ctx, q)
+	if a.answers.fail(err); e == nil {
+		return nil
+	}
+	return e.Result
+}
+
+func (a *asker) askAfresh(ctx context.Context, q transcript.Question) (*transcript.Exchange, error) {
 	e, err := a.call(ctx, q)
 	switch {
 	case ctx.Err() != nil:
@@ -87,14 +104,23 @@ func (a *asker) ask(ctx context.Context, q transcript.Question) (*entry, error) 
 	case e.Damaged():
 		return nil, fmt.Errorf("%s: %w", q, e.Damage())
 	}
-	held = newEntry(a.answers.header, e)
+	return e, nil
+}
+
+func (a *asker) keep(e *transcript.Exchange) (*transcript.Line, error) {
+	l := transcript.NewLine(e)
+	if err := a.answers.add(l); err != nil {
+		return nil, err
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.answers.put(held)
-	if a.onAnswer != nil {
-		return held, a.onAnswer(e)
+	if a.heard++; e.Err != nil && e.Err.Code != fault.InvalidRequest {
+		a.failures++
 	}
-	return held, nil
+	if a.onAnswer != nil {
+		return l, a.onAnswer(e, l.Size())
+	}
+	return l, nil
 }
 
 func (a *asker) skip(q transcript.Question, why error) {
@@ -135,22 +161,25 @@ func (a *asker) callPrimitive(ctx context.Context, operation string, parameters 
 
 // askReads asks the questions about one function in a row, as a sweep does, so
 // that the provider can reuse its decompilation.
-func (a *asker) askReads(ctx context.Context, asked []*entry) error {
-	var subjects [][]*entry
-	position := map[string]int{}
-	for _, e := range asked {
-		if _, seen := position[e.about]; !seen {
-			position[e.about], subjects = len(subjects), append(subjects, nil)
-		}
-		subjects[position[e.about]] = append(subjects[position[e.about]], e)
+func (a *asker) askReads(ctx context.Context, asked *questions, leaveOut exclusion) error {
+	if asked == nil {
+		return nil
 	}
-	return each(ctx, a, "function or address", subjects, func(ctx context.Context, subject []*entry) (err error) {
-		for i := 0; i < len(subject) && err == nil; i++ {
-			_, err = a.ask(ctx, subject[i].Question)
+	return each(ctx, a, "function or address", asked.subjects, func(ctx context.Context, s subjectQuestions) error {
+		for q := range asked.of(s) {
+			if leaveOut != nil && leaveOut(q, s.subject) {
+				continue
+			}
+			if _, err := a.ask(ctx, q); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 }
+
+// exclusion picks the questions not to ask. It may be nil.
+type exclusion func(q transcript.Question, about string) bool
 
 // each runs step for every item, several at a time, and counts them off as noun.
 func each[T any](ctx context.Context, a *asker, noun string, items []T, step func(context.Context, T) error) error {

@@ -18,7 +18,6 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/harness/rules"
 	"github.com/rea-conform/rea/internal/harness/stock"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/ghidra"
@@ -95,8 +94,8 @@ func BenchmarkDiff(b *testing.B) {
 			var size int64
 			for b.Loop() {
 				ours.add(func() {
-					r, err := Diff(b.Context(), old, c.path, rules.Rules{})
-					if testenv.Must(b, err); len(r.Cases) != dossiers {
+					r, err := Diff(b.Context(), old, c.path, DiffOptions{})
+					if testenv.Must(b, err); r.Len() != dossiers {
 						b.Fatal(report.Counts(r.Summary()))
 					}
 					testenv.Must(b, r.WriteText(io.Discard, false))

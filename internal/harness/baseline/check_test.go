@@ -68,8 +68,8 @@ func TestFunctionsThatComeAndGo(t *testing.T) {
 	t.Parallel()
 	dir := recorded(t, &release{version: "1", alter: without("_total")})
 	r := checked(t, dir, &release{version: "2"})
-	if expect(t, r, 1, "1 changed, 16 added"); !strings.Contains(r.Notes[0], "appeared in "+ledger+": _total at 0x") {
-		t.Errorf("notes: %q", r.Notes)
+	if expect(t, r, 1, "1 changed, 16 added"); !strings.Contains(textOf(r), "appeared      1  _total") {
+		t.Error(textOf(r))
 	}
 	expect(t, checked(t, dir, &release{version: "1", alter: func(analysis int, request session.Request, answer *session.Answer) error {
 		if analysis == 1 {
@@ -87,7 +87,7 @@ func TestProfileSection(t *testing.T) {
 	}
 	// Refusals and list_documents are never cached.
 	p := r.Profiles[0]
-	if len(p.Moved) != 1 || p.Moved[0].Field != "provider.version" || p.AnswersChanged != 2 || p.Compared != len(r.Cases) || p.Invalidated < p.Compared/2 || p.Invalidated >= p.Compared {
+	if len(p.Moved) != 1 || p.Moved[0].Field != "provider.version" || p.AnswersChanged != 2 || p.Compared != r.Len() || p.Invalidated < p.Compared/2 || p.Invalidated >= p.Compared {
 		t.Errorf("%+v", p)
 	}
 	if findings := r.Findings(); len(findings) != 1 || findings[0].Field != "result.signature" || len(findings[0].Cases) != 2 {
@@ -147,8 +147,8 @@ func TestBinariesAreFoundByDigest(t *testing.T) {
 	copyTo("ledger-arm64-O2", filepath.Join(place, ledger))
 	r, err := Check(t.Context(), dir, options)
 	testenv.Must(t, err)
-	if expect(t, r, 2, "1 error"); !strings.Contains(r.Cases[0].Reason, "The binary is missing") {
-		t.Error(r.Cases[0].Reason)
+	if expect(t, r, 2, "1 error"); !strings.Contains(casesOf(r)[0].Reason, "The binary is missing") {
+		t.Error(casesOf(r)[0].Reason)
 	}
 	copyTo(ledger, filepath.Join(place, "deep", "renamed"))
 	r, err = Check(t.Context(), dir, options)
@@ -163,7 +163,7 @@ func TestShardsOfACheckCoverEachQuestionOnce(t *testing.T) {
 		options.Selection = part
 		r, err := Check(t.Context(), dir, options)
 		testenv.Must(t, err)
-		for _, c := range r.Cases {
+		for _, c := range casesOf(r) {
 			names = append(names, c.Name)
 		}
 		return names
@@ -185,7 +185,7 @@ func TestEditedAnswersAreAskedAfterTheirEdits(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "edits.jsonl")
 	testenv.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	r := checked(t, path, replay.New(replay.Options{}))
-	if expect(t, r, 0, ""); !slices.ContainsFunc(r.Cases, func(c report.Case) bool { return strings.Contains(c.Name, "after edits") }) {
+	if expect(t, r, 0, ""); !slices.ContainsFunc(casesOf(r), func(c report.Case) bool { return strings.Contains(c.Name, "after edits") }) {
 		t.Error("no edited answer was compared")
 	}
 }
@@ -210,23 +210,23 @@ func TestDamagedBaselineIsRefusedBeforeAnyAnalysis(t *testing.T) {
 		if _, err := Check(t.Context(), dir, checkOptions(t, provider)); err == nil || !strings.Contains(err.Error(), paths[0]) || provider.analyses.Load() > 0 {
 			t.Errorf("%s: check gave %v", name, err)
 		}
-		if _, err := Diff(t.Context(), dir, whole, rules.Rules{}); err == nil || !strings.Contains(err.Error(), paths[0]) {
+		if _, err := Diff(t.Context(), dir, whole, DiffOptions{}); err == nil || !strings.Contains(err.Error(), paths[0]) {
 			t.Errorf("%s: diff gave %v", name, err)
 		}
 	}
 }
 
 func TestDiffOfTheTwoSnapshotVectors(t *testing.T) {
-	r, err := Diff(t.Context(), testenv.Shared(t, "vectors", "snapshot-6.5.0.json"), testenv.Shared(t, "vectors", "snapshot-6.7.0.json"), rules.Rules{})
+	r, err := Diff(t.Context(), testenv.Shared(t, "vectors", "snapshot-6.5.0.json"), testenv.Shared(t, "vectors", "snapshot-6.7.0.json"), DiffOptions{})
 	testenv.Must(t, err)
 	expect(t, r, 0, "3 added")
 	p := r.Profiles[0]
 	if got := fmt.Sprintf("%.8s %.8s %d %s %s", p.Old, p.New, len(p.Moved), p.Moved[0].Field, p.Moved[1].Field); got != "966e6016 3fc72c9b 2 parameters.function_boundary_observations parameters.instruction_references" {
 		t.Error(got)
 	}
-	if !slices.ContainsFunc(r.Cases, func(c report.Case) bool {
+	if !slices.ContainsFunc(casesOf(r), func(c report.Case) bool {
 		return c.Name == "analyze_function _percent_change" && c.Verdict == report.Same
 	}) {
-		t.Errorf("%+v", r.Cases)
+		t.Errorf("%+v", casesOf(r))
 	}
 }

@@ -49,7 +49,7 @@ func TestErrorsInBaselinesAndReportsNameNoFolder(t *testing.T) {
 		return &release{version: "1", alter: onInfo("_grade", func(int, *session.Answer) error { return fault.New(code, "%s is odd.", binary) })}
 	}
 	dir := recorded(t, failing(fault.UnsupportedTarget))
-	for kind, text := range map[string]string{"baseline": content(t, dir), "report": checked(t, dir, failing(fault.ArtifactChanged)).Cases[0].Reason} {
+	for kind, text := range map[string]string{"baseline": content(t, dir), "report": casesOf(checked(t, dir, failing(fault.ArtifactChanged)))[0].Reason} {
 		if !strings.Contains(text, ledger+" is odd.") || strings.Contains(text, filepath.Dir(binary)) {
 			t.Errorf("the %s lacks the error, or holds the folder", kind)
 		}

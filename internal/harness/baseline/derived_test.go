@@ -9,7 +9,6 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/session"
-	"github.com/rea-conform/rea/internal/harness/rules"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay"
 )
@@ -42,7 +41,7 @@ func TestSweepOfADerivedRecordingIsDerived(t *testing.T) {
 	if r := checked(t, dir, live); r.Status() != report.StatusCouldNotRun {
 		t.Errorf("a check of it gave %s", report.Counts(r.Summary()))
 	}
-	r, err := Diff(t.Context(), dir, genuine, rules.Rules{})
+	r, err := Diff(t.Context(), dir, genuine, DiffOptions{})
 	testenv.Must(t, err)
 	wantDerivedNote(t, r, "old")
 

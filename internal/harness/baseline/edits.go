@@ -11,16 +11,6 @@ import (
 // edits knows which mutation leads to each recorded state.
 type edits map[transcript.State]transcript.Question
 
-func editsOf(s *targetAnswers) edits {
-	known := edits{}
-	for _, e := range s.entries {
-		if e.header.Traits.Mutates(e.Operation) {
-			known[e.Next()] = e.Question
-		}
-	}
-	return known
-}
-
 // chain returns the mutations that lead from a fresh analysis to a state.
 func (known edits) chain(state transcript.State) (chain []transcript.Question, whole bool) {
 	for state != transcript.Unedited {
@@ -34,24 +24,13 @@ func (known edits) chain(state transcript.State) (chain []transcript.Question, w
 	return chain, true
 }
 
-// askAll asks each entry's question in the state that it was recorded in. Every chain
+// askAll asks each question in the state that it was recorded in. Every chain
 // of edits after the first needs an analysis of its own.
-func (a *asker) askAll(ctx context.Context, asked []*entry, known edits) error {
-	reads := map[transcript.State][]*entry{}
-	var ends []transcript.State
-	for _, e := range asked {
-		end := e.State
-		if e.header.Traits.Mutates(e.Operation) {
-			end = e.Next()
-		} else {
-			reads[end] = append(reads[end], e)
-		}
-		if _, whole := known.chain(end); !whole {
-			a.skip(e.Question, errors.New("the recording lacks the edits that came before the question"))
-		} else if !slices.Contains(ends, end) {
-			ends = append(ends, end)
-		}
-	}
+func (a *asker) askAll(ctx context.Context, asked *agenda, known edits, leaveOut exclusion) error {
+	ends := slices.DeleteFunc(slices.Clone(asked.ends), func(end transcript.State) bool {
+		_, whole := known.chain(end)
+		return !whole
+	})
 	// The longest chains come first, and take in the states along their way.
 	slices.SortStableFunc(ends, func(a, b transcript.State) int { return b.Edits() - a.Edits() })
 	visited, edited := map[transcript.State]bool{}, false
@@ -60,7 +39,7 @@ func (a *asker) askAll(ctx context.Context, asked []*entry, known edits) error {
 			return nil
 		}
 		visited[state] = true
-		return a.askReads(ctx, reads[state])
+		return a.askReads(ctx, asked.reads[state], leaveOut)
 	}
 	err := visit(transcript.Unedited)
 	for _, end := range ends {
@@ -75,9 +54,11 @@ func (a *asker) askAll(ctx context.Context, asked []*entry, known edits) error {
 		chain, _ := known.chain(end)
 		edited, err = true, a.follow(ctx, chain, visit)
 	}
-	for _, e := range asked {
-		if a.answers.find(e.Question) == nil && a.skipped[e.Key()] == "" {
-			a.skip(e.Question, errors.New("the provider cannot make an edit that came before the question"))
+	for _, q := range asked.edited {
+		if _, whole := known.chain(q.State); !whole {
+			a.skip(q, errors.New("the recording lacks the edits that came before the question"))
+		} else if a.answers.find(q) == nil && a.skipped[q.Key()] == "" {
+			a.skip(q, errors.New("the provider cannot make an edit that came before the question"))
 		}
 	}
 	return err
@@ -86,8 +67,11 @@ func (a *asker) askAll(ctx context.Context, asked []*entry, known edits) error {
 // follow makes the edits one by one, and visits the state after each.
 func (a *asker) follow(ctx context.Context, chain []transcript.Question, visit func(transcript.State) error) error {
 	for _, mutation := range chain {
-		delete(a.answers.entries, mutation.Key()) // another chain may have made it, but not in this analysis
-		if e, err := a.ask(ctx, mutation); e == nil || err != nil {
+		e, err := a.askAfresh(ctx, mutation) // another chain may have made it, but not in this analysis
+		if e != nil && a.answers.find(mutation) == nil {
+			_, err = a.keep(e)
+		}
+		if e == nil || err != nil {
 			return err
 		}
 		if err := visit(mutation.Next()); err != nil {

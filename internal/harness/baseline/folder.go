@@ -26,6 +26,8 @@ const (
 type folder struct {
 	dir  string
 	only string // the baseline's path, if it is one file and not all of dir
+
+	headers *headerCache // only for Record
 }
 
 // openFolder completes any change that a killed process had decided on.
@@ -97,27 +99,6 @@ var errNotTranscripts = errors.New("only .jsonl transcripts take new answers; `r
 func (f folder) canAccept() bool {
 	paths, _ := f.transcripts()
 	return len(paths) > 0 && namedAsTranscript(paths[0])
-}
-
-// read returns every answer. A folder without transcripts may hold captures, bundles or snapshot files.
-func (f folder) read(ctx context.Context) (answersByTarget, error) {
-	paths, err := f.transcripts()
-	if err != nil {
-		return nil, err
-	}
-	if len(paths) == 0 {
-		paths = []string{f.dir}
-	}
-	b := answersByTarget{}
-	for _, path := range paths {
-		switch answers, err := b.read(ctx, path, nil); {
-		case err != nil:
-			return nil, err
-		case answers == 0:
-			return nil, fault.New(fault.IntegrityMismatch, "%s holds no answers.", path).Remedy("Restore it, or make a baseline with `rea-conform record`.")
-		}
-	}
-	return b, nil
 }
 
 // locked runs use while no other process changes the baseline or the work folder.

@@ -133,10 +133,21 @@ func expect(t *testing.T, r *report.Report, status int, counts string) {
 	t.Helper()
 	summary := r.Summary()
 	if delete(summary, report.Same); r.Status() != status || report.Counts(summary) != counts {
-		var text strings.Builder
-		_ = r.WriteText(&text, false)
-		t.Errorf("want status %d with %q, got status %d:\n%s", status, counts, r.Status(), &text)
+		t.Errorf("want status %d with %q, got status %d:\n%s", status, counts, r.Status(), textOf(r))
 	}
+}
+
+func casesOf(r *report.Report) (cases []report.Case) {
+	for _, c := range r.All() {
+		cases = append(cases, c)
+	}
+	return cases
+}
+
+func textOf(r *report.Report) string {
+	var text strings.Builder
+	_ = r.WriteText(&text, false)
+	return text.String()
 }
 
 // content returns the name and bytes of each transcript in a baseline.

@@ -1,13 +1,15 @@
 package baseline
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/target"
@@ -38,20 +40,53 @@ func (a *asker) keepJournal(ctx context.Context, dir string, filter *regexp.Rege
 			continue
 		}
 		for found, err := range transcript.Entries([]string{filepath.Join(dir, attempt.Name())}, nil) {
-			if err == nil && found.Exchange != nil && ctx.Err() == nil {
-				a.answers.put(newEntry(h, found.Exchange))
+			if err == nil && found.Exchange != nil && ctx.Err() == nil && a.answers.find(found.Exchange.Question) == nil {
+				if _, err := a.keep(found.Exchange); err != nil {
+					return nil, err
+				}
 			}
 		}
 	}
-	file, err := os.CreateTemp(dir, prefix+"*"+plainSuffix)
-	if err != nil {
-		return nil, err
+	j := &journal{dir: dir, prefix: prefix, header: h}
+	a.onAnswer = j.write
+	return j.closeFile, j.openFile()
+}
+
+// journal is compressed, since the sweep of a large binary gives many gigabytes of text.
+type journal struct {
+	dir, prefix string
+	header      *transcript.Header
+
+	file       *os.File
+	compressor *zstd.Encoder
+	writer     *transcript.Writer
+	size       int
+}
+
+// maxJournalBytes of text go in one file, which is well within what a reader takes. It is a variable so that tests can be small.
+var maxJournalBytes = 1 << 30
+
+func (j *journal) openFile() (err error) {
+	if j.file, err = os.CreateTemp(j.dir, j.prefix+"*"+compressedSuffix); err != nil {
+		return err
 	}
-	writer := transcript.NewWriter(file)
-	writer.Header(h)
-	a.onAnswer = func(e *transcript.Exchange) error {
-		writer.Exchange(e)
-		return flush(writer)
+	j.compressor, _ = zstd.NewWriter(j.file, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20)) // the options are valid
+	j.writer, j.size = transcript.NewWriter(j.compressor), 0
+	j.writer.Header(j.header)
+	return nil
+}
+
+func (j *journal) write(e *transcript.Exchange, size int) error {
+	if j.size > maxJournalBytes {
+		if err := cmp.Or(j.closeFile(), j.openFile()); err != nil {
+			return err
+		}
 	}
-	return func() error { return errors.Join(writer.Flush(), file.Close()) }, nil
+	j.size += size
+	j.writer.Exchange(e)
+	return cmp.Or(j.writer.Flush(), j.compressor.Flush())
+}
+
+func (j *journal) closeFile() error {
+	return cmp.Or(j.writer.Flush(), j.compressor.Close(), j.file.Close())
 }

@@ -1,7 +1,6 @@
 package baseline
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -10,86 +9,63 @@ import (
 	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/harness/compare"
 	"github.com/rea-conform/rea/internal/harness/rules"
-	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
 // pair is one question with its old and new answer, either of which may be nil.
 type pair struct {
 	question      transcript.Question
-	before, after *entry
-	now           *transcript.Header // the new side's, if it knows the target
-	subject       rules.Subject
+	before, after *transcript.Line
+	// oldProfile and newProfile are those that the answers' records would name.
+	oldProfile, newProfile *profile.Profile
+	now                    *transcript.Header // the new side's, if it knows the target
+	about                  string
+	subject                rules.Subject
 	report.Case
 }
 
-// comparison is the two sides of one target.
-type comparison struct {
-	label              string
-	pairs              []*pair // in the order of a transcript
-	appeared, vanished []result.Row
-	damaged            bool // the provider gave a damaged answer, so nothing was compared
+// pair sets two answers side by side, and judges neither yet.
+func (c *comparison) pair(old, fresh *transcript.Line) *pair {
+	p := &pair{before: old, after: fresh, now: c.after.header}
+	l, from := old, c.before
+	if old == nil {
+		l, from = fresh, c.after
+	} else {
+		p.oldProfile = c.before.profileOf(old)
+	}
+	if fresh != nil {
+		p.now, p.newProfile = fresh.Header, c.after.profileOf(fresh)
+	}
+	p.question, p.about = l.Question, from.about(l)
+	function, h := from.list.function(l.Question, p.about), c.header()
+	p.subject = rules.Subject{Binary: h.Binary, SHA256: h.Target.SHA256, Function: function.Value, Address: function.Address, Operation: l.Operation}
+	p.Case = report.Case{
+		Group: c.label, Name: caseName(l.Question, function), Target: h.Target.SHA256, Operation: l.Operation, Parameters: l.Parameters,
+		After: string(l.State), Function: cmp.Or(function.Address, function.Value), FunctionName: function.Value,
+	}
+	return p
 }
 
-// pairUp matches questions by state, operation and parameters, and judges none yet.
-func pairUp(label string, before, after *targetAnswers) *comparison {
-	oldList, newList := before.inventory(), after.inventory()
-	c := &comparison{label: label, appeared: newList.without(oldList), vanished: oldList.without(newList)}
-	either := cmp.Or(before.header, after.header)
-	add := func(old, fresh *entry, list inventory) {
-		e := cmp.Or(old, fresh)
-		function, now := list.function(e), after.header
-		if fresh != nil {
-			now = fresh.header
-		}
-		c.pairs = append(c.pairs, &pair{
-			question: e.Question, before: old, after: fresh, now: now,
-			subject: rules.Subject{Binary: either.Binary, SHA256: either.Target.SHA256, Function: function.Value, Address: function.Address, Operation: e.Operation},
-			Case:    report.Case{Group: label, Name: caseName(e, function), Target: either.Target.SHA256, Operation: e.Operation, Parameters: e.Parameters},
-		})
-	}
-	for key, old := range before.entries {
-		add(old, after.entries[key], oldList)
-	}
-	for key, fresh := range after.entries {
-		if before.entries[key] == nil {
-			add(nil, fresh, newList)
-		}
-	}
-	slices.SortFunc(c.pairs, func(a, b *pair) int { return a.question.Compare(b.question) })
-	return c
-}
-
-// each visits the pairs on all processors.
-func (c *comparison) each(visit func(*pair)) {
-	// Large answers stand side by side, so a stride shares them out among the workers.
-	const stride = 64
-	_ = parallel.Each(stride, func(_ *struct{}, first int) error {
-		for i := first; i < len(c.pairs); i += stride {
-			visit(c.pairs[i])
-		}
-		return nil
-	})
-}
-
-// caseName is unique within a target, as JUnit needs.
-func caseName(e *entry, function result.Row) string {
-	words := []string{e.Operation}
+// caseName is unique within a target.
+func caseName(q transcript.Question, function result.Row) string {
+	words := []string{q.Operation}
 	if function.Value != "" && function.Address != "" {
 		words = append(words, function.Value)
 	}
-	for name, value := range e.Parameters.Members() {
+	for name, value := range q.Parameters.Members() {
 		if text := cmp.Or(value.Text(), value.String()); name == "procedure" || name == "address" {
 			words = append(words, text)
 		} else {
 			words = append(words, name+"="+text)
 		}
 	}
-	if e.State != transcript.Unedited {
-		words = append(words, "after edits", string(e.State))
+	if q.State != transcript.Unedited {
+		words = append(words, "after edits", string(q.State))
 	}
 	return strings.Join(words, " ")
 }
@@ -99,27 +75,35 @@ func (p *pair) function() result.Row {
 }
 
 func (p *pair) sameDigest() bool {
-	if p.before.refused || p.after.refused { // a refusal has no workflow profile
-		return p.before.header.Profile.Digest == p.after.header.Profile.Digest
+	if p.after == nil || p.before.Refused() || p.after.Refused() { // these have no workflow profile
+		return p.before.Header.Profile.Digest == p.now.Profile.Digest
 	}
-	return p.before.profile.Digest == p.after.profile.Digest
+	return p.oldProfile.Digest == p.newProfile.Digest
+}
+
+// observedChange is the verdict for an observation that differs.
+func (p *pair) observedChange() report.Verdict {
+	if p.sameDigest() {
+		return report.Drifted
+	}
+	return report.Changed
 }
 
 // judge gives the pair its verdict.
-func (p *pair) judge(r rules.Rules) {
+func (c *comparison) judge(p *pair) {
 	switch {
 	case p.before == nil:
 		p.Verdict = report.Added
 	case p.after == nil:
-		p.Verdict, p.Reason = report.Missing, "the question has no answer now"
-	case p.after.refused && !p.before.refused:
-		refusal := p.after.exchange().Err
+		c.judgeUnanswered(p)
+	case p.after.Refused() && !p.before.Refused():
+		refusal := cmp.Or(c.after.parse(p.after).Err, &fault.Error{})
 		p.Verdict, p.Reason = report.Failed, fmt.Sprintf("%s: %s", refusal.Code, refusal.Message)
 		if refusal.Details.Get("diagnostics", "remote_code").Text() == string(fault.NotFound) {
 			p.Verdict = report.Missing
 		}
 	default:
-		p.Differences = differences(p.before, p.after, r.Ignored(p.subject))
+		p.Differences = c.differences(p.before, p.after, p.subject)
 		if !p.sameDigest() {
 			p.Differences = slices.DeleteFunc(p.Differences, isNewCursor)
 		}
@@ -128,10 +112,26 @@ func (p *pair) judge(r rules.Rules) {
 			p.Verdict = report.Same
 		case !compare.Observed(p.Differences):
 			p.Verdict = report.Reworded
-		case p.sameDigest():
-			p.Verdict = report.Drifted
 		default:
-			p.Verdict = report.Changed
+			p.Verdict = p.observedChange()
+		}
+	}
+}
+
+// judgeUnanswered calls a question missing unless its code belongs to a function still.
+func (c *comparison) judgeUnanswered(p *pair) {
+	p.Verdict, p.Reason = report.Missing, "the question has no answer now"
+	switch function := p.subject.Address; {
+	case c.before.list.lost(function, c.after.list):
+		p.Reason = "the function has vanished"
+		if holder := c.after.holderOf(function, c.before); holder.Address != "" {
+			p.Verdict, p.Reason = p.observedChange(), fmt.Sprintf("the function has merged into %s at %s", holder.Name, holder.Address)
+		}
+	case p.Operation == ops.ResolveCallTargets && c.after.list.has(function):
+		// A sweep asks about a function's first call alone.
+		site, references := p.Parameters.Get("address").Text(), c.after.find(about(ops.ProcedureReferences, function))
+		if references != nil && firstCall(c.after.parse(references).Result) != site && c.after.holders().At(site).Address != "" {
+			p.Verdict, p.Reason = p.observedChange(), "this is no longer the function's first call"
 		}
 	}
 }
@@ -141,12 +141,13 @@ func isNewCursor(d diff.Difference) bool {
 	return d.Field == "result.next_cursor" && d.Old.IsString() && d.New.IsString()
 }
 
-func differences(before, after *entry, ignore compare.Ignore) []diff.Difference {
-	switch {
-	case bytes.Equal(before.packed, after.packed):
+func (c *comparison) differences(old, fresh *transcript.Line, subject rules.Subject) []diff.Difference {
+	if old.Size() == fresh.Size() && old.Same(fresh) {
 		return nil
-	case before.refused || after.refused:
-		return compare.Errors(before.exchange().Err, after.exchange().Err, ignore)
 	}
-	return compare.Answers(before.exchange().Answer, after.exchange().Answer, ignore)
+	before, after, ignore := c.before.parse(old), c.after.parse(fresh), c.rules.Ignored(subject)
+	if old.Refused() || fresh.Refused() {
+		return compare.Errors(before.Err, after.Err, ignore)
+	}
+	return compare.Answers(before.Answer, after.Answer, ignore)
 }

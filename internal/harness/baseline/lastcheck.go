@@ -1,11 +1,18 @@
 package baseline
 
 import (
-	"context"
+	"bufio"
+	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/s2"
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
@@ -16,26 +23,38 @@ import (
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// lastCheckVersion guards a file that is disposable: any other version means "check again".
-const lastCheckVersion = 1
+// lastCheckVersion guards a folder that is disposable: any other version means "check again".
+const lastCheckVersion = 2
 
-// lastCheck is what Check leaves for Accept, beside a transcript of the new answers.
+const (
+	verdictsName = "verdicts.json"
+	casesSuffix  = ".cases"
+	draftMark    = ".draft-"
+)
+
+// lastCheck is what a Check, or one shard of it, leaves for Accept in a folder of its own.
+// Beside it, each target has a transcript of its new answers and a list of its cases.
 type lastCheck struct {
 	Version int `json:"version"`
+	Shard   int `json:"shard"`
+	Shards  int `json:"shards"`
 	// States are the digests of the baseline's files, as checked and after each accept since.
 	States  []map[string]string `json:"states"`
 	Targets []checkedTarget     `json:"targets"`
-	Broken  int                 `json:"broken"`           // targets that could not be checked
-	Damaged []string            `json:"damaged,omitzero"` // the labels of those whose answers were damaged
+	// Providers gives the version of each that was asked.
+	Providers map[string]string `json:"providers"`
+	Broken    []string          `json:"broken"`  // the labels of the targets that could not be checked
+	Damaged   []string          `json:"damaged"` // and of those among them whose answers were damaged
+
+	dir string
 }
 
 type checkedTarget struct {
 	Target target.Identity `json:"target"`
 	Label  string          `json:"label"`
-	// Cases leave out the answers that the baseline holds already.
-	Cases []checkedCase `json:"cases"`
 }
 
+// checkedCase is a case whose answer the baseline does not hold already.
 type checkedCase struct {
 	State      transcript.State `json:"state,omitzero"`
 	Operation  string           `json:"operation"`
@@ -45,26 +64,31 @@ type checkedCase struct {
 	Verdict    report.Verdict   `json:"verdict"`
 	Known      bool             `json:"known,omitzero"`
 	// Moved means that the old answer stands under another profile than the provider's.
-	Moved bool `json:"moved,omitzero"`
+	Moved      bool `json:"moved,omitzero"`
+	Unanswered bool `json:"unanswered,omitzero"`
 }
 
 func (c checkedCase) question() transcript.Question {
 	return transcript.Question{State: c.State, Operation: c.Operation, Parameters: c.Parameters}
 }
 
-func (f folder) checkFile(name string) string {
+// checkPrefix starts the name of each folder that holds a check of this baseline.
+func (f folder) checkPrefix() string {
 	if f.only != "" {
-		return f.work("check-"+canon.SHA256(filepath.Base(f.only))[:12], name)
+		return "file-" + canon.SHA256(filepath.Base(f.only))[:12] + "-check"
 	}
-	return f.work("check", name)
+	return "check"
 }
 
-func (f folder) checkedAnswers() string { return f.checkFile("answers" + compressedSuffix) }
-
-func (f folder) checkedVerdicts() string { return f.checkFile("verdicts.json") }
-
-func (f folder) forgetCheck() error {
-	return errors.Join(os.RemoveAll(f.checkedVerdicts()), os.RemoveAll(f.checkFile("")))
+// checks returns the folders of the baseline's checks, finished or not.
+func (f folder) checks() (dirs []string) {
+	found, _ := os.ReadDir(f.work()) // without the folder there are none
+	for _, dir := range found {
+		if strings.HasPrefix(dir.Name(), f.checkPrefix()) {
+			dirs = append(dirs, f.work(dir.Name()))
+		}
+	}
+	return dirs
 }
 
 // digests returns the SHA-256 of each of the baseline's files, by name.
@@ -77,58 +101,54 @@ func (f folder) digests() (map[string]string, error) {
 	return digests, err
 }
 
-func (f folder) saveCheck(ctx context.Context, comparisons []*comparison, digests map[string]string) error {
-	last := lastCheck{Version: lastCheckVersion, States: []map[string]string{digests}}
-	var answers []*entry
-	for _, c := range comparisons {
-		if c.damaged {
-			last.Damaged = append(last.Damaged, c.label)
-		}
-		checked := checkedTarget{Label: c.label}
-		for _, p := range c.pairs {
-			if p.Verdict == report.Broken {
-				last.Broken++
-				continue
-			}
-			moved := p.before != nil && (p.before.header.Profile.Digest != p.now.Profile.Digest || p.after != nil && !p.sameDigest())
-			if p.Verdict == report.Same && !moved || p.Verdict == report.Skipped && !moved {
-				continue
-			}
-			q := p.question
-			checked.Target = p.now.Target
-			checked.Cases = append(checked.Cases, checkedCase{q.State, q.Operation, q.Parameters, p.subject.Function, p.subject.Address, p.Verdict, p.Known != "", moved})
-			if p.after != nil {
-				answers = append(answers, p.after)
-			}
-		}
-		if checked.Cases != nil {
-			last.Targets = append(last.Targets, checked)
-		}
-	}
-	if err := errors.Join(f.forgetCheck(), os.Mkdir(f.checkFile(""), 0o700)); err != nil {
-		return err
-	}
-	if err := writeTranscript(ctx, f.checkedAnswers(), answers); err != nil {
-		return err
-	}
-	return f.saveVerdicts(last)
+func (last lastCheck) saw(state map[string]string) bool {
+	return slices.ContainsFunc(last.States, func(seen map[string]string) bool { return maps.Equal(seen, state) })
 }
 
-func (f folder) saveVerdicts(last lastCheck) error {
-	return atomicfile.WriteBytes(f.checkedVerdicts(), true, canon.MustMarshal(last))
+func (last lastCheck) save() error {
+	return atomicfile.WriteBytes(filepath.Join(last.dir, verdictsName), true, canon.MustMarshal(last))
 }
 
-func (f folder) readVerdicts() (last lastCheck, err error) {
-	text, err := userfile.ReadText(f.checkedVerdicts())
+func (last lastCheck) file(id target.Identity, suffix string) string {
+	return filepath.Join(last.dir, stemOf(id, Selection{})+suffix)
+}
+
+// readCheck gives fs.ErrNotExist for a check that did not finish.
+func (f folder) readCheck(dir string) (last lastCheck, err error) {
+	path := filepath.Join(dir, verdictsName)
+	text, err := userfile.ReadText(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return last, checkAgain("No check of %s has finished, so there is nothing to accept.", f.path())
+	case errors.Is(err, fs.ErrNotExist) || strings.Contains(filepath.Base(dir), draftMark):
+		return last, fs.ErrNotExist
 	case err != nil:
-		return last, fault.File("read the last check", f.checkedVerdicts(), err)
+		return last, fault.File("read the last check", path, err)
 	case canon.Value(text).Decode(&last) != nil || last.Version != lastCheckVersion:
-		return last, checkAgain("The last check of %s is damaged, or was made by another release.", f.path())
+		return last, f.damagedCheck()
 	}
+	last.dir = dir
 	return last, nil
+}
+
+func (f folder) damagedCheck() error {
+	return checkAgain("The last check of %s is damaged, or was made by another release.", f.path())
+}
+
+func (last lastCheck) readCases(id target.Identity) (cases []checkedCase, err error) {
+	file, _, err := userfile.Open(last.file(id, casesSuffix))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(s2.NewReader(file))
+	for lines.Buffer(nil, math.MaxInt32); lines.Scan(); {
+		var c checkedCase
+		if err := canon.Value(lines.Bytes()).Decode(&c); err != nil {
+			return nil, err
+		}
+		c.Parameters = bytes.Clone(c.Parameters)
+		cases = append(cases, c)
+	}
+	return cases, lines.Err()
 }
 
 func checkAgain(format string, args ...any) error {

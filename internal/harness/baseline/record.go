@@ -49,14 +49,15 @@ func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded,
 	if err := os.MkdirAll(dir, 0o777); err != nil { // first, so that every ".." in it leads somewhere
 		return nil, fault.File("write to the baseline's folder", dir, err)
 	}
-	f := folder{dir: userfile.Clean(dir)}
+	f := folder{dir: userfile.Clean(dir), headers: &headerCache{}}
 	if err := f.locked(func() error { return nil }); err != nil {
 		return nil, err
 	}
 	var targets []target.Target
+	plan, seen := planRecord(options), map[target.Identity]bool{}
 	for _, t := range options.Targets {
-		if !slices.ContainsFunc(targets, func(other target.Target) bool { return other.Identity == t.Identity }) {
-			targets = append(targets, t)
+		if plan.has(t.Identity) && !seen[t.Identity] {
+			targets, seen[t.Identity] = append(targets, t), true
 		}
 	}
 	recorded, errs := make([]Recorded, len(targets)), make([]error, len(targets))
@@ -64,7 +65,8 @@ func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded,
 	group.SetLimit(max(1, options.Jobs))
 	for i, t := range targets {
 		group.Go(func() error {
-			if errs[i] = ctx.Err(); errs[i] == nil {
+			options := options
+			if options.Selection, errs[i] = plan.parts[t.Identity], ctx.Err(); errs[i] == nil {
 				recorded[i], errs[i] = f.record(ctx, t, options)
 			}
 			if errs[i] != nil {
@@ -79,9 +81,9 @@ func Record(ctx context.Context, dir string, options RecordOptions) ([]Recorded,
 		return recorded, err
 	}
 	for _, t := range targets {
-		errs = append(errs, os.RemoveAll(f.journalFolder(t, options.Selection)))
+		errs = append(errs, os.RemoveAll(f.journalFolder(t, plan.parts[t.Identity])))
 	}
-	if len(recorded) == 0 {
+	if len(recorded) == 0 && (options.Function != nil || options.Shards < 2) {
 		return nil, errNothingSelected
 	}
 	return recorded, errors.Join(errs...)
@@ -92,22 +94,18 @@ func (f folder) record(ctx context.Context, t target.Target, options RecordOptio
 	if err != nil {
 		return r, err
 	}
-	r.Binary, r.Profile = a.answers.label(), a.answers.header.Profile.Digest
+	defer a.answers.close()
+	r.Binary, r.Profile = labelOf(a.answers.header), a.answers.header.Profile.Digest
 	a.say = options.Progress.about(r.Binary)
 	defer a.say("")
 	functions, err := f.sweep(ctx, a, options, &r)
-	if err = cmp.Or(err, a.close()); err != nil || len(functions) == 0 && !options.takes(result.Row{}) {
+	if err = cmp.Or(err, a.close(), a.answers.err()); err != nil || len(functions) == 0 && !options.takes(result.Row{}) {
 		return r, err
 	}
-	r.Functions, r.Answers = len(functions), len(a.answers.entries)
-	for _, e := range a.answers.entries {
-		if e.refused && e.exchange().Err.Code != fault.InvalidRequest {
-			r.Failures++
-		}
-	}
+	r.Functions, r.Answers, r.Failures = len(functions), a.heard, a.failures
 	a.say("saving")
 	err = f.locked(func() (err error) {
-		r.File, err = f.merge(ctx, a.answers, options)
+		r.File, err = f.save(ctx, a.answers, options)
 		return err
 	})
 	return r, err
@@ -116,7 +114,7 @@ func (f folder) record(ctx context.Context, t target.Target, options RecordOptio
 func (f folder) sweep(ctx context.Context, a *asker, options RecordOptions, r *Recorded) (functions []result.Row, err error) {
 	h := a.answers.header
 	if !options.Overwrite { // before the analysis, which may be long
-		if _, err := f.holding(h.Target, h.Profile.Digest); err != nil {
+		if _, err := f.holding(ctx, h.Target, h.Profile.Digest); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +123,7 @@ func (f folder) sweep(ctx context.Context, a *asker, options RecordOptions, r *R
 		return nil, fault.File("keep the sweep's journal in", f.work(), err)
 	}
 	defer func() { err = cmp.Or(err, stop()) }()
-	r.Resumed = len(a.answers.entries)
+	r.Resumed = a.heard
 	if err := a.begin(ctx); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
-	"github.com/rea-conform/rea/internal/harness/rules"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/replay"
 )
@@ -88,7 +87,7 @@ func TestShardsJoinToTheWhole(t *testing.T) {
 		testenv.Must(t, err)
 		testenv.Must(t, os.Rename(files[0].File, filepath.Join(joined, filepath.Base(files[0].File))))
 	}
-	r, err := Diff(t.Context(), joined, recorded(t, &release{version: "1"}), rules.Rules{})
+	r, err := Diff(t.Context(), joined, recorded(t, &release{version: "1"}), DiffOptions{})
 	testenv.Must(t, err)
 	expect(t, r, 0, "")
 	checked(t, joined, &release{version: "2", alter: without("_total")})

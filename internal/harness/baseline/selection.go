@@ -12,8 +12,8 @@ import (
 type Selection struct {
 	// Function must match a function's name or its entry address.
 	Function *regexp.Regexp
-	// Shard and Shards keep part number Shard, from 1, of the functions.
-	// Questions about the whole binary belong to the first.
+	// Shard and Shards keep part number Shard, from 1, of the work. For one target, that is
+	// a part of its functions, and questions about the whole binary belong to the first.
 	Shard, Shards int
 }
 

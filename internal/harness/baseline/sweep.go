@@ -13,17 +13,20 @@ import (
 func sweepQuestions(about ops.Subject, address string) (questions []transcript.Question) {
 	for _, op := range ops.All() {
 		for _, question := range op.Sweep {
-			if question.About != about {
-				continue
+			if question.About == about {
+				questions = append(questions, sweepQuestion(op, question, address))
 			}
-			parameters := op.Ask(question, address)
-			if normalized, err := op.Normalize(parameters); err == nil { // otherwise asking gives that error
-				parameters = normalized
-			}
-			questions = append(questions, transcript.Question{Operation: op.Name, Parameters: parameters})
 		}
 	}
 	return questions
+}
+
+func sweepQuestion(op ops.Operation, question ops.Question, address string) transcript.Question {
+	parameters := op.Ask(question, address)
+	if normalized, err := op.Normalize(parameters); err == nil { // otherwise asking gives that error
+		parameters = normalized
+	}
+	return transcript.Question{Operation: op.Name, Parameters: parameters}
 }
 
 func (a *asker) sweepBinary(ctx context.Context) error {
@@ -37,12 +40,12 @@ func (a *asker) sweepFunctions(ctx context.Context, functions []result.Row) erro
 	return each(ctx, a, "function", functions, func(ctx context.Context, function result.Row) error {
 		site := ""
 		for _, question := range sweepQuestions(ops.EachFunction, function.Address) {
-			e, err := a.ask(ctx, question)
+			l, err := a.ask(ctx, question)
 			if err != nil {
 				return err
 			}
-			if e != nil && question.Operation == ops.ProcedureReferences && question.Parameters.Get("direction").Text() == "outgoing" {
-				site = firstCall(e.exchange().Result)
+			if l != nil && question.Operation == ops.ProcedureReferences && question.Parameters.Get("direction").Text() == "outgoing" {
+				site = firstCall(a.answers.parse(l).Result)
 			}
 		}
 		if site == "" {

@@ -13,15 +13,16 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // findBinaries returns the path of each target that is in one of the places, by
 // its SHA-256. Files with the recorded name are hashed first, and mostly alone.
-func findBinaries(ctx context.Context, b answersByTarget, places []string) (map[string]string, error) {
+func findBinaries(ctx context.Context, targets []*listing, places []string) (map[string]string, error) {
 	found, wanted, names := map[string]string{}, map[string]bool{}, map[string]bool{}
-	for id, s := range b {
-		wanted[id.SHA256], names[filepath.Base(s.header.Binary)] = true, true
+	for _, l := range targets {
+		wanted[l.header.Target.SHA256], names[filepath.Base(l.header.Binary)] = true, true
 	}
 	try := func(path string) {
 		if digest := digestOf(path); wanted[digest] && found[digest] == "" {
@@ -113,4 +114,51 @@ func OpenTargets(path string, options target.Options) ([]target.Target, error) {
 		opened = append(opened, slice)
 	}
 	return opened, nil
+}
+
+// OpenFolder opens the binaries in a folder and below it, apart from hidden ones. It passes
+// over other files, and returns the reason for each. A binary that is cut short is an error.
+func OpenFolder(ctx context.Context, dir string, options target.Options) (opened []target.Target, passedOver []error, err error) {
+	var files, links []string
+	root := userfile.Clean(dir) + string(filepath.Separator) // so that a link to a folder is followed
+	err = filepath.WalkDir(root, func(path string, file fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fault.File("look for binaries in", path, err)
+		case path != root && file.Name()[0] == '.':
+			if file.IsDir() {
+				return fs.SkipDir
+			}
+		case file.Type().IsRegular():
+			files = append(files, path)
+		case !file.IsDir():
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				links = append(links, path)
+			}
+		}
+		return ctx.Err()
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	files = append(files, links...) // of several names for one binary, Record keeps the first
+	targets, errs := make([][]target.Target, len(files)), make([]error, len(files))
+	err = parallel.Calls(ctx, len(files), func(_ context.Context, i int) error {
+		targets[i], errs[i] = OpenTargets(files[i], options)
+		return nil
+	})
+	for i := 0; i < len(files) && err == nil; i++ {
+		switch {
+		case errs[i] == nil:
+			opened = append(opened, targets[i]...)
+		case fault.Is(errs[i], fault.UnsupportedTarget) && !target.IsTruncated(errs[i]):
+			passedOver = append(passedOver, errs[i])
+		default:
+			err = errs[i]
+		}
+	}
+	if err == nil && opened == nil {
+		err = fault.New(fault.TargetUnavailable, "%s holds no ELF, Mach-O or PE file.", dir).Remedy("Give binaries, or a folder that holds some.")
+	}
+	return opened, passedOver, err
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
@@ -17,44 +17,14 @@ import (
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// writeTranscript writes entries in the one order that transcripts have, or an empty file for none.
-func writeTranscript(ctx context.Context, path string, entries []*entry) error {
-	sections := map[*transcript.Header]string{}
-	for _, e := range entries {
-		if h := e.header; sections[h] == "" {
-			sections[h] = h.SortKey()
-		}
-	}
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(cmp.Compare(sections[a.header], sections[b.header]), a.Compare(b.Question))
-	})
+// writeTranscript writes an empty file for an archive without answers.
+func writeTranscript(ctx context.Context, path string, archive *transcript.Archive) error {
 	_, err := atomicfile.Write(path, true, func(w io.Writer) error {
-		if len(entries) == 0 {
+		if archive.Size() == 0 {
 			return nil
 		}
-		start := transcript.NewCountedWriter
-		if strings.HasSuffix(path, compressedSuffix) {
-			start = transcript.NewCompressedWriter
-		}
-		writer, section := start(w, len(entries)), ""
-		for _, e := range entries {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			if sections[e.header] != section {
-				section = sections[e.header]
-				writer.Header(e.header)
-			}
-			writer.Exchange(e.exchange())
-		}
-		return flush(writer)
+		return archive.Write(ctx, w, strings.HasSuffix(path, compressedSuffix))
 	})
-	return err
-}
-
-// flush gives the remedy for a transcript that has grown too large.
-func flush(writer *transcript.Writer) error {
-	err := writer.Flush()
 	if errors.Is(err, userfile.ErrTooLarge) {
 		return fault.New(fault.ResourceConstraint, "The answers are too many for one transcript: %w.", userfile.ErrTooLarge).Remedy("Split them with --shard.")
 	}
@@ -69,18 +39,60 @@ const (
 	decidedName = "decided"
 )
 
-// stage writes the new content of some files. The caller holds the lock.
-func (f folder) stage(ctx context.Context, b answersByTarget, files []string) error {
-	if err := os.Mkdir(f.work(stagedName), 0o777); err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := writeTranscript(ctx, f.work(stagedName, filepath.Base(file)), b.in(file)); err != nil {
-			return errors.Join(err, os.RemoveAll(f.work(stagedName)))
+// stage writes the next content of a file, which need not exist. Edit returns each answer, another in its
+// place, or nil to drop it. It writes nothing if that changes none and none is added. The caller holds the lock.
+func (f folder) stage(ctx context.Context, file string, edit func(*transcript.Line) *transcript.Line, added ...iter.Seq[*transcript.Line]) (changed bool, err error) {
+	in, out := newArchive(), newArchive()
+	defer in.Close()
+	defer out.Close()
+	if _, err := os.Lstat(file); err == nil {
+		if !strings.HasSuffix(file, compressedSuffix) {
+			if err := transcript.CheckWritable(file); err != nil { // a capture has the same suffix
+				return false, err
+			}
+		}
+		if err := in.Read(ctx, []string{file}, nil); err != nil {
+			return false, err
 		}
 	}
-	return nil
+	parts := map[*transcript.Header]*transcript.Part{}
+	put := func(l *transcript.Line) error {
+		if parts[l.Header] == nil {
+			parts[l.Header] = out.Part(l.Header)
+		}
+		return cmp.Or(parts[l.Header].Add(l), ctx.Err())
+	}
+	for _, part := range in.Parts() {
+		for old, err := range part.Lines() {
+			if err == nil {
+				l := edit(old)
+				if changed = changed || l != old; l != nil {
+					err = put(l)
+				}
+			}
+			if err != nil {
+				return false, err
+			}
+		}
+	}
+	for _, lines := range added {
+		for l := range lines {
+			if err := put(l); err != nil {
+				return false, err
+			}
+			changed = true
+		}
+	}
+	if !changed {
+		return false, nil
+	}
+	if err := os.MkdirAll(f.work(stagedName), 0o777); err != nil {
+		return false, err
+	}
+	return true, writeTranscript(ctx, f.work(stagedName, filepath.Base(file)), out)
 }
+
+func (f folder) unstage() error { return os.RemoveAll(f.work(stagedName)) }
 
 // decide makes what is staged the baseline.
 func (f folder) decide() error {
@@ -111,7 +123,7 @@ func (f folder) finishChange() error {
 			return err
 		}
 	}
-	return errors.Join(os.RemoveAll(f.work(decidedName)), os.RemoveAll(f.work(stagedName)))
+	return errors.Join(os.RemoveAll(f.work(decidedName)), f.unstage())
 }
 
 // replace keeps a link at the destination, and the mode that its owner gave the file.

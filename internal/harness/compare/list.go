@@ -43,6 +43,11 @@ func (w *walker) list(before, after []canon.Value) {
 		}
 		if i < previous {
 			w.element(j, func() {
+				mover := before[i]
+				if mover.Equal(after[j]) { // then the one that it now follows has moved
+					mover = before[previous]
+				}
+				w.about = w.addressOf(diff.Observation, diff.Difference{Old: mover})
 				w.add(diff.Observation, diff.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
 			})
 		}

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,7 @@ type walker struct {
 // place is what the members around a value say about it.
 type place struct {
 	name       string // of the nearest member
+	about      string // the address that the nearest object describes
 	inError    bool
 	allProse   bool
 	operations counterparts // within a value flow
@@ -51,6 +53,7 @@ func (w *walker) value(before, after canon.Value) {
 			w.operations = matchOperations(before, after)
 		}
 		members := pairMembers(before, after)
+		w.about = cmp.Or(addressIn(members), w.about)
 		w.indirect = w.indirect || w.operations != nil && slices.ContainsFunc(members, isIndirectOpcode)
 		for _, m := range members {
 			w.member(m.name, m.before, m.after)
@@ -131,9 +134,19 @@ func (w *walker) add(kind diff.Kind, d diff.Difference) {
 		count = &tally{}
 		w.listed[key] = count
 	}
+	about := w.addressOf(kind, d)
 	if count.listed == maxListed[kind] {
-		w.found[count.last].More++
+		last := &w.found[count.last]
+		last.More++
+		if about == "" || last.About == nil {
+			last.About = nil
+		} else if about != last.About[len(last.About)-1] {
+			last.About = append(last.About, about)
+		}
 		return
+	}
+	if about != "" {
+		d.About = []string{about}
 	}
 	count.listed, count.last = count.listed+1, len(w.found)
 	d.Path, d.Field, d.Kind = "$"+string(w.path), key.field, kind

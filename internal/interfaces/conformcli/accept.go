@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -66,6 +67,9 @@ func describeAccepted(a baseline.Accepted) string {
 	}
 	if len(a.Left) > 0 {
 		text += "Left as they were: " + report.Counts(a.Left) + "\n"
+	}
+	if a.UncheckedShards != nil {
+		text += "Shards that have left no check in the baseline's folder: " + strings.Join(a.UncheckedShards, ", ") + "\n"
 	}
 	if a.Drift > 0 {
 		text += baseline.NeedsNewParameter + "\n"

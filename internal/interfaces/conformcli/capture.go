@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/conform/capture"
+	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
@@ -18,7 +19,7 @@ func replayCommand() *cobra.Command {
 		Example: "  rea-conform record -o session.jsonl -- rea function app main\n  rea-conform replay session.jsonl",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	findEngine, finish := engineFlag(cmd), reportFlags(cmd)
+	findEngine, finish := engineFlag(cmd), reportFlags(cmd, (*report.Report).WriteText)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		rea, err := findEngine()
 		if err != nil {

@@ -23,7 +23,7 @@ func checkCommand(known registry.Registry) *cobra.Command {
 		Args:    exactly("BASELINE"),
 	}
 	targets := cmd.Flags().StringArray("targets", nil, "a `DIR` or file in which to find the binaries by digest; may be repeated")
-	sweep, readRules, finish := sweepFlags(cmd, known, "the recorded one"), rulesFlag(cmd), reportFlags(cmd)
+	sweep, readRules, finish := sweepFlags(cmd, known, "the recorded one"), rulesFlag(cmd), comparisonFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options := baseline.CheckOptions{Targets: *targets, Selection: sweep.selection(), Jobs: int(sweep.jobs)}
 		config, err := sweep.config(cmd)
@@ -59,13 +59,39 @@ func diffCommand() *cobra.Command {
 		Example: "  rea-conform diff baseline-12.0.4 baseline-12.1.4 --markdown summary.md",
 		Args:    exactly("OLD", "NEW"),
 	}
-	readRules, finish := rulesFlag(cmd), reportFlags(cmd)
+	var function pattern
+	cmd.Flags().Var(&function, "function", "only the functions whose name or entry address matches")
+	readRules, finish := rulesFlag(cmd), comparisonFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		chosen, err := readRules(args[0])
 		if err != nil {
 			return err
 		}
-		r, err := baseline.Diff(cmd.Context(), args[0], args[1], chosen)
+		r, err := baseline.Diff(cmd.Context(), args[0], args[1], baseline.DiffOptions{Function: function.Regexp, Rules: chosen})
+		if err != nil {
+			return err
+		}
+		return finish(r)
+	}
+	return cmd
+}
+
+func mergeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "merge REPORT.json...",
+		Short: "Join the JSON reports of all shards into one report",
+		Long: "Join the JSON reports of all shards of a check or a run into the report that one machine would have\n" +
+			"given, with its exit status. A shard that is missing or repeated is refused, with exit status 2.",
+		Example: "  rea-conform check baseline --shard 1/2 --json shard-1.json\n" +
+			"  rea-conform check baseline --shard 2/2 --json shard-2.json\n" +
+			"  rea-conform merge shard-*.json --html report.html",
+	}
+	finish := comparisonFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return exactly("REPORT.json")(cmd, args)
+		}
+		r, err := baseline.MergeReports(args)
 		if err != nil {
 			return err
 		}

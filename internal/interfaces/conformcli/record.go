@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +19,10 @@ import (
 
 func recordCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "record -o DIR BINARY... | record -o FILE -- COMMAND...",
+		Use:   "record -o DIR (BINARY | FOLDER)... | record -o FILE -- COMMAND...",
 		Short: "Sweep binaries into a baseline, or record a command",
-		Long: "With binaries, ask every read-only question about every function, and keep the answers in DIR,\n" +
-			"one transcript for each binary. An interrupted sweep goes on when you run it again.\n\n" +
+		Long: "With binaries, or folders of them, ask every read-only question about every function, and keep the\n" +
+			"answers in DIR, one transcript for each binary. An interrupted sweep goes on when you run it again.\n\n" +
 			"After --, run a rea-compatible command or MCP server, and add what it was asked and what it\n" +
 			"answered to FILE.",
 		Example: "  rea-conform record -o baseline build/app build/libcore.so\n" +
@@ -49,14 +50,14 @@ func recordCommand(known registry.Registry) *cobra.Command {
 		}
 		options := baseline.RecordOptions{Selection: sweep.selection(), Jobs: int(sweep.jobs), Overwrite: *overwrite}
 		for _, path := range args {
-			targets, err := baseline.OpenTargets(path, read)
+			targets, err := openTargets(cmd, path, read)
 			if err != nil {
 				return err
 			}
 			options.Targets = append(options.Targets, targets...)
 		}
 		var err error
-		if options.Provider, err = sweep.chosenProvider(cmd, session.OpenRequest{Path: args[0], Options: read}); err != nil {
+		if options.Provider, err = sweep.chosenProvider(cmd, session.OpenRequest{Path: options.Targets[0].Path, Options: read}); err != nil {
 			return err
 		}
 		progress := showProgress(cmd.ErrOrStderr())
@@ -69,6 +70,22 @@ func recordCommand(known registry.Registry) *cobra.Command {
 		return errors.Join(err, printRecorded(cmd, recorded))
 	}
 	return cmd
+}
+
+// openTargets takes a binary or a folder, and says which files of a folder it passes over.
+func openTargets(cmd *cobra.Command, path string, read target.Options) ([]target.Target, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return baseline.OpenTargets(path, read)
+	}
+	targets, passedOver, err := baseline.OpenFolder(cmd.Context(), path, read)
+	const named = 5
+	for _, reason := range passedOver[:min(named, len(passedOver))] {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Passed over:", display.Escape(reason.Error()))
+	}
+	if len(passedOver) > named {
+		fmt.Fprintf(cmd.ErrOrStderr(), "Passed over %d files in all.\n", len(passedOver))
+	}
+	return targets, err
 }
 
 // hasSweepFlag reports whether record was given a flag that means nothing to a capture.

@@ -100,7 +100,7 @@ func newRoot(providers registry.Registry) *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(runCommand(providers), replayCommand(), recordCommand(providers), checkCommand(providers), diffCommand(), acceptCommand())
+	root.AddCommand(runCommand(providers), replayCommand(), recordCommand(providers), checkCommand(providers), diffCommand(), mergeCommand(), acceptCommand())
 	return root
 }
 

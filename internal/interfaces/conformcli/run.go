@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rea-conform/rea/conform"
+	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/provider/replay"
@@ -34,7 +35,7 @@ func runCommand(known registry.Registry) *cobra.Command {
 	flags.BoolVar(&options.Update, "update", false, "rewrite the golden files, which are in DIR/../golden")
 	flags.IntVar(&options.Jobs, "jobs", 0, "run `N` scripts at a time (default: one for each processor)")
 	flags.DurationVar(&options.Timeout, "timeout", conform.DefaultTimeout, "fail a script that runs for longer")
-	findEngine, finish := engineFlag(cmd), reportFlags(cmd)
+	findEngine, finish := engineFlag(cmd), reportFlags(cmd, (*report.Report).WriteText)
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		rea, err := findEngine()
 		if err != nil {

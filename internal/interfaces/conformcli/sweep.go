@@ -32,7 +32,7 @@ func sweepFlags(cmd *cobra.Command, known registry.Registry, defaultProvider str
 	completeProviders(cmd, known)
 	flags.StringArrayVar(&s.transcripts, "transcript", nil, "`PATH` of recordings for the replay provider")
 	flags.Var(&s.function, "function", "only the functions whose name or entry address matches")
-	flags.Var(&s.part, "shard", "only part I of the functions, out of N parts")
+	flags.Var(&s.part, "shard", "only part I of N; each binary goes to one part, unless it is too large for one")
 	flags.Var(&s.jobs, "jobs", "how many binaries to analyse at once")
 	return s
 }

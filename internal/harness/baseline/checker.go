@@ -1,0 +1,197 @@
+package baseline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/harness/compare"
+	"github.com/rea-conform/rea/provider/replay/transcript"
+)
+
+// checker checks one target.
+type checker struct {
+	CheckOptions
+	listing *listing
+	path    string // of the binary, if it was found
+	draft   *draft
+
+	old   *side
+	edits edits
+}
+
+// check returns an error only for a baseline that cannot be read. Any other is a case.
+func (c *checker) check(ctx context.Context) (*outcome, error) {
+	held, err := readAnswers(ctx, c.listing.header.Target, c.listing.files)
+	if err != nil {
+		return nil, err
+	}
+	defer held.close()
+	if held.archive.Size() == 0 {
+		return nil, nil
+	}
+	c.old, c.edits = newSide(held, nil), edits{}
+	var selected []*transcript.Line // the few that need a second look; the others go straight on the agenda
+	var plain agenda
+	for l := range readAhead(held.lines()) {
+		if l.Header.Traits.Mutates(l.Operation) {
+			c.edits[l.Next()] = l.Question
+		}
+		switch about := held.about(l); {
+		case !c.takes(c.old.list.function(l.Question, about)):
+		case l.Header.Derived != "" || l.Parameters.Get("cursor") != nil:
+			selected = append(selected, l)
+		default:
+			plain.add(about, l)
+		}
+	}
+	if err := cmp.Or(held.err(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	// Without a list of functions, none can be seen to appear.
+	if selected == nil && plain.ends == nil && c.old.list.rows == nil {
+		return nil, nil
+	}
+	o, err := c.ask(ctx, &plain, selected)
+	if unreadable := cmp.Or(held.err(), ctx.Err()); unreadable != nil {
+		return nil, unreadable
+	} else if err != nil {
+		return c.broken(err), nil
+	}
+	return o, nil
+}
+
+func (c *checker) ask(ctx context.Context, asked *agenda, doubtful []*transcript.Line) (*outcome, error) {
+	h := c.listing.header
+	provider, err := c.Provider(h.Profile.Provider.ID)
+	if err != nil {
+		return nil, err
+	}
+	t, err := openTarget(h.Target, c.path, provider, c.Targets)
+	if err != nil {
+		return nil, err
+	}
+	say := c.Progress.about(c.listing.label)
+	defer say("")
+	first, err := newAsker(provider, t, say)
+	if err != nil {
+		return nil, err
+	}
+	defer first.answers.close()
+	first.answers.header.Binary = h.Binary // the file may have another name here
+	fresh, err := c.askAgain(ctx, first, asked, doubtful)
+	if err = cmp.Or(err, first.close()); err != nil {
+		return nil, err
+	}
+	say("comparing")
+	sides := &comparison{label: c.listing.label, before: c.old, after: fresh, rules: c.Rules}
+	judge := func(p *pair) { c.judge(sides, first, p) }
+	var differing agenda
+	differs := false
+	o, kept, err := c.compare(ctx, sides, judge, func(p *pair) {
+		if differs = differs || p.differs(); p.Verdict.Fails() && p.after != nil {
+			differing.add(p.about, p.after)
+		}
+	})
+	if err == nil && !differs {
+		c.draft.save(ctx, kept)
+	}
+	if kept.close(); err != nil || !differs {
+		return o, err
+	}
+
+	second, err := newAsker(provider, t, func(text string) { say("second session, " + text) })
+	if err != nil {
+		return nil, err
+	}
+	defer second.answers.close()
+	if err = second.begin(ctx); err == nil {
+		err = second.askAll(ctx, &differing, c.edits, nil)
+	}
+	if err = cmp.Or(err, second.close()); err != nil {
+		return nil, err
+	}
+	say("comparing")
+	secondList := second.answers.inventory()
+	o, kept, err = c.compare(ctx, sides, func(p *pair) {
+		if judge(p); p.Verdict != "" && p.differs() {
+			confirm(sides, p, second.answers, secondList)
+		}
+	}, func(*pair) {})
+	defer kept.close()
+	if err = cmp.Or(err, second.answers.err()); err == nil {
+		c.draft.save(ctx, kept)
+	}
+	return o, err
+}
+
+// askAgain returns the new side.
+func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, doubtful []*transcript.Line) (*side, error) {
+	if err := a.begin(ctx); err != nil {
+		return nil, err
+	}
+	fresh := newSide(a.answers, func(q transcript.Question) canon.Value { return a.peek(ctx, q) })
+	if err := a.sweepFunctions(ctx, c.among(fresh.list.without(c.old.list))); err != nil {
+		return nil, err
+	}
+	for _, l := range doubtful {
+		switch {
+		case l.Header.Derived != "":
+			a.skip(l.Question, errors.New("the recording was altered: "+l.Header.Derived))
+		case c.old.profileOf(l).Digest != a.answers.header.Profile.Digest:
+			a.skip(l.Question, errors.New("the question holds a cursor of the old profile"))
+		default:
+			asked.add(c.old.about(l), l)
+		}
+	}
+	// The address of a function that is gone may now lie in another, which would answer.
+	gone := func(q transcript.Question, about string) bool {
+		return c.old.list.lost(c.old.list.function(q, about).Address, fresh.list)
+	}
+	// Bodies are asked for while the analysis is unedited, and after the reads that hold most of them.
+	if err := a.askReads(ctx, asked.reads[transcript.Unedited], gone); err != nil {
+		return nil, err
+	}
+	delete(asked.reads, transcript.Unedited)
+	if c.among(c.old.list.without(fresh.list)) != nil {
+		a.say("finding where the code of vanished functions is")
+		fresh.holders()
+	}
+	return fresh, cmp.Or(a.answers.err(), a.askAll(ctx, asked, c.edits, gone))
+}
+
+func (c *checker) judge(sides *comparison, first *asker, p *pair) {
+	if !c.takes(p.function()) || p.before == nil && p.function() == (result.Row{}) {
+		return
+	}
+	if reason := first.skipped[p.question.Key()]; reason != "" && !c.old.list.lost(p.subject.Address, sides.after.list) {
+		p.Verdict, p.Reason = report.Skipped, reason
+		return
+	}
+	sides.judge(p)
+}
+
+// compare also gathers what Accept will need, which the caller must close.
+func (c *checker) compare(ctx context.Context, sides *comparison, judge, visit func(*pair)) (*outcome, *acceptable, error) {
+	kept := newAcceptable(sides.label, sides.after.header)
+	o, err := sides.run(ctx, judge, func(p *pair) error {
+		visit(p)
+		return kept.add(p)
+	})
+	return o, kept, err
+}
+
+// confirm calls a pair unstable if a second session disagrees with the first.
+func confirm(sides *comparison, p *pair, second *answers, secondList inventory) {
+	if address := p.subject.Address; sides.after.list.has(address) != secondList.has(address) {
+		p.Verdict, p.Reason, p.Differences = report.Unstable, "only one of two fresh sessions found the function", nil
+	} else if again := second.find(p.question); p.after != nil && again != nil {
+		sessions := comparison{before: sides.after, after: &side{answers: second}, rules: sides.rules}
+		if between := sessions.differences(p.after, again, p.subject); compare.Observed(between) {
+			p.Verdict, p.Reason, p.Differences = report.Unstable, "two fresh sessions gave these different answers", between
+		}
+	}
+}
