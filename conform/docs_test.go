@@ -68,7 +68,7 @@ func TestManualExample(t *testing.T) {
 }
 
 func TestEveryOperationHasAScript(t *testing.T) {
-	for _, op := range append(slices.Clone(ops.All()), ops.Operation{Name: ops.CompareFunctions}) {
+	for _, op := range append(slices.Clone(ops.All()), ops.Operation{Name: ops.CompareFunctions}, ops.CompareBinariesOp()) {
 		name := strings.ReplaceAll(op.Name, "_", "-")
 		if text, err := fs.ReadFile(scripts.FS, "op-"+name+".txtar"); err != nil || !strings.Contains(string(text), "\ngolden "+name+"\n") {
 			t.Errorf("%s needs the script op-%s, with a golden file for its text form", op.Name, name)

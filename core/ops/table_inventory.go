@@ -10,7 +10,7 @@ const ListProcedures = "list_procedures"
 
 // ListProceduresOp is the row of list_procedures.
 var ListProceduresOp = define[DocumentParams, []result.ProcedureRow](inventoryTopic, Operation{
-	Name: ListProcedures, Group: MainGroup, Lists: true,
+	Name: ListProcedures, Costly: true, Group: MainGroup, Lists: true,
 	Summary: "List all functions, with imports and thunks",
 	Use:     "Use it to survey a small binary; on a large one, search_procedures is shorter.",
 	Example: `{}`,

@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/plumbing/progress"
 )
 
 // Provider is an analysis engine. Its errors should be *fault.Error.
@@ -75,20 +76,14 @@ type Check struct {
 	Code string `json:"-"`
 }
 
-type progressKey struct{}
-
 // WithProgress returns a context under which providers report long work to report.
 func WithProgress(ctx context.Context, report func(phase, text string)) context.Context {
-	return context.WithValue(ctx, progressKey{}, report)
+	return progress.With(ctx, report)
 }
 
 // Progress tells whoever waits for a call what its provider is doing, such as
 // ("analysis", "Decompiler Switch Analysis"). The text may come from the binary.
-func Progress(ctx context.Context, phase, text string) {
-	if report, ok := ctx.Value(progressKey{}).(func(phase, text string)); ok {
-		report(phase, text)
-	}
-}
+func Progress(ctx context.Context, phase, text string) { progress.Report(ctx, phase, text) }
 
 // As finds one of the optional interfaces below in a Provider or an Analysis, or in what that wraps.
 // So a wrapper forwards none of them: it has a method Unwrap, which returns the Provider or the Analysis inside it.

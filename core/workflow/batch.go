@@ -63,22 +63,29 @@ func (r *run) decompile(ctx context.Context, given string) (item BatchItem, err 
 		item.Procedure = BatchProcedure{Status: "unknown", Error: item.Error}
 		return item, err
 	}
+	if item.Pseudocode, item.Error, err = r.pseudocodeOf(ctx, given); item.Error == nil && err == nil {
+		item.Status = OK
+	}
+	return item, err
+}
+
+// pseudocodeOf returns a function's pseudocode, or the failure that concerns it alone, or an error that ends the composition.
+func (r *run) pseudocodeOf(ctx context.Context, procedure string) (text string, failure *fault.Error, err error) {
 	var pseudocode *string
-	switch _, err = r.ask(ctx, ops.ProcedurePseudoCode, with("procedure", given), &pseudocode); {
+	switch _, err = r.ask(ctx, ops.ProcedurePseudoCode, with("procedure", procedure), &pseudocode); {
 	case fault.Is(err, fault.ExecutionFailure):
 		// The decompiler gave up on this function. An engine that stays dead fails the next item's lookup.
 		if !evidence.Repeatable(err) {
 			r.keepNotes(ops.ProcedurePseudoCode, evidence.DamagePrefix+"the decompiler failed in a way that may not recur.")
 		}
-		item.Error, err = fault.From(err), nil
+		return "", fault.From(err), nil
 	case err != nil:
-		item.Error, err = embed(err)
+		failure, err = embed(err)
+		return "", failure, err
 	case pseudocode == nil:
-		item.Error = fault.Rejected(ops.BatchDecompile, fault.Unusable, "The function is an import or has no body, so it has no pseudocode.")
-	default:
-		item.Status, item.Pseudocode = OK, *pseudocode
+		return "", fault.Rejected(ops.BatchDecompile, fault.Unusable, "The function is an import or has no body, so it has no pseudocode."), nil
 	}
-	return item, err
+	return *pseudocode, nil, nil
 }
 
 func (r *run) identify(ctx context.Context, given string) (BatchProcedure, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // The status of a comparison or of one of its dimensions.
@@ -19,7 +20,7 @@ const (
 	Unknown   = "unknown"
 )
 
-var comparer = profile.Provider{ID: "rea-function-comparison", Name: "REA function comparison", Version: "2"}
+var comparer = profile.Provider{ID: "rea-function-comparison", Name: "REA function comparison", Version: "3"}
 
 // Comparison is the result of compare_functions.
 type Comparison struct {
@@ -52,6 +53,9 @@ type Tally struct {
 type side struct {
 	record *evidence.Record
 	result.Dossier
+	listing string // the assembly, with names in place of addresses
+	// guessedCalls is set if the name of a caller or a callee was aligned.
+	guessedCalls bool
 }
 
 // CompareFunctions says in which ways two analyze_function records differ.
@@ -65,8 +69,8 @@ func CompareFunctions(leftRecord, rightRecord *evidence.Record) (*evidence.Recor
 		return nil, err
 	}
 	c := Comparison{
-		Match: match(left.Procedure.Name, right.Procedure.Name), LeftSHA256: leftRecord.Subject.Digest.SHA256, RightSHA256: rightRecord.Subject.Digest.SHA256,
-		Limitations: []string{"This compares what the providers reported, not behaviour. Text is compared as it stands, so moved code counts as a change."},
+		Match: matchNames(left.Procedure.Name, right.Procedure.Name), LeftSHA256: leftRecord.Subject.Digest.SHA256, RightSHA256: rightRecord.Subject.Digest.SHA256,
+		Limitations: []string{"This compares what the providers reported, not behaviour. A generated name, such as FUN_00101234, is taken for the one that stands in its place in the left function; compare_binaries matches the functions and data behind such names."},
 	}
 	if leftRecord.Edited() || rightRecord.Edited() {
 		c.Limitations = append(c.Limitations, evidence.EditedSentence)
@@ -76,6 +80,7 @@ func CompareFunctions(leftRecord, rightRecord *evidence.Record) (*evidence.Recor
 			c.Limitations = append(c.Limitations, sentence)
 		}
 	}
+	alignNames(left, right)
 	links := []string{string(leftRecord.ID), string(rightRecord.ID)}
 	for _, d := range dimensions {
 		c.add(d.compare(left, right, links))
@@ -97,6 +102,7 @@ func CompareFunctions(leftRecord, rightRecord *evidence.Record) (*evidence.Recor
 
 func (c *Comparison) add(d Dimension) {
 	c.Dimensions = append(c.Dimensions, d)
+	c.Dimensions[len(c.Dimensions)-1].Diff = ""
 	switch d.Status {
 	case Unchanged:
 		c.Summary.Unchanged++
@@ -115,16 +121,70 @@ func readSide(argument string, r *evidence.Record) (*side, error) {
 		return nil, fault.Invalid(ops.CompareFunctions, fault.InvalidValue.Issue(argument,
 			"The argument %s takes a complete analyze_function record; this one, of %.60q, is not.", argument, r.Operation))
 	}
+	texts := map[string]string{}
+	for _, text := range s.ReferencedStrings {
+		texts[text.Address] = text.Value
+	}
+	s.listing = listingOf(readInstructions(s.Assembly, s.OutgoingReferences), plainName(texts))
 	return s, nil
 }
 
-func match(left, right string) FunctionMatch {
-	// Such a name only restates an address, so it says nothing across builds.
-	generated := strings.HasPrefix(strings.TrimPrefix(left, "thunk_"), "FUN_") || strings.HasPrefix(left, "sub_")
+// alignNames gives the generated names in the right dossier the spelling that they have in the left.
+func alignNames(left, right *side) {
+	alignment := pseudocode.Align(left.allText(), right.allText(), pseudocode.Places{Old: left.span(), New: right.span()})
+	right.Pseudocode, right.listing = alignment.Code(right.Pseudocode), alignment.Rename(right.listing)
+	rename := func(name *string) { *name = alignment.Rename(*name) }
+	rename(&right.Procedure.Name)
+	rename(&right.Procedure.Signature)
+	for _, functions := range [][]result.Identity{right.Callers, right.Callees} {
+		for i := range functions {
+			right.guessedCalls = right.guessedCalls || isGenerated(functions[i].Name) && left.record.Subject.Digest != right.record.Subject.Digest
+			rename(&functions[i].Name)
+		}
+	}
+	for _, edge := range slices.Concat(right.IncomingReferences, right.OutgoingReferences) {
+		for _, end := range []*result.Identity{edge.SourceProcedure, edge.TargetProcedure} {
+			if end != nil {
+				rename(&end.Name)
+			}
+		}
+	}
+	for i := range right.ReferencedNames {
+		rename(&right.ReferencedNames[i].Value)
+	}
+}
+
+// allText holds each name of the dossier at least once.
+func (s *side) allText() string {
+	lines := []string{s.Pseudocode, s.listing, "function " + s.Procedure.Name}
+	for _, caller := range s.Callers {
+		lines = append(lines, "called by "+caller.Name)
+	}
+	for _, name := range s.ReferencedNames {
+		lines = append(lines, "uses "+name.Value)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *side) span() (code pseudocode.Span) {
+	for _, r := range s.Procedure.Body.Ranges {
+		if r.Start == s.Procedure.Address {
+			code = pseudocode.Span{Start: offsetOf(r.Start), End: offsetOf(r.End) + 1}
+		}
+	}
+	return code
+}
+
+// isGenerated reports whether a function's name only restates an address, and so says nothing across builds.
+func isGenerated(name string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(name, "thunk_"), "FUN_") || strings.HasPrefix(name, "sub_")
+}
+
+func matchNames(left, right string) FunctionMatch {
 	switch {
 	case left != right:
 		return FunctionMatch{"mismatched", "explicit", left, right}
-	case generated:
+	case isGenerated(left):
 		return FunctionMatch{"ambiguous", "explicit", left, right}
 	}
 	return FunctionMatch{"matched", "symbol", left, right}

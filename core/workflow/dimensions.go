@@ -8,10 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	udiff "github.com/aymanbagabas/go-udiff"
-
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
 // Dimension is one respect in which two functions are compared.
@@ -23,9 +22,11 @@ type Dimension struct {
 	LeftDigest  *string    `json:"left_digest"`
 	RightDigest *string    `json:"right_digest"`
 	TextDelta   *TextDelta `json:"text_delta"`
-	Conclusion  string     `json:"conclusion_kind"`
-	Links       []string   `json:"evidence_links"`
-	Limitations []string   `json:"limitations"`
+	// Diff holds the hunks of a unified diff, for text that changed. Only the copy in Changes has it.
+	Diff        string   `json:"diff,omitzero"`
+	Conclusion  string   `json:"conclusion_kind"`
+	Links       []string `json:"evidence_links"`
+	Limitations []string `json:"limitations"`
 }
 
 // TextDelta counts changed lines. Each run of added or of removed lines is one hunk.
@@ -54,7 +55,7 @@ var dimensions = []dimension{
 		return projection{value: canon.Quote(s.Pseudocode), available: s.FacetAvailability.Pseudocode.Available}
 	}},
 	{"assembly", func(s *side, _ bool) projection {
-		return projection{value: canon.Quote(strings.Join(s.Assembly, "\n")), available: s.FacetAvailability.Assembly.Available}
+		return projection{value: canon.Quote(s.listing), available: s.FacetAvailability.Assembly.Available}
 	}},
 	{"comments", projectComments},
 	{"calls", projectCalls},
@@ -90,6 +91,7 @@ func (d dimension) compare(left, right *side, links []string) Dimension {
 		out.LeftDigest, out.RightDigest = new(a.value.Digest()), new(b.value.Digest())
 		if a.value.IsString() {
 			out.TextDelta = textDelta(a.value.Text(), b.value.Text())
+			out.Diff = linediff.Hunks(strings.Trim(a.value.Text(), "\n"), strings.Trim(b.value.Text(), "\n"))
 		}
 	}
 	return out
@@ -107,9 +109,8 @@ func count(v canon.Value) *int {
 
 func textDelta(before, after string) *TextDelta {
 	var delta TextDelta
-	before, after = before+"\n", after+"\n"
-	for _, edit := range udiff.Lines(before, after) {
-		removed, added := strings.Count(before[edit.Start:edit.End], "\n"), strings.Count(edit.New, "\n")
+	for _, c := range linediff.Changes(strings.Split(before, "\n"), strings.Split(after, "\n")) {
+		removed, added := c.End-c.Start, c.ReplEnd-c.ReplStart
 		delta.Removed += removed
 		delta.Added += added
 		delta.Hunks += min(removed, 1) + min(added, 1)
@@ -161,6 +162,8 @@ func projectCalls(s *side, _ bool) projection {
 	p := projection{value: calls.sorted(), available: s.FacetAvailability.Callers.Available && s.FacetAvailability.Callees.Available}
 	if s.record.Coverage.Get("status").Text() != result.CoverageComplete {
 		p.partial = "The known calls are equal, but some calls are unresolved."
+	} else if s.guessedCalls {
+		p.partial = "The calls look equal, but some are to or from functions without a name, which two dossiers cannot match."
 	}
 	return p
 }

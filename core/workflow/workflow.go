@@ -47,13 +47,14 @@ func Profile(op ops.Operation, upstream profile.Profile) profile.Profile {
 }
 
 var handlers = map[string]func(context.Context, *run, canon.Value) (any, error){
-	ops.BinaryOverview:  overview,
-	ops.BatchDecompile:  batchDecompile,
-	ops.GetCallGraph:    callGraph,
-	ops.TraceCallPath:   callPath,
-	ops.FindXrefsToName: xrefsToName,
-	ops.TraceFeature:    traceFeature,
-	ops.InspectAPI:      inspectAPI,
+	ops.BinaryOverview:   overview,
+	ops.BatchDecompile:   batchDecompile,
+	ops.GetCallGraph:     callGraph,
+	ops.TraceCallPath:    callPath,
+	ops.FindXrefsToName:  xrefsToName,
+	ops.TraceFeature:     traceFeature,
+	ops.SearchPseudocode: searchPseudocode,
+	ops.InspectAPI:       inspectAPI,
 }
 
 // Run answers a composed operation, whose parameters are normalized.

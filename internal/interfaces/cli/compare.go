@@ -45,12 +45,7 @@ func (a *app) compareFunctionsCommand() *cobra.Command {
 func (a *app) askBoth(cmd *cobra.Command, flags *inquiryFlags, paths, procedures [2]string) (dossiers [2]*evidence.Record, err error) {
 	ctx, stopProgress := a.showProgress(cmd.Context())
 	defer stopProgress()
-	var said sync.Map
-	notice := func(line string) {
-		if _, repeated := said.LoadOrStore(line, true); !repeated {
-			a.notice(line)
-		}
-	}
+	notice := onceEach(a.notice)
 	group, ctx := errgroup.WithContext(ctx)
 	for i, path := range paths {
 		group.Go(func() error {
@@ -67,4 +62,14 @@ func (a *app) askBoth(cmd *cobra.Command, flags *inquiryFlags, paths, procedures
 	}
 	err = group.Wait()
 	return dossiers, err
+}
+
+// onceEach drops the notices that a second binary repeats.
+func onceEach(notice func(string)) func(string) {
+	var said sync.Map
+	return func(line string) {
+		if _, repeated := said.LoadOrStore(line, true); !repeated {
+			notice(line)
+		}
+	}
 }

@@ -43,14 +43,19 @@ type inquiry struct {
 	notice func(string)
 }
 
+func (f *inquiryFlags) checkedConfig(notice func(string)) (session.Config, error) {
+	config, err := f.config(notice)
+	if err == nil && f.Transcripts != nil && cmp.Or(f.id, config.Default) != replay.ID {
+		err = fault.New(fault.InvalidRequest, "The flag --transcript only feeds the replay provider.").Remedy("Add --provider replay.")
+	}
+	return config, err
+}
+
 // inquire opens a binary, having checked the snapshot file if there is one, and closes it after use.
 func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(string), use func(*inquiry) error) error {
-	config, err := f.config(notice)
+	config, err := f.checkedConfig(notice)
 	if err != nil {
 		return err
-	}
-	if f.Transcripts != nil && cmp.Or(f.id, config.Default) != replay.ID {
-		return fault.New(fault.InvalidRequest, "The flag --transcript only feeds the replay provider.").Remedy("Add --provider replay.")
 	}
 	q, request := &inquiry{Session: session.New(config), notice: notice}, f.request(path)
 	if f.snapshot != "" {

@@ -56,11 +56,15 @@ func (a *app) operationCommands(args []string) []*cobra.Command {
 func (a *app) searchCommand() *cobra.Command {
 	q := &question{app: a}
 	q.op, _ = ops.Find(ops.SearchStrings)
-	q.op.Commands, q.op.Group, q.op.Summary = []string{"search"}, ops.MainGroup, "Find strings, or function names, that contain a pattern"
+	q.op.Commands, q.op.Group, q.op.Summary = []string{"search"}, ops.MainGroup, "Find strings, function names or lines of pseudocode that contain a pattern"
 	cmd := q.command()
 	cmd.Aliases = nil
-	cmd.Flags().StringVar(&q.kind, "kind", "strings", "What to search: strings or procedures")
-	completeWith(cmd, "kind", "strings", "procedures")
+	cmd.Flags().StringVar(&q.kind, "kind", "strings", "What to search: strings, procedures or pseudocode")
+	completeWith(cmd, "kind", "strings", "procedures", "pseudocode")
+	code, _ := ops.Find(ops.SearchPseudocode)
+	lines, _ := code.Param("context")
+	lines.Help += ", in pseudocode"
+	parameters{lines}.addFlags(cmd)
 	return cmd
 }
 
@@ -106,10 +110,14 @@ func (q *question) readRequest(cmd *cobra.Command, args []string) (request sessi
 		args = []string{"file-offset:" + q.fileOffset}
 	case q.op.Name == ops.BatchDecompile && q.all == (len(args) > 0):
 		return request, shape, usageError(cmd, "Give the functions to decompile, or --all.")
+	case q.kind == "pseudocode":
+		q.op, _ = ops.Find(ops.SearchPseudocode)
+	case q.kind != "" && cmd.Flags().Changed("context"):
+		return request, shape, usageError(cmd, "The flag --context needs --kind pseudocode.")
 	case q.kind == "procedures":
 		q.op, _ = ops.Find(ops.SearchProcedures)
 	case cmd.Flags().Changed("kind") && q.kind != "strings":
-		return request, shape, usageError(cmd, "The flag --kind takes strings or procedures, not %.40q.", q.kind)
+		return request, shape, usageError(cmd, "The flag --kind takes strings, procedures or pseudocode, not %.40q.", q.kind)
 	}
 	given, err := parameters(slices.Concat(q.op.Params, view.Params(q.op))).read(cmd, args)
 	if err == nil {

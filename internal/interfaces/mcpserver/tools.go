@@ -28,7 +28,7 @@ func (s *server) tools() []tool {
 			return nil, err
 		}
 		return s.session.CompareFunctions(ctx, arguments.Get("left"), arguments.Get("right"))
-	}))
+	}), s.evidenceTool(ops.CompareBinariesOp(), s.session.CompareBinaries))
 	for _, op := range ops.All() {
 		if !op.Internal {
 			tools = append(tools, s.analysisTool(op))
@@ -61,7 +61,7 @@ func (s *server) analysisTool(op ops.Operation) tool {
 var compareFunctions = ops.Operation{
 	Name:    ops.CompareFunctions,
 	Summary: "Compare two analyze_function records",
-	Use:     "Use it to see what changed between two builds: open both, analyse the function in each, then pass both evidence ids.",
+	Use:     "Use it for a diff of any two functions: analyse each, then pass both evidence ids. compare_binaries finds the pairs.",
 	Params: []ops.Param{
 		{Name: "left", Kind: ops.JSON, Required: true, Help: "The older record, or its evidence_id"},
 		{Name: "right", Kind: ops.JSON, Required: true, Help: "The newer record, or its evidence_id"},

@@ -40,6 +40,7 @@ func formOf(operation string) form {
 		ops.ListStrings:          as(answer.strings),
 		ops.SearchStrings:        as(answer.strings),
 		ops.SearchProcedures:     as(answer.procedures),
+		ops.SearchPseudocode:     as(answer.codeMatches),
 		ops.ListNames:            as(answer.names),
 		ops.ListImports:          as(answer.linkage),
 		ops.ListExports:          as(answer.linkage),
@@ -82,10 +83,14 @@ func (p *Page) Answer(reply *view.Page) {
 	if write := formOf(r.Operation); write == nil || !write(answer{p, r, reply.Names}, reply.Result) {
 		p.Value(reply.Result)
 	}
+	p.nextPage(reply)
+	p.footer(reply)
+}
+
+func (p *Page) nextPage(reply *view.Page) {
 	if reply.NextOffset != nil {
 		p.line(aside(fmt.Sprintf("%d rows in all; go on with --offset %d", *reply.Total, *reply.NextOffset)))
 	}
-	p.footer(reply)
 }
 
 func (p *Page) footer(reply *view.Page) {

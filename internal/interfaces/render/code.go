@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-
-	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
 // cToken has one group for each of cStyles. A highlighting library would cost
@@ -56,9 +54,9 @@ func (p *Page) assembly(lines []string) {
 	}))
 }
 
-// diff writes the lines that differ between two texts, with their context.
-func (p *Page) diff(before, after string) {
-	for line := range strings.Lines(linediff.Hunks(strings.Trim(before, "\n"), strings.Trim(after, "\n"))) {
+// hunks writes those of a unified diff.
+func (p *Page) hunks(diff string) {
+	for line := range strings.Lines(diff) {
 		p.line(span{map[byte]style{'-': red, '+': green, '@': dim}[line[0]], strings.TrimSuffix(line, "\n")})
 	}
 }

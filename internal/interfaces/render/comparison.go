@@ -9,6 +9,8 @@ import (
 	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/interfaces/view"
 	"github.com/rea-conform/rea/internal/plumbing/display"
+	"github.com/rea-conform/rea/internal/plumbing/linediff"
+	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // Comparison writes a compare_functions record, with the differences between the two dossiers behind it.
@@ -31,26 +33,18 @@ func (p *Page) Comparison(r, left, right *evidence.Record) {
 		}
 		return []span{text(d.Name), {map[string]style{workflow.Changed: red, workflow.Unknown: yellow}[d.Status], d.Status}, aside(detail)}
 	}))
-	p.changes("Pseudocode", older.Pseudocode, newer.Pseudocode)
-	p.changes("Instructions, without their addresses", instructionsOf(older), instructionsOf(newer))
-	p.changes("Calls and strings", linksOf(older), linksOf(newer))
+	for _, d := range c.Changes {
+		if d.Diff != "" {
+			p.heading(map[string]string{"pseudocode": "Pseudocode", "assembly": "Instructions, without their addresses"}[d.Name])
+			p.hunks(d.Diff)
+		}
+	}
+	before, after := linksOf(older), linksOf(newer)
+	if after = pseudocode.Align(before, after, pseudocode.Places{}).Rename(after); before != after {
+		p.heading("Calls and strings")
+		p.hunks(linediff.Hunks(strings.Trim(before, "\n"), strings.Trim(after, "\n")))
+	}
 	p.footer(view.Shape{}.Page(r))
-}
-
-func (p *Page) changes(title, before, after string) {
-	if before != after {
-		p.heading(title)
-		p.diff(before, after)
-	}
-}
-
-func instructionsOf(d result.Dossier) string {
-	var lines strings.Builder
-	for _, line := range d.Assembly {
-		_, instruction, _ := strings.Cut(line, ": ")
-		lines.WriteString(instruction + "\n")
-	}
-	return lines.String()
 }
 
 func linksOf(d result.Dossier) string {

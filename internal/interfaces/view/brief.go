@@ -31,6 +31,8 @@ func brief(operation string, v canon.Value, names Names) canon.Value {
 			path["nodes"] = names.within(v.Get("nodes"))
 		}
 		return canon.Join(path)
+	case ops.CompareBinaries:
+		return v
 	case ops.CompareFunctions:
 		v = v.With("dimensions", nil)
 	}

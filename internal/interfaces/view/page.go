@@ -6,6 +6,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
@@ -24,14 +25,22 @@ type Page struct {
 // Page chooses the rows to show.
 func (s Shape) Page(r *evidence.Record) *Page {
 	p := &Page{Record: r, Result: r.Result, shape: s}
-	if !s.paged() || !r.Result.IsArray() {
-		return p
+	if r.Operation == ops.CompareBinaries && (s.paged() || s.View == Brief || s.Changes) {
+		p.pageComparison()
+	} else if s.paged() && r.Result.IsArray() {
+		list := indexOf(r)
+		if s.Filter != "" {
+			p.Result = filtered(r.Result, s.Filter)
+			list = newIndex(p.Result)
+		}
+		p.keepRows(list)
 	}
-	list := indexOf(r)
-	if s.Filter != "" {
-		p.Result = filtered(r.Result, s.Filter)
-		list = newIndex(p.Result)
-	}
+	return p
+}
+
+// keepRows cuts Result, a list with the given index, down to the page.
+func (p *Page) keepRows(list index) {
+	s := p.shape
 	total := len(list) - 1
 	start, count := min(s.offset(), total), total
 	if s.Limit != nil {
@@ -44,7 +53,6 @@ func (s Shape) Page(r *evidence.Record) *Page {
 	if p.Total, p.Result = &total, list.rows(p.Result, start, end); end < total {
 		p.NextOffset = &end
 	}
-	return p
 }
 
 func filtered(list canon.Value, text string) canon.Value {
@@ -116,7 +124,7 @@ func (p *Page) JSON() canon.Value {
 	if s.View == Brief {
 		reply.Result, reply.Limitations = brief(r.Operation, p.Result, p.Names), p.Notes()
 	}
-	if s.bounded && p.Total != nil {
+	if s.bounded && p.Total != nil && reply.Result.IsArray() {
 		reply.endWithin(MaxReply, s.offset())
 	}
 	return canon.MustMarshal(reply)

@@ -40,6 +40,8 @@ type Shape struct {
 	Limit  *int   `json:"limit"`
 	Filter string `json:"-"` // keeps the rows whose value holds this text, in any case
 	Handle bool   `json:"-"` // a Reply names its target
+	// Changes leaves the unchanged functions out of a comparison of binaries, as the brief view does.
+	Changes bool `json:"-"`
 
 	bounded bool // a page must fit MaxReply
 }

@@ -28,6 +28,8 @@ type region struct {
 	sized bool // all of it belongs to one function
 	// caseBudget bounds the switch entries that are read, whatever the tables claim.
 	caseBudget int
+	// switches holds those that were followed, if the walk has a visitor.
+	switches []Switch
 }
 
 // open prepares r for walking, reusing its marks.

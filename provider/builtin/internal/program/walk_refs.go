@@ -121,7 +121,9 @@ func (w *walker) addCases(in *disasm.Inst, state *disasm.State) {
 	table := state.Table()
 	var cases []uint64
 	if w.caseBudget -= int(table.Count); w.caseBudget >= 0 {
-		cases = w.p.readCases(table)
+		cases = w.p.Cases(table)
+		slices.Sort(cases)
+		cases = slices.Compact(cases)
 		w.caseBudget -= costOfCase * len(cases)
 	}
 	// A bound that was misread would lead far out of the function. A case may lie in a part split off as cold.
@@ -131,6 +133,9 @@ func (w *walker) addCases(in *disasm.Inst, state *disasm.State) {
 		return
 	}
 	w.markRange(Range{table.Addr, table.Addr + uint64(table.Count)*uint64(table.Size)}, isData)
+	if w.visit != nil {
+		w.switches = append(w.switches, Switch{in.Addr, table})
+	}
 	// Queued in reverse, the cases are walked in order, each up to the next.
 	for _, addr := range slices.Backward(cases) {
 		w.refs = append(w.refs, Ref{From: in.Addr, To: addr, Kind: Case})
@@ -138,8 +143,8 @@ func (w *walker) addCases(in *disasm.Inst, state *disasm.State) {
 	}
 }
 
-// readCases returns the distinct targets of a table, or nil unless all of them are in code.
-func (p *Program) readCases(table disasm.JumpTable) []uint64 {
+// Cases returns the target of each entry of a table, or nil unless all of them are in code.
+func (p *Program) Cases(table disasm.JumpTable) []uint64 {
 	entries, size := p.At(table.Addr), int(table.Size)
 	if len(entries) < int(table.Count)*size {
 		return nil
@@ -165,6 +170,5 @@ func (p *Program) readCases(table disasm.JumpTable) []uint64 {
 			return nil
 		}
 	}
-	slices.Sort(cases)
-	return slices.Compact(cases)
+	return cases
 }

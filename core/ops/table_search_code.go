@@ -1,0 +1,46 @@
+package ops
+
+import (
+	"regexp"
+
+	"github.com/rea-conform/rea/core/fault"
+)
+
+// SearchPseudocode is the name of [SearchPseudocodeOp].
+const SearchPseudocode = "search_pseudocode"
+
+// SearchPseudocodeOp is the row of search_pseudocode.
+var SearchPseudocodeOp = define[CodeSearchParams, any](searchTopic, Operation{
+	Name: SearchPseudocode, Lists: true,
+	Parts: []string{ProcedurePseudoCode, ListProcedures, ProcedureAddress}, Revision: 1,
+	Summary: "Find the lines that contain a pattern in the pseudocode of every function",
+	Use:     "Use it to find a constant, a call or an idiom. The first search decompiles everything and is slow; later ones reuse that, even if it was cancelled.",
+	Example: `{"pattern":"100"}`,
+})
+
+// CodeSearchParams give a pattern for lines of code.
+type CodeSearchParams struct {
+	Pattern string `json:"pattern" help:"Text to find within a line"`
+	Mode    string `json:"mode" enum:"literal,regex" default:"literal" help:"How to read the pattern"`
+	CaseParams
+	Context int `json:"context" default:"1" min:"0" max:"20" help:"Lines to give before and after each match"`
+}
+
+// Compile returns the pattern as a regular expression, whichever the mode.
+func (p CodeSearchParams) Compile() (*regexp.Regexp, error) {
+	pattern := p.Pattern
+	if p.Mode != "regex" {
+		pattern = regexp.QuoteMeta(pattern)
+	}
+	if plain, err := regexp.Compile(pattern); p.CaseSensitive || err != nil {
+		return plain, err
+	}
+	return regexp.Compile("(?i)" + pattern)
+}
+
+func (p CodeSearchParams) check() *fault.Issue {
+	if _, err := p.Compile(); err != nil {
+		return new(fault.InvalidFormat.Issue("pattern", "The argument pattern takes a regular expression in Go's syntax in regex mode: %.200v.", err))
+	}
+	return nil
+}

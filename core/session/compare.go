@@ -1,0 +1,136 @@
+package session
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/match"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/core/workflow"
+)
+
+// Fingerprinter is a Provider that can describe the functions of a target for matching, whichever provider is bound to it.
+type Fingerprinter interface {
+	// Fingerprint returns nil if it cannot read the target's code. It may use the bound analysis, if that is its own.
+	Fingerprint(ctx context.Context, t target.Target, bound Analysis) (*match.Build, error)
+}
+
+// CompareBinaries answers compare_binaries, whose parameters name two open targets. The record is also kept in the session's Evidence.
+func (s *Session) CompareBinaries(ctx context.Context, parameters canon.Value) (record *evidence.Record, err error) {
+	var params ops.CompareParams
+	if parameters, err = ops.CompareBinariesOp().Normalize(parameters); err != nil {
+		return nil, err
+	} else if err := parameters.Decode(&params); err != nil {
+		return nil, err
+	}
+	err = s.withMatch(ctx, [2]string{params.Old, params.New}, func(c *match.Comparison, builds [2]workflow.Build) error {
+		if record, err = workflow.CompareBinaries(ctx, c, builds, params); err == nil {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.ledger.Add(record)
+		}
+		return err
+	})
+	return record, err
+}
+
+// Match pairs the functions of two open targets, and leaves no record.
+func (s *Session) Match(ctx context.Context, older, newer string) (comparison *match.Comparison, err error) {
+	err = s.withMatch(ctx, [2]string{older, newer}, func(c *match.Comparison, _ [2]workflow.Build) error {
+		comparison = c
+		return nil
+	})
+	return comparison, err
+}
+
+// withMatch runs use as one read of both targets.
+func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*match.Comparison, [2]workflow.Build) error) error {
+	arrival := s.arrive(ctx, false)
+	defer arrival.leave()
+	if err := s.awaitCloses(ctx, arrival); err != nil {
+		return err
+	}
+	var calls [2]*call
+	var turns []*turn
+	for i, handle := range handles {
+		s.mu.Lock()
+		open := s.find(handle)
+		if open != nil {
+			turns = append(turns, open.join(false))
+			defer s.leave(open, turns[i])
+		}
+		s.mu.Unlock()
+		if calls[i] = (&call{open: open}); open == nil {
+			return s.notOpen(handle)
+		}
+	}
+	arrival.decide()
+	var builds [2]workflow.Build
+	for i, c := range calls {
+		if err := await(ctx, turns[i].mayDecide); err != nil {
+			return err
+		}
+		s.mu.Lock()
+		c.binding, c.edited = c.open.binding, c.open.table.Invalidated()
+		err := s.ledger.Room()
+		s.mu.Unlock()
+		if turns[i].decide(); err != nil {
+			return err
+		}
+		builds[i] = workflow.Build{Target: c.target, Upstream: s.cachingUpstream(ctx, c), Edited: c.edited}
+	}
+	for _, t := range turns {
+		if err := await(ctx, t.mayRun); err != nil {
+			return err
+		}
+	}
+	comparison, err := s.match(ctx, calls, builds)
+	if err != nil {
+		return err
+	}
+	return use(comparison, builds)
+}
+
+func (s *Session) match(ctx context.Context, calls [2]*call, builds [2]workflow.Build) (*match.Comparison, error) {
+	if older, newer := builds[0].Target, builds[1].Target; older.Processor() != newer.Processor() {
+		return nil, fault.Rejected(ops.CompareBinaries, fault.Unusable, "The builds are for different processors: %s is %s code, and %s is %s.", older.Name(), older.Architecture, newer.Name(), newer.Architecture).
+			Remedy("Compare two builds for one processor.")
+	}
+	var described [2]*match.Build
+	group, groupCtx := errgroup.WithContext(ctx)
+	for i, c := range calls {
+		group.Go(func() (err error) {
+			if described[i], err = s.fingerprint(groupCtx, c); described[i] == nil && err == nil {
+				described[i], err = c.readBuild(groupCtx, builds[i].Upstream)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return match.Compare(described[0], described[1]), nil
+}
+
+func (s *Session) fingerprint(ctx context.Context, c *call) (*match.Build, error) {
+	for _, candidate := range s.config.Providers {
+		if fingerprinter, ok := As[Fingerprinter](candidate.Provider); ok && !c.target.Absent() {
+			return fingerprinter.Fingerprint(ctx, c.target, c.analysis)
+		}
+	}
+	return nil, nil
+}
+
+func (c *call) readBuild(ctx context.Context, upstream workflow.Upstream) (*match.Build, error) {
+	for _, part := range workflow.ReportedParts {
+		if reason := upstream.Traits.Refusal(part); reason != "" {
+			return nil, fault.Unsupported(c.providerID, ops.CompareBinaries, reason)
+		}
+	}
+	return workflow.ReadBuild(ctx, upstream)
+}

@@ -1,0 +1,82 @@
+package workflow
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/plumbing/progress"
+)
+
+// CodeMatch is a row of search_pseudocode.
+type CodeMatch struct {
+	Address string   `json:"address"` // of the function
+	Name    string   `json:"name"`
+	Line    int      `json:"line"` // from 1, in the function's procedure_pseudo_code
+	Value   string   `json:"value"`
+	Before  []string `json:"before"`
+	After   []string `json:"after"`
+}
+
+const searchedByLine = "Each line is searched by itself, and the decompiler wraps a long statement over several. Imports and their stubs are not searched."
+
+func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any, error) {
+	params, err := ops.SearchPseudocodeOp.Decode(parameters)
+	if err != nil {
+		return nil, err
+	}
+	pattern, err := params.Compile()
+	if err != nil {
+		return nil, err
+	}
+	functions, err := r.ownFunctions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.keepNotes(ops.SearchPseudocode, searchedByLine)
+	done := progress.Count(ctx, "decompiling", len(functions))
+	found, err := each(ctx, functions, func(ctx context.Context, f result.ProcedureRef) ([]CodeMatch, error) {
+		defer done()
+		text, failure, err := r.pseudocodeOf(ctx, f.Address)
+		if failure != nil {
+			// An engine that has died would fail every function, and must not pass for a search that found nothing.
+			if _, err := r.entryOf(ctx, f.Address); err != nil {
+				return nil, err
+			}
+			r.keepNotes(ops.SearchPseudocode, fmt.Sprintf("%sThe function %.200s at %s was not searched: %s", result.NotePrefix, f.Name, f.Address, failure.Message))
+		}
+		return matchesIn(f, text, pattern, params.Context), err
+	})
+	return slices.Concat(found...), err
+}
+
+// ownFunctions lists the functions of [OwnFunctions], with their names.
+func (r *run) ownFunctions(ctx context.Context) (functions []result.ProcedureRef, err error) {
+	var rows []result.ProcedureRow
+	_, err = r.ask(ctx, ops.ListProcedures, canon.Object{}, &rows)
+	entries := OwnFunctions(rows)
+	for _, row := range rows {
+		if len(functions) < len(entries) && row.Address == entries[len(functions)] {
+			functions = append(functions, result.ProcedureRef{Address: row.Address, Name: row.Value})
+		}
+	}
+	return functions, err
+}
+
+func matchesIn(f result.ProcedureRef, text string, pattern *regexp.Regexp, context int) (matches []CodeMatch) {
+	if text == "" {
+		return nil
+	}
+	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
+	for i, line := range lines {
+		if pattern.MatchString(line) {
+			matches = append(matches, CodeMatch{f.Address, f.Name, i + 1, line, lines[max(0, i-context):i], lines[i+1 : min(len(lines), i+1+context)]})
+		}
+	}
+	return matches
+}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/interfaces/render"
+	"github.com/rea-conform/rea/internal/interfaces/view"
+	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
+	"github.com/rea-conform/rea/provider/builtin"
+)
+
+// diffRun is one run of rea diff.
+type diffRun struct {
+	*app
+	inquiryFlags
+	render.DiffOptions
+
+	function, html string
+	all            bool
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	d := &diffRun{app: a}
+	cmd := &cobra.Command{
+		Use: "diff OLD NEW", Aliases: []string{"compare-binaries"}, GroupID: mainGroup,
+		Short: "List the functions that changed between two builds",
+		Long: "List the functions that changed between two builds, the likeliest fix first.\n\n" +
+			"It needs no symbols, and code that only moved is unchanged. Only pseudocode needs Ghidra; without it, diffs are of assembly.",
+		Example: "  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2\n  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2 --function _total",
+		Args:    argumentCount(2, 2), RunE: d.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&d.function, "function", "", "Show the diff of one function: a `name` or entry address in either build")
+	flags.BoolVar(&d.all, "all", false, "Show the diff of every changed function")
+	flags.StringVar(&d.html, "html", "", "Also write a page with the list and the code side by side to this `file`")
+	flags.BoolVar(&d.Unchanged, "unchanged", false, "In text, list the unchanged functions too")
+	parameters(view.Params(diffShaping)).addFlags(cmd)
+	d.addBundle(cmd)
+	d.add(cmd, a.registry)
+	return cmd
+}
+
+var diffShaping = ops.Operation{Name: ops.CompareBinaries, Lists: true}
+
+func (d *diffRun) run(cmd *cobra.Command, args []string) error {
+	d.Paths, d.Code, d.Unchanged = [2]string(args), d.all || d.function != "", d.Unchanged || d.function != ""
+	switch {
+	case d.all && d.function != "":
+		return usageError(cmd, "Give --function or --all, not both.")
+	case cmd.Flags().Changed("function") && d.function == "":
+		return usageError(cmd, "The flag --function takes a name or an address.")
+	case d.html != "" && slices.ContainsFunc(append(args, d.bundle), func(path string) bool { return userfile.SameFile(path, d.html) }):
+		return usageError(cmd, "The flag --html names a file that the command reads, which the page would replace.")
+	}
+	given, err := parameters(view.Params(diffShaping)).read(cmd, nil)
+	if err != nil {
+		return err
+	}
+	shape, _, err := view.Take(diffShaping, given)
+	if err != nil {
+		return err
+	}
+	if d.forReading() && !d.Unchanged && shape.View == "" {
+		shape.Changes = true
+	}
+	ctx, stopProgress := d.showProgress(cmd.Context())
+	defer stopProgress()
+	record, err := d.compare(ctx)
+	if err != nil {
+		return err
+	}
+	unsaved := firstOf(d.notice, d.addToBundle(record), d.writePageFile(record))
+	stopProgress()
+	page := shape.Page(record)
+	return firstOf(d.notice, d.largeResult(page.JSON, func(p *render.Page) { p.BinaryComparison(page, d.DiffOptions) }), unsaved)
+}
+
+func (d *diffRun) compare(ctx context.Context) (record *evidence.Record, err error) {
+	params := ops.CompareParams{Function: d.function, All: d.function == "" && (d.all || d.html != "")}
+	err = d.withBoth(ctx, params.All || params.Function != "", func(s *session.Session, older, newer session.Opened) error {
+		params.Old, params.New = older.Handle, newer.Handle
+		record, err = s.CompareBinaries(ctx, canon.MustMarshal(params))
+		return err
+	})
+	return record, err
+}
+
+// withBoth opens both builds. Unless code is wanted or a provider was named, it leaves Ghidra alone if it can.
+func (d *diffRun) withBoth(ctx context.Context, needsCode bool, use func(s *session.Session, older, newer session.Opened) error) error {
+	config, err := d.checkedConfig(onceEach(d.notice))
+	if err != nil {
+		return err
+	}
+	with := func(provider string) error {
+		s := session.New(config)
+		var opened [2]session.Opened
+		for i, path := range d.Paths {
+			request := d.request(path)
+			request.ProviderID = provider
+			if opened[i], err = s.Open(ctx, request); err != nil {
+				break
+			}
+		}
+		if err == nil {
+			err = use(s, opened[0], opened[1])
+		}
+		return firstOf(d.notice, err, s.Close(context.WithoutCancel(ctx)))
+	}
+	if !needsCode && cmp.Or(d.id, config.Default, session.Auto) == session.Auto {
+		if err := with(builtin.ID); !fault.Is(err, fault.CapabilityUnavailable) {
+			return err
+		}
+	}
+	return with(d.id)
+}
+
+func (d *diffRun) writePageFile(record *evidence.Record) error {
+	if d.html == "" {
+		return nil
+	}
+	if _, err := atomicfile.Write(d.html, true, func(w io.Writer) error { return render.BinaryComparisonHTML(w, record, d.Paths) }); err != nil {
+		return fault.File("write the page", d.html, err)
+	}
+	return nil
+}
