@@ -67,9 +67,12 @@ func guarded[T any](ctx context.Context, t target.Target, work func() (T, error)
 	}
 }
 
+func (a *analysis) newQuestion(ctx context.Context, request session.Request) *question {
+	return &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
+}
+
 func (a *analysis) answer(ctx context.Context, request session.Request) (session.Answer, error) {
-	q := &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
-	answer, err := handlers.Call(ctx, ID, q, request)
+	answer, err := handlers.Call(ctx, ID, a.newQuestion(ctx, request), request)
 	if err != nil {
 		return session.Answer{}, err
 	}

@@ -31,7 +31,11 @@ func (*Provider) Describe() session.Description {
 
 // Bind commits to the terms for a target. The file is read at the first question.
 func (*Provider) Bind(t target.Target) (session.Analysis, error) {
-	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: handlers.Traits(), Build: version.Executable()}}, nil
+	return newAnalysis(t), nil
+}
+
+func newAnalysis(t target.Target) *analysis {
+	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: handlers.Traits(), Build: version.Executable()}}
 }
 
 // newProfile names the target's facts and one version for each contract that

@@ -97,7 +97,7 @@ func outline(p *program.Program) *Outline {
 		o.Functions = append(o.Functions, function)
 	}
 	for _, s := range p.Strings() {
-		o.Strings = append(o.Strings, String{Address: s.Addr, Length: s.Size(), Encoding: s.Encoding(), Terminated: s.Terminated})
+		o.Strings = append(o.Strings, newString(s))
 		for _, ref := range p.RefsToText(s) {
 			o.StringRefs = append(o.StringRefs, StringRef{ref.From, ref.To})
 		}
@@ -109,6 +109,10 @@ func outline(p *program.Program) *Outline {
 		o.Exports = append(o.Exports, Export{Name: e.Name, Address: e.Addr, Kind: exportKind(e), Library: e.Forward})
 	}
 	return o
+}
+
+func newString(s program.String) String {
+	return String{Address: s.Addr, Length: s.Size(), Encoding: s.Encoding(), Terminated: s.Terminated}
 }
 
 // indirectRefs returns those that lead to a function, or the one that leaves a stub.

@@ -1,6 +1,7 @@
 package objfile
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
@@ -137,6 +138,7 @@ func (f *elfFile) addSections(r *reader) {
 			stored = 0
 		}
 		if flags&elf.SHF_ALLOC == 0 || flags&elf.SHF_TLS != 0 && stored == 0 {
+			r.DWARF = r.DWARF || stored > 0 && namesDWARF(names[min(uint64(s.Name), uint64(len(names))):])
 			continue
 		}
 		name := r.name(names, uint64(s.Name))
@@ -146,6 +148,11 @@ func (f *elfFile) addSections(r *reader) {
 		}, stored)
 	}
 	r.settleSections()
+}
+
+// namesDWARF reports whether a section's name, and whatever follows it, is that of DWARF's main table.
+func namesDWARF(name []byte) bool {
+	return bytes.HasPrefix(name, []byte(".debug_info")) || bytes.HasPrefix(name, []byte(".zdebug_info"))
 }
 
 func elfRole(name string, s elf.Section64) Role {
@@ -170,6 +177,9 @@ func elfRole(name string, s elf.Section64) Role {
 func (f *elfFile) addSegments(r *reader) {
 	sections := slices.Clip(r.Sections)
 	for i, p := range f.segments {
+		if elf.ProgType(p.Type) == elf.PT_GNU_RELRO {
+			r.Sealed = Extent{Start: p.Vaddr + f.slide, Size: p.Memsz}
+		}
 		if elf.ProgType(p.Type) != elf.PT_LOAD {
 			continue
 		}

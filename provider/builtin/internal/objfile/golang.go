@@ -79,7 +79,7 @@ func (t *tableReader) goText(addr uint64, table []byte) (uint64, bool) {
 }
 
 func (t *tableReader) readGoTable(addr uint64, table []byte) {
-	t.PackedStrings = true
+	t.Language = Go
 	if t.PointerSize == 8 {
 		t.Literals = NoLiteral // Go addresses its data relative to the program counter
 	}

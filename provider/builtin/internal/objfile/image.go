@@ -30,6 +30,10 @@ type Image struct {
 	// Scannable is set if, even so, the references in the code can be found.
 	Scannable risc.Arch
 	File      []byte
+	// Sealed is the memory that the loader makes read-only once it has filled in the addresses.
+	Sealed Extent
+	// DWARF is set if the file holds debug information in that form.
+	DWARF bool
 
 	readTables func(*tableReader)
 }

@@ -21,9 +21,11 @@ func (m *Image) ReadTables() (tables *Tables, err error) {
 	slices.SortStableFunc(t.Pointers, func(a, b Pointer) int { return cmp.Compare(a.Addr, b.Addr) })
 	t.Pointers = slices.CompactFunc(t.Pointers, func(a, b Pointer) bool { return a.Addr == b.Addr })
 	t.readGoFunctions()
-	t.PackedStrings = t.PackedStrings || slices.ContainsFunc(m.Sections, func(s Section) bool {
+	if t.Language == "" && slices.ContainsFunc(m.Sections, func(s Section) bool {
 		return s.Role == Data && !s.Writable && bytes.Contains(s.Bytes, []byte("/rustc/"))
-	})
+	}) {
+		t.Language = Rust
+	}
 	slices.SortFunc(t.Symbols, compareSymbols)
 	slices.SortFunc(t.DataInCode, func(a, b Extent) int { return cmp.Compare(a.Start, b.Start) })
 	slices.Sort(t.Entries)

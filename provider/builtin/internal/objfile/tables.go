@@ -20,9 +20,20 @@ type Tables struct {
 	// GOT is the address that 32-bit ELF stubs expect in ebx.
 	GOT      uint64
 	Literals LiteralPolicy
-	// PackedStrings is set for Go and Rust, whose strings have no terminators.
-	PackedStrings bool
+	Language Language
 }
+
+// Language is what a program was written in, where that changes how it is read.
+type Language string
+
+// The languages.
+const (
+	Go   Language = "go"
+	Rust Language = "rust"
+)
+
+// PackedStrings reports whether strings lie end to end, with no terminators.
+func (t *Tables) PackedStrings() bool { return t.Language == Go || t.Language == Rust }
 
 // LiteralPolicy says when a constant in an instruction can be an address.
 type LiteralPolicy uint8

@@ -85,6 +85,7 @@ func (p *Program) walkAll(functions []*Function) []harvest {
 		}
 		for _, f := range batches[i] {
 			w.walkFunction(f)
+			f.exit = w.exitOf(f)
 			collected[i].strays = append(collected[i].strays, p.sweep(w.unread)...)
 			collected[i].offsetTables = append(collected[i].offsetTables, w.offsetTables...)
 			for _, ref := range w.refs {

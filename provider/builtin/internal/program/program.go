@@ -44,6 +44,7 @@ type Function struct {
 	sized  bool
 	ranges atomic.Pointer[[]Range]
 	parent atomic.Pointer[*Function]
+	exit   exit // set with the index
 }
 
 // Stated reports whether the file itself marks f as a function.

@@ -142,7 +142,7 @@ func (p *Program) StringsThat(matches func(string) bool, held string) []String {
 	held = strings.ToLower(held)
 	misses := func(s String) bool { return !matches(s.Value()) }
 	return p.inEachTextBlock(func(b *textBlock) []String {
-		if len(held) >= minStringLength && !p.PackedStrings && !b.section.HoldsCode() {
+		if len(held) >= minStringLength && !p.PackedStrings() && !b.section.HoldsCode() {
 			scan := p.newTextScan(b)
 			if !scan.mayHoldWide(held) {
 				return slices.DeleteFunc(scan.narrow(nil), misses)

@@ -41,7 +41,7 @@ func (p *Program) findStrings(b *textBlock) []String {
 	found := t.wide(4)
 	found = withOthers(found, t.wide(2))
 	var cuts []uint64
-	if p.PackedStrings {
+	if p.PackedStrings() {
 		cuts = t.taken
 	}
 	found = withOthers(found, t.narrow(cuts))
@@ -153,7 +153,7 @@ func (t *textScan) short(known []String) (found []String) {
 
 // mayBeShortText is false for what is more likely a small number: a variable, a pointer, or something that code reads in place.
 func (t *textScan) mayBeShortText(s String) bool {
-	if t.p.PackedStrings { // in these languages a terminator means nothing
+	if t.p.PackedStrings() { // in these languages a terminator means nothing
 		return false
 	}
 	if symbols := t.p.symbolsAt(s.Addr); len(symbols) > 0 && symbols[0].Size != 0 {

@@ -28,6 +28,7 @@ type walker struct {
 	unread []Range
 	// offsetTables holds the tables whose entries were added to their address.
 	offsetTables []uint64
+	exit         exit
 }
 
 // maxPendingStates keeps a function of nothing but branches from costing a State for each.
@@ -45,7 +46,7 @@ func (w *walker) reset() {
 // walkFunction collects the runs and references of f, in no order.
 func (w *walker) walkFunction(f *Function) {
 	w.reset()
-	w.hasSteady = false
+	w.hasSteady, w.exit = false, exit{}
 	for _, part := range f.parts {
 		w.p.open(w.region, part)
 		w.sized = f.sized
@@ -118,11 +119,14 @@ func (w *walker) run(addr uint64, state *disasm.State) uint64 {
 			w.visit(in)
 		}
 		if !in.FallsThrough() {
+			w.noteEnd(in, afterCall)
 			return in.End()
 		}
 		afterCall = in.Flow == disasm.Call || afterCall && in.Filler
 		if in.End() < w.End && (!afterCall || !in.Filler) {
 			*w.mark(in.End()) |= fallenInto
+		} else if in.End() >= w.End && !afterCall {
+			w.exit.returns = true // by way of the code that follows
 		}
 	}
 	return addr

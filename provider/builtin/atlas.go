@@ -1,0 +1,117 @@
+package builtin
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
+	"github.com/rea-conform/rea/provider/builtin/internal/program"
+)
+
+// Atlas says what lies at each address of an image, for a decompiler that does not load or analyse the file itself.
+// Every list but Imports is in order of address.
+type Atlas struct {
+	Base        uint64
+	PointerSize int
+	Language    string // "go", "rust", or empty for any other
+	Blocks      []Block
+	Routines    []Routine
+	Parts       []Part
+	Symbols     []Symbol // the best name of each address, as the file has it
+	Imports     []Imported
+	Pointers    []Pointer
+	Strings     []String
+	Uses        []Use
+}
+
+// Block is a section, or a part of a segment that is in none.
+type Block struct {
+	Range
+	Name string
+	// Bytes are the file's, and must not be changed. They are nil for memory that starts empty, and for the loader's own tables.
+	Bytes []byte
+	// Writable is false for memory that only the loader writes to.
+	Writable, Executable bool
+}
+
+// Routine is what a caller needs to know of a function.
+type Routine struct {
+	Entry    uint64
+	NoReturn bool
+	Purge    int   // the bytes of arguments that it takes off the stack; -1 if unknown
+	Onward   Place // where it leads, if it does nothing but jump
+}
+
+// Place is an import, counted from 1, or else an address. The zero value is nowhere.
+type Place = program.Place
+
+// Part bounds some of a function's code.
+type Part struct {
+	Range
+	Entry uint64
+}
+
+// Symbol is a name for an address.
+type Symbol = objfile.Symbol
+
+// Pointer is a word that holds an address once the image is loaded.
+type Pointer = objfile.Pointer
+
+// Imported is an import as code sees it.
+type Imported struct {
+	Name, Library      string
+	Function, NoReturn bool
+}
+
+// Use is a reference to data. An address has only a few of them here.
+type Use struct {
+	To, From uint64
+	Accessed bool // the instruction reads or writes there, and does not only take the address
+}
+
+func newAtlas(p *program.Program) *Atlas {
+	a := &Atlas{Base: p.Base, PointerSize: p.PointerSize, Language: string(p.Language), Pointers: p.Pointers}
+	for _, s := range p.Sections {
+		a.Blocks = append(a.Blocks, newBlock(p.Image, s))
+	}
+	for _, f := range p.Functions() {
+		if f.Import != 0 {
+			continue
+		}
+		returns, purge := p.Exit(f)
+		routine := Routine{Entry: f.Entry, NoReturn: !returns, Purge: purge}
+		if to := p.ThunkTarget(f); to != nil {
+			routine.Onward = to.Place()
+		}
+		a.Routines = append(a.Routines, routine)
+		for _, r := range f.Parts() {
+			a.Parts = append(a.Parts, Part{Range(r), f.Entry})
+		}
+	}
+	slices.SortFunc(a.Parts, func(a, b Part) int { return cmp.Compare(a.Start, b.Start) })
+	a.Symbols = slices.CompactFunc(slices.Clone(p.Symbols), func(a, b Symbol) bool { return a.Addr == b.Addr })
+	for n, i := range p.Imports {
+		returns, _ := p.Exit(p.Imported(uint64(n + 1)))
+		a.Imports = append(a.Imports, Imported{i.Name, i.Library, p.IsImportedFunction(int32(n + 1)), !returns})
+	}
+	for _, s := range p.Strings() {
+		a.Strings = append(a.Strings, newString(s))
+	}
+	for _, ref := range p.DataUses() {
+		a.Uses = append(a.Uses, Use{ref.To, ref.From, ref.Kind != program.Data})
+	}
+	return a
+}
+
+func newBlock(image *objfile.Image, s objfile.Section) Block {
+	b := Block{Range{s.Addr, s.End()}, s.Name, s.Bytes, s.Writable, s.Executable}
+	if s.Role == objfile.Opaque {
+		b.Bytes = nil
+	}
+	sealed := s.Addr >= image.Sealed.Start && s.End()-image.Sealed.Start <= image.Sealed.Size
+	if sealed || image.Format == target.ELF && s.Role == objfile.Slots || image.Format == target.MachO && s.Name == "__const" {
+		b.Writable = false
+	}
+	return b
+}
