@@ -46,7 +46,7 @@ func (s *Session) bind(request OpenRequest) (*binding, error) {
 	if t.Absent() && request.Snapshot != nil {
 		return s.bindHeld(t, request)
 	}
-	chosen, source, err := s.choose(request)
+	chosen, source, err := s.choose(t, request)
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +73,10 @@ func (s *Session) bind(request OpenRequest) (*binding, error) {
 }
 
 // choose picks the provider, and says on whose word.
-func (s *Session) choose(request OpenRequest) (chosen Registration, source string, err error) {
+func (s *Session) choose(t target.Target, request OpenRequest) (chosen Registration, source string, err error) {
 	id, source := s.wanted(request)
 	if id == Auto {
-		chosen, err = s.chooseAutomatically(request.Snapshot)
+		chosen, err = s.chooseAutomatically(t, request.Snapshot)
 	} else {
 		chosen, err = s.config.Find(id)
 	}
@@ -107,7 +107,13 @@ func (c Config) Find(id string) (Registration, error) {
 	return Registration{}, fault.New(fault.CapabilityUnavailable, "There is no provider %.40q.", id).Remedy("Choose one of %s.", strings.Join(ids, ", "))
 }
 
-func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration, error) {
+// Specialist is a Provider that auto takes only for some targets, and otherwise passes over without a word.
+type Specialist interface {
+	// Prefers decides from the target's bytes. With a yes comes one line for the user, on what that means.
+	Prefers(t target.Target) (notice string, preferred bool)
+}
+
+func (s *Session) chooseAutomatically(t target.Target, imported *snapshot.Snapshot) (Registration, error) {
 	if imported != nil {
 		if maker, err := s.config.Find(imported.Binding().Provider.ID); err == nil && !maker.OnRequest {
 			return maker, nil
@@ -117,6 +123,16 @@ func (s *Session) chooseAutomatically(imported *snapshot.Snapshot) (Registration
 	for _, candidate := range s.config.Providers {
 		if candidate.OnRequest {
 			continue
+		}
+		if specialist, ok := As[Specialist](candidate.Provider); ok {
+			notice, preferred := specialist.Prefers(t)
+			if !preferred || !candidate.Provider.Describe().Installed {
+				continue
+			}
+			if s.config.Notice != nil {
+				s.config.Notice(notice)
+			}
+			return candidate, nil
 		}
 		description := candidate.Provider.Describe()
 		if !description.Installed {

@@ -40,7 +40,7 @@ type Routine struct {
 	Entry    uint64
 	NoReturn bool
 	Purge    int   // the bytes of arguments that it takes off the stack; -1 if unknown
-	Onward   Place // where it leads, if it does nothing but jump
+	Onward   Place // where it leads, if it does nothing but jump, or call what never returns
 }
 
 // Place is an import, counted from 1, or else an address. The zero value is nowhere.
@@ -67,7 +67,7 @@ type Imported struct {
 // Use is a reference to data. An address has only a few of them here.
 type Use struct {
 	To, From uint64
-	Accessed bool // the instruction reads or writes there, and does not only take the address
+	Read     bool // the instruction reads just that address
 }
 
 func newAtlas(p *program.Program) *Atlas {
@@ -83,6 +83,8 @@ func newAtlas(p *program.Program) *Atlas {
 		routine := Routine{Entry: f.Entry, NoReturn: !returns, Purge: purge}
 		if to := p.ThunkTarget(f); to != nil {
 			routine.Onward = to.Place()
+		} else if !returns && p.SymbolName(f.Entry) == "" && p.OnlyCalls(f) != nil {
+			routine.Onward = p.OnlyCalls(f).Place()
 		}
 		a.Routines = append(a.Routines, routine)
 		for _, r := range f.Parts() {
@@ -91,6 +93,11 @@ func newAtlas(p *program.Program) *Atlas {
 	}
 	slices.SortFunc(a.Parts, func(a, b Part) int { return cmp.Compare(a.Start, b.Start) })
 	a.Symbols = slices.CompactFunc(slices.Clone(p.Symbols), func(a, b Symbol) bool { return a.Addr == b.Addr })
+	for _, helper := range p.Helpers {
+		if i, named := slices.BinarySearchFunc(a.Symbols, helper.Addr, func(s Symbol, addr uint64) int { return cmp.Compare(s.Addr, addr) }); !named {
+			a.Symbols = slices.Insert(a.Symbols, i, helper)
+		}
+	}
 	for n, i := range p.Imports {
 		returns, _ := p.Exit(p.Imported(uint64(n + 1)))
 		a.Imports = append(a.Imports, Imported{i.Name, i.Library, p.IsImportedFunction(int32(n + 1)), !returns})

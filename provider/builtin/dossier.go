@@ -18,7 +18,7 @@ func dossierOf(q *question, body *program.Body) result.Dossier {
 	id := q.identity(body.Function)
 	d := result.Dossier{
 		Procedure:       result.DossierProcedure{Identity: *id, Signature: signature(id)},
-		NativeAPI:       result.NativeAPI{Reason: noDecompiler, ResidualUnknowns: []string{noTypes}},
+		NativeAPI:       result.NativeAPI{Reason: noDecompiler, ResidualUnknowns: []string{NoTypes}},
 		NativeValueFlow: result.ValueFlow{Reason: noDecompiler},
 		Limitations:     slices.Concat(dossierLimitations, q.notes),
 	}

@@ -40,7 +40,7 @@ var handlers = serve.Handlers[*question]{
 	handle(ops.ListExportsOp, toTables, listExports, exportSources, knownCallsOnly),
 	handle(ops.ProcedureAssemblyOp, toCode, aboutBody(procedureAssembly), assemblyText),
 	handle(ops.ReadFunctionInstructionsOp, toCode, aboutBody(readFunctionInstructions), assemblyText),
-	handle(ops.ProcedureInfoOp, toCode, aboutBody(procedureInfo), noTypes),
+	handle(ops.ProcedureInfoOp, toCode, aboutBody(procedureInfo), NoTypes),
 	handle(ops.ProcedureCallersOp, toCode, aboutBody(procedureCallers), callerSources),
 	handle(ops.ProcedureCalleesOp, toCode, aboutBody(procedureCallees), knownCallsOnly),
 	handle(ops.ProcedureReferencesOp, toCode, procedureReferences, referenceSources),

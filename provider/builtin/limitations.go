@@ -36,7 +36,6 @@ const (
 	exportSources   = "Exports are those in the file's tables, and their callers are only those in this file."
 	strayReference  = "bytes at %s that no known path reaches seem to be code that refers to it."
 	assemblyText    = "Assembly is in the disassembler's own spelling; an instruction that it cannot name is shown as its bytes."
-	noTypes         = "Parameters, return types and local variables are not recovered."
 	knownCallsOnly  = "A call counts only if the file fixes its destination; a jump to another function's entry, or into a part that was split off as cold, counts as a call."
 	layoutUnchecked = "The layout is the provider's reading of the headers, and nothing independent has checked it."
 )
@@ -55,7 +54,10 @@ var scanLimitations = map[risc.Arch][]string{
 	risc.RISCV: {scannedOnly, chanceAddresses, "References through gp are not found, and a load from the global offset table refers to the slot, not to what it holds."},
 }
 
-var dossierLimitations = []string{functionSources, referenceSources, knownCallsOnly, noTypes}
+// NoTypes is the limitation of a dossier that a decompiler lifts.
+const NoTypes = "Parameters, return types and local variables are not recovered."
+
+var dossierLimitations = []string{functionSources, referenceSources, knownCallsOnly, NoTypes}
 
 const (
 	installGhidra = "Install Ghidra 12 (https://github.com/NationalSecurityAgency/ghidra/releases) and a JDK, and set GHIDRA_INSTALL_DIR."

@@ -2,7 +2,6 @@ package builtin
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -104,24 +103,18 @@ func (q *question) procedureAtOffset(text string) (*program.Function, *result.Se
 }
 
 // Outside returns where each stretch of the function's code starts that lies outside the given ranges, which are ascending. Padding and traps do not count.
-func (p Procedure) Outside(ranges []Range) (starts []uint64) {
+func (p Procedure) Outside(ranges []Range) (starts []string) {
 	var next uint64 // where the stretch at hand goes on
 	for _, in := range p.body.Insts {
-		_, inside := slices.BinarySearchFunc(ranges, in.Addr, func(r Range, addr uint64) int {
-			switch {
-			case r.End <= addr:
-				return -1
-			case r.Start > addr:
-				return 1
-			}
-			return 0
-		})
+		for len(ranges) > 0 && ranges[0].End <= in.Addr {
+			ranges = ranges[1:]
+		}
 		switch {
-		case inside:
+		case len(ranges) > 0 && ranges[0].Start <= in.Addr:
 		case in.Addr == next:
 			next = in.End()
 		case !in.Filler && in.Flow != disasm.Halt:
-			starts, next = append(starts, in.Addr), in.End()
+			starts, next = append(starts, result.FormatAddress(in.Addr)), in.End()
 		}
 	}
 	return starts

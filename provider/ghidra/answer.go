@@ -130,15 +130,20 @@ func unwrap(reply canon.Value, finish func(canon.Value) (canon.Value, error)) (s
 		coverage.Limitations, coverage.Diagnostics = asNotes(coverage.Limitations), []string{resolvedCallsOnly}
 		a.Coverage = canon.MustMarshal(coverage)
 	}
-	if s := wrapper.Selection; s != nil {
-		a.Locations = canon.MustMarshal([]location{
-			{Kind: "file-offset", Offset: &s.FileOffset},
-			{Kind: "address", Address: s.MappedAddress},
-			{Kind: "address", Address: s.ProcedureAddress},
-		})
-	}
-	a.Raw = canon.MustMarshal(wrapper).With("value", value)
+	a.Raw, a.Locations = canon.MustMarshal(wrapper).With("value", value), Locations(wrapper.Selection)
 	return a, nil
+}
+
+// Locations returns the places of an answer about a function that a file offset selected, and otherwise nil.
+func Locations(s *result.Selection) canon.Value {
+	if s == nil {
+		return nil
+	}
+	return canon.MustMarshal([]location{
+		{Kind: "file-offset", Offset: &s.FileOffset},
+		{Kind: "address", Address: s.MappedAddress},
+		{Kind: "address", Address: s.ProcedureAddress},
+	})
 }
 
 type location struct {
@@ -161,7 +166,19 @@ func completeDossier(dossier canon.Value) (canon.Value, error) {
 	if err := decodeReply(dossier.Get("limitations"), &observed); err != nil {
 		return nil, err
 	}
-	api, err := complete(dossier.Get("native_api"), func(api *result.NativeAPI) {
+	api, flow, err := completeFacets(dossier.Get("native_api"), dossier.Get("native_value_flow"))
+	if err != nil {
+		return nil, err
+	}
+	return dossier.
+		With("native_api", api).
+		With("native_value_flow", flow).
+		With("limitations", canon.MustMarshal(slices.Concat(dossierLimitations, asNotes(observed)))), nil
+}
+
+// completeFacets adds the fixed prose to the two facets that describe the decompiler's work.
+func completeFacets(nativeAPI, valueFlow canon.Value) (api, flow canon.Value, err error) {
+	api, err = complete(nativeAPI, func(api *result.NativeAPI) {
 		if api.Boundary == nil {
 			api.ResidualUnknowns = unknownWithoutDecompiler
 			return
@@ -171,11 +188,5 @@ func completeDossier(dossier canon.Value) (canon.Value, error) {
 			api.JumpTables[i].Limitations = jumpTableLimitations
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return dossier.
-		With("native_api", api).
-		With("native_value_flow", dossier.Get("native_value_flow").With("limitations", canon.MustMarshal(valueFlowLimitations))).
-		With("limitations", canon.MustMarshal(slices.Concat(dossierLimitations, asNotes(observed)))), nil
+	return api, valueFlow.With("limitations", canon.MustMarshal(valueFlowLimitations)), err
 }

@@ -31,7 +31,7 @@ func (l *launcher) command(folder scratch, classPath, archiveOptions []string, r
 	} else {
 		options = append(options, "-XX:MaxRAMPercentage=50")
 	}
-	if l.target.Size <= quickCompilerLimit {
+	if l.target.Size <= quickCompilerLimit || l.atlas != nil {
 		options = append(options, "-XX:TieredStopAtLevel=1")
 	}
 	var userExtensions []string

@@ -82,37 +82,44 @@ func (p *Provider) Homes() (ghidra, java string, err error) {
 
 // Bind commits to a profile for the target. Ghidra starts with the first call.
 func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
-	found := p.survey()
-	if err := found.err(); err != nil {
+	l, engine, build, err := p.newLauncher(t)
+	if err != nil {
 		return nil, err
 	}
+	committed, err := newProfile(p.survey().version, t, l.settings, engine)
+	if err != nil {
+		return nil, err
+	}
+	return newAnalysis(l, session.Terms{Profile: committed, Traits: traits(), Build: build}, p.workers), nil
+}
+
+// newLauncher also identifies the engine. The fingerprint of the build is empty if nothing may be kept.
+func (p *Provider) newLauncher(t target.Target) (_ *launcher, engine engineFacts, build string, _ error) {
+	found := p.survey()
+	if err := found.err(); err != nil {
+		return nil, engine, "", err
+	}
 	if t.Format == "" { // only its digest is known
-		return nil, t.NeedBytes()
+		return nil, engine, "", t.NeedBytes()
 	}
 	chosen, err := readSettings(p.env)
 	if err != nil {
-		return nil, err
+		return nil, engine, "", err
 	}
 	toolStore := p.store
 	if toolStore == nil {
 		if toolStore, err = store.Open(p.env, nil); err != nil {
-			return nil, err
+			return nil, engine, "", err
 		}
 	}
 	architecture := t.Processor()
 	if chosen.language != "" {
 		architecture = "" // the language may be any processor's
 	}
-	engine, fingerprint := found.setup.identify(toolStore, architecture)
-	committed, err := newProfile(found.version, t, chosen, engine)
-	if err != nil {
-		return nil, err
+	if engine, build = found.setup.identify(toolStore, architecture); p.store == nil {
+		build = ""
 	}
-	terms := session.Terms{Profile: committed, Traits: traits()}
-	if p.store != nil {
-		terms.Build = fingerprint
-	}
-	return newAnalysis(&launcher{setup: found.setup, settings: chosen, target: t, store: p.store, toolStore: toolStore}, terms, p.workers), nil
+	return &launcher{setup: found.setup, settings: chosen, target: t, store: p.store, toolStore: toolStore}, engine, build, nil
 }
 
 // Predict returns this adapter's terms under the Ghidra that a saved profile describes.
@@ -121,8 +128,6 @@ func (p *Provider) Predict(t target.Target, saved profile.Profile) (session.Term
 	if err != nil {
 		return session.Terms{}, err
 	}
-	var engine engineFacts
-	_ = saved.Parameters.Decode(&engine) // a profile that lacks these facts then does not match
-	committed, err := newProfile(saved.Provider.Version, t, chosen, engine)
+	committed, err := newProfile(saved.Provider.Version, t, chosen, InstallationOf(saved).engineFacts)
 	return session.Terms{Profile: committed, Traits: traits()}, err
 }

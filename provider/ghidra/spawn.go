@@ -32,6 +32,8 @@ type job struct {
 	DisabledAnalyzers []string      `json:"disabledAnalyzers"`
 	Scripts           bool          `json:"scripts"` // some analyzer may run a script
 	Watchable         bool          `json:"watchable"`
+	// Atlas stands in for both file and database, when Ghidra is only to decompile.
+	Atlas *atlasHeader `json:"atlas,omitzero"`
 }
 
 // spawn fills a new scratch folder, starts java in it and sends the job.
@@ -48,7 +50,7 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	}()
 	s.report("copying the file")
 	var j job
-	if restored = restore && s.restore(folder); !restored {
+	if restored = restore && s.atlas == nil && s.restore(folder); !restored && s.atlas == nil {
 		if j, err = s.copyTarget(folder); err == nil {
 			err = s.writeOutline(ctx, folder)
 		}
@@ -60,6 +62,9 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	if err != nil {
 		return nil, false, err
 	}
+	if s.atlas != nil {
+		kit = kit.forDecompiling()
+	}
 	var registration string
 	if s.shared {
 		registration = register(s.store, s.key, folder)
@@ -67,6 +72,12 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	command := s.command(folder, kit.classPath(s.path(decompilerJar)), kit.options(!restored), registration)
 	if l, err = startLink(command, folder, lease, registration != ""); err != nil {
 		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
+	}
+	if s.atlas != nil { // java starts meanwhile
+		if j.Atlas, err = s.writeAtlas(ctx, folder); err != nil {
+			l.shared = false
+			return nil, false, errors.Join(err, l.close())
+		}
 	}
 	l.notify("open", canon.MustMarshal(j))
 	return l, restored, nil

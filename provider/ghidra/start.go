@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/builtin"
 )
 
 // launcher holds what every start of Ghidra for one target has in common.
@@ -21,6 +22,9 @@ type launcher struct {
 	store     *store.Store // nil if ephemeral
 	toolStore *store.Store // for what says nothing of any target, so an ephemeral run has it too
 	key       string       // of the stored program and its lock, and the file name of its worker
+
+	// atlas is set if Ghidra is only to decompile, and so is given this in place of the file.
+	atlas func(context.Context) (*builtin.Atlas, error)
 
 	chores sync.WaitGroup // work beside the user's question, which closing waits for
 }

@@ -48,6 +48,16 @@ func (k toolkit) options(analyzing bool) []string {
 	return nil
 }
 
+// forDecompiling returns the kit with an archive of its own, since a Ghidra that does not analyse loads other classes.
+func (k toolkit) forDecompiling() toolkit {
+	if k.folder != "" {
+		k.folder = filepath.Join(k.folder, "on-demand")
+		k.archive = sealedFile(k.folder, ".jsa")
+		_ = os.Mkdir(k.folder, 0o700) // without it there is no archive, and Ghidra starts more slowly
+	}
+	return k
+}
+
 // tools returns the kept toolkit, or compiles the bridge. Ephemeral runs share the kit too.
 func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
 	st, classPath := s.toolStore, s.classPath()

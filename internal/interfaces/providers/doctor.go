@@ -21,7 +21,7 @@ type Scope struct {
 }
 
 // Examine checks the provider with the given id. For auto it checks all that
-// auto may choose, and one that is simply not installed is no fault.
+// auto may choose for any target, and one that is simply not installed is no fault.
 func Examine(config session.Config, id string) (Health, error) {
 	h := Health{Healthy: true, EnvironmentHealthy: true, Scope: Scope{Mode: "explicit"}}
 	if id == "" || id == session.Auto {
@@ -31,7 +31,7 @@ func Examine(config session.Config, id string) (Health, error) {
 	}
 	for _, registration := range config.Providers {
 		asked := registration.ID == id
-		if registration.OnRequest && !asked {
+		if _, specialist := session.As[session.Specialist](registration.Provider); (registration.OnRequest || specialist) && !asked {
 			continue
 		}
 		d := registration.Provider.Describe()

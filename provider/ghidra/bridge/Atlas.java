@@ -18,7 +18,6 @@ import java.util.List;
  */
 final class Atlas {
   static final class Block {
-    String name;
     long start;
     long size;
     /** Its bytes are the next in the file of memory. */
@@ -197,8 +196,8 @@ final class Atlas {
     return uses.find(address) >= 0;
   }
 
-  /** A few of the instructions that read or write at an address, the last in the file first. */
-  long[] accessors(long address) {
+  /** A few of the instructions that read an address, the last in the file first. */
+  long[] readers(long address) {
     int last = uses.find(address);
     int first = last;
     while (first > 0 && uses.get(first - 1, 0) == address) {

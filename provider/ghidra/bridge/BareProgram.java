@@ -4,6 +4,7 @@ import ghidra.app.plugin.core.analysis.rust.RustConstants;
 import ghidra.app.plugin.core.analysis.rust.RustUtilities;
 import ghidra.app.plugin.prototype.MicrosoftCodeAnalyzerPlugin.TEBAnalyzer;
 import ghidra.app.util.importer.MessageLog;
+import ghidra.app.util.opinion.BinaryLoader;
 import ghidra.app.util.opinion.ElfLoader;
 import ghidra.app.util.opinion.MachoLoader;
 import ghidra.app.util.opinion.PeLoader;
@@ -27,11 +28,12 @@ import java.nio.file.Files;
 final class BareProgram {
   private BareProgram() {}
 
-  static String formatName(Atlas atlas) {
+  private static String formatName(Atlas atlas) {
     return switch (atlas.format) {
       case "elf" -> ElfLoader.ELF_NAME;
       case "pe" -> PeLoader.PE_NAME;
-      default -> MachoLoader.MACH_O_NAME;
+      case "mach-o" -> MachoLoader.MACH_O_NAME;
+      default -> BinaryLoader.BINARY_NAME;
     };
   }
 
@@ -61,8 +63,8 @@ final class BareProgram {
       for (Atlas.Block block : atlas.blocks) {
         Address start = space.getAddress(block.start);
         MemoryBlock made = block.filled
-            ? memory.createInitializedBlock(block.name, start, bytes, block.size, TaskMonitor.DUMMY, false)
-            : memory.createUninitializedBlock(block.name, start, block.size, false);
+            ? memory.createInitializedBlock("at_" + start, start, bytes, block.size, TaskMonitor.DUMMY, false)
+            : memory.createUninitializedBlock("at_" + start, start, block.size, false);
         made.setPermissions(true, block.writable, block.executable);
       }
     }

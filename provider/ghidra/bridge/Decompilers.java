@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -48,16 +49,30 @@ final class Decompilers {
 
   record Text(String code, List<String> warnings) {}
 
-  record Decompiled(Text text, HighFunction high, ClangTokenGroup markup) {}
+  record Decompiled(Text text, DecompileResults results) {
+    HighFunction high() {
+      return results.getHighFunction();
+    }
+
+    ClangTokenGroup markup() {
+      return results.getCCodeMarkup();
+    }
+  }
 
   private final Program program;
+  private final Supplier<DecompInterface> maker;
   private final Semaphore slots = new Semaphore(MAX_PROCESSES);
   private final Deque<DecompInterface> idle = new ConcurrentLinkedDeque<>();
   // Pseudocode is often asked for just after a dossier. Only text is kept, since a syntax tree can be huge.
   private final Map<Address, Text> recent = Collections.synchronizedMap(new LRUMap<>(RECENT_TEXTS));
 
   Decompilers(Program program) {
+    this(program, DecompInterface::new);
+  }
+
+  Decompilers(Program program, Supplier<DecompInterface> maker) {
     this.program = program;
+    this.maker = maker;
   }
 
   static void noteWarning(String warning) {
@@ -111,7 +126,7 @@ final class Decompilers {
         .toList();
     Text text = new Text(code, warnings);
     recent.put(function.getEntryPoint(), text);
-    return new Decompiled(text, results.getHighFunction(), results.getCCodeMarkup());
+    return new Decompiled(text, results);
   }
 
   private DecompileResults run(Function function, List<String> logged, TaskMonitor monitor) throws CancelledException {
@@ -155,7 +170,7 @@ final class Decompilers {
     options.grabFromProgram(program);
     options.setMaxInstructions(Integer.MAX_VALUE);
     options.setMaxPayloadMBytes(MAX_PAYLOAD_MEGABYTES);
-    DecompInterface decompiler = new DecompInterface();
+    DecompInterface decompiler = maker.get();
     decompiler.setOptions(options);
     decompiler.toggleJumpLoads(true);
     if (!decompiler.openProgram(program)) {

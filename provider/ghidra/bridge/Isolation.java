@@ -29,7 +29,7 @@ final class Isolation {
    * Unless a folder above an archive holds a marker, Ghidra writes lock files beside the archive,
    * and does without its types if it cannot. So each archive is given a parent that has the marker.
    */
-  private static void openTypeArchivesWithoutLocks() throws IOException {
+  static void openTypeArchivesWithoutLocks() throws IOException {
     File marked = new File("read-only").getAbsoluteFile();
     marked.mkdir();
     new File(marked, PackedDatabase.READ_ONLY_DIRECTORY_LOCK_FILE).createNewFile();

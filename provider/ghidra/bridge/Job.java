@@ -9,11 +9,11 @@ import java.util.TreeMap;
 
 /**
  * Which program to open, as the Go side's type of the same name spells it. With no file, the
- * database is already in the scratch folder.
+ * database is already in the scratch folder, or else the job has an atlas in its place.
  */
 record Job(String file, JsonObject source, String language, String compiler, String entryPoint,
     List<String> starts, boolean readOnly, Map<Long, Byte> storedBytes,
-    List<String> disabledAnalyzers, boolean scripts, boolean watchable) {
+    List<String> disabledAnalyzers, boolean scripts, boolean watchable, JsonObject atlas) {
 
   // By hand, since the Gson of Ghidra 12.0 cannot fill a record.
   static Job of(JsonObject job) {
@@ -32,6 +32,6 @@ record Job(String file, JsonObject source, String language, String compiler, Str
     return new Job(Json.optionalText(job, "file"), job.getAsJsonObject("source"), Json.optionalText(job, "language"),
       Json.optionalText(job, "compiler"), Json.optionalText(job, "entryPoint"), starts, job.has("readOnly"), storedBytes,
       disabled, job.get("scripts").getAsBoolean(),
-      job.get("watchable").getAsBoolean());
+      job.get("watchable").getAsBoolean(), job.getAsJsonObject("atlas"));
   }
 }

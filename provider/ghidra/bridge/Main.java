@@ -21,7 +21,13 @@ public final class Main {
       server.attach(new FileInputStream(FileDescriptor.in), new FileOutputStream(FileDescriptor.out));
       server.listen();
       Log log = Startup.run();
-      server.serve(new Importer(server.awaitJob(), log, server.progress()).open());
+      Job job = server.awaitJob();
+      if (job.atlas() != null) {
+        server.serve(new OnDemand(job.atlas(), server.progress()), Json.object());
+      } else {
+        Importer.Opened opened = new Importer(job, log, server.progress()).open();
+        server.serve(new Operations(opened.program(), opened.source()), Json.object("analyzed", opened.analyzed(), "gaps", opened.gaps()));
+      }
     } catch (Throwable t) {
       // Returning would leave Ghidra's non-daemon threads running for ever.
       server.fail(t);

@@ -39,7 +39,7 @@ final class MissingText {
     }
   }
 
-  private static void define(Program program, Address start, Outline.Text text) {
+  static void define(Program program, Address start, Outline.Text text) {
     Listing listing = program.getListing();
     Address last = start.addWrap(text.length - 1);
     if (last.compareTo(start) < 0 || !program.getMemory().getLoadedAndInitializedAddressSet().contains(start, last)) {

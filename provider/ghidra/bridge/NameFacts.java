@@ -28,6 +28,7 @@ import ghidra.program.model.mem.MemoryAccessException;
 import ghidra.program.model.symbol.SourceType;
 import ghidra.util.bytesearch.DittedBitSequence;
 import ghidra.util.exception.CancelledException;
+import ghidra.util.exception.InvalidInputException;
 import ghidra.util.task.TaskMonitor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -43,7 +44,7 @@ final class NameFacts {
   private static final long DEMANGLER_SECONDS = 60;
   private static final Pattern GNU_NAME = Pattern.compile("_?_Z|_GLOBAL_|DW\\.ref\\._Z");
   private static final Pattern RUST_NAME = Pattern.compile("_?_R.*|_?_ZN.*17h\\p{XDigit}{16}E.*");
-  private static final Pattern NAMING_PATTERN = Pattern.compile("<data>([^<]*)</data>\\s*<funcstart[^>]*\\blabel=\"([^\"]+)\"");
+  private static final Pattern NAMING_PATTERN = Pattern.compile("<data>([^<]*)</data>\\s*(?:<align[^>]*>\\s*)?<funcstart[^>]*\\blabel=\"([^\"]+)\"");
 
   /** A compiler's helper, which Ghidra knows by its bytes. */
   private record Helper(DittedBitSequence bytes, String name) {}
@@ -98,19 +99,18 @@ final class NameFacts {
         function.setCallFixup(fixups.get(prefix + name));
       }
     }
-    if (demangle(name, function.getEntryPoint(), true)) {
-      return;
-    }
-    FunctionDefinition prototype = prototypes.of(name);
-    if (prototype != null) {
+    FunctionDefinition prototype = GNU_NAME.matcher(name).lookingAt() ? null : prototypes.of(name);
+    if (prototype == null) {
+      demangle(name, function.getEntryPoint(), true);
+    } else {
       boolean neverReturns = function.hasNoReturn();
       new ApplyFunctionSignatureCmd(function.getEntryPoint(), prototype, SourceType.IMPORTED).applyTo(program);
       function.setNoReturn(neverReturns || function.hasNoReturn());
     }
   }
 
-  /** Reports whether the name is a mangled one. */
-  boolean demangle(String name, Address address, boolean isFunction) {
+  /** Leaves alone a name that is not mangled. On Windows, even a C function's may be. */
+  void demangle(String name, Address address, boolean isFunction) {
     Demangler demangler;
     DemanglerOptions options;
     if (RustUtilities.isRustProgram(program) && RUST_NAME.matcher(name).matches()) {
@@ -119,12 +119,13 @@ final class NameFacts {
     } else if (GNU_NAME.matcher(name).lookingAt()) {
       demangler = new GnuDemangler();
       options = new GnuDemanglerOptions(GnuDemanglerFormat.AUTO, false, DEMANGLER_SECONDS);
-    } else if (name.startsWith("?")) {
+    } else if (new MicrosoftDemangler().canDemangle(program)) {
       demangler = new MicrosoftDemangler();
       options = demangler.createDefaultOptions();
     } else {
-      return false;
+      return;
     }
+    options.setDemangleOnlyKnownPatterns(false);
     options.setDoDisassembly(false);
     try {
       DemangledObject demangled = demangle(demangler, options, name, address);
@@ -139,7 +140,18 @@ final class NameFacts {
     } catch (Exception e) {
       // As in Ghidra's analysis, a name that cannot be parsed or applied stays mangled.
     }
-    return true;
+  }
+
+  /** Names a class's table of virtual functions, given the name in its run-time type information, such as ".?AVexception@std@@". */
+  void nameVirtualTable(Address table, String typeName) {
+    Demangler demangler = new MicrosoftDemangler();
+    try {
+      DemangledObject demangled = demangle(demangler, demangler.createDefaultOptions(), "??_7" + typeName.substring(".?AV".length()) + "6B@", table);
+      program.getSymbolTable().createLabel(table, "vftable",
+          DemangledObject.createNamespace(program, demangled.getNamespace(), program.getGlobalNamespace(), false), SourceType.IMPORTED);
+    } catch (DemangledException | InvalidInputException | RuntimeException e) {
+      // The table keeps a made-up name.
+    }
   }
 
   /** All programs share one demangling process. Losing it is an accident, which must not show in an answer. */

@@ -7,7 +7,6 @@ import ghidra.program.model.listing.Program;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.exception.UsrException;
 import ghidra.util.task.TaskMonitor;
-import java.util.List;
 import java.util.concurrent.BlockingDeque;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.concurrent.Semaphore;
@@ -76,7 +75,7 @@ final class OnDemand implements Server.Answers {
     JsonObject reply = Json.object(
         "pseudocode", decompiled.text().code(),
         "warnings", decompiled.text().warnings(),
-        "reached", Json.array(layout.reached, range -> List.of(range.getMinAddress().getOffset() + "", range.getLength() + "")));
+        "reached", Json.array(layout.reached, range -> Json.object("start", Long.toString(range.getMinAddress().getOffset()), "length", range.getLength())));
     return !parameters.get("facets").getAsBoolean() ? reply : Json.with(reply,
         "signature", Identities.signature(layout.function),
         "locals", Identities.locals(layout.function),
@@ -100,10 +99,5 @@ final class OnDemand implements Server.Answers {
 
   private static Address address(Surroundings surroundings, JsonObject parameters) throws Refusal {
     return new Addresses(surroundings.program).parse(Json.text(parameters, "address"));
-  }
-
-  @Override
-  public void warmUp() {
-    // Go starts this process only to ask it something, so the decompiler is running already.
   }
 }

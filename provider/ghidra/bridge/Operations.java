@@ -16,7 +16,8 @@ import java.util.Set;
  * Answers questions about one analysed program. Reads may run side by side; a mutation must run
  * alone. Go has checked each request's parameters and filled in their defaults.
  */
-final class Operations {
+final class Operations implements Server.Answers {
+  private static final int SHORT_FUNCTION_BYTES = 256;
   private static final String FILE_OFFSET = "file-offset:";
 
   private final Program program;
@@ -43,7 +44,19 @@ final class Operations {
     return Set.of("annotate_native_function", "set_address_name", "set_addresses_names").contains(operation);
   }
 
-  JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
+  /** Decompiles one short function, so that the next question need not wait for a decompiler to start. */
+  @Override
+  public void warmUp() throws Refusal, CancelledException {
+    for (Function function : program.getFunctionManager().getFunctions(true)) {
+      if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
+        handle("analyze_function", Json.object("procedure", function.getEntryPoint()), TaskMonitor.DUMMY);
+        return;
+      }
+    }
+  }
+
+  @Override
+  public JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
     try {
       return Json.of(answer(operation, parameters, monitor));
     } finally {

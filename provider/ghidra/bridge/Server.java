@@ -2,8 +2,6 @@ package rea.bridge;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
-import ghidra.program.model.listing.Function;
-import ghidra.program.model.listing.Program;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 import java.io.IOException;
@@ -31,10 +29,16 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
  * unless it is a registered worker whose program is open and that was used lately.
  */
 final class Server {
+  interface Answers {
+    JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException;
+
+    /** Makes use of the first pause, so that the next question is answered sooner. */
+    default void warmUp() throws Refusal, CancelledException {}
+  }
+
   private static final Path SOCKET = Path.of("socket");
   private static final Duration IDLE_LIMIT = Duration.ofMillis(Long.getLong("rea.idle.ms"));
   private static final Duration TICK = Duration.ofMillis(500);
-  private static final int SHORT_FUNCTION_BYTES = 256;
 
   /** The file that names our scratch folder for as long as we are wanted; null unless a worker. */
   private final Path registration;
@@ -44,7 +48,7 @@ final class Server {
   private final ReadWriteLock programLock = new ReentrantReadWriteLock();
   private final List<Client> clients = new ArrayList<>();
 
-  private volatile Operations operations;
+  private volatile Answers operations;
   private volatile JsonObject ready;
   private volatile long lastUsed;
 
@@ -124,10 +128,10 @@ final class Server {
   }
 
   /** Answers questions about the program until the process ends. */
-  void serve(Importer.Opened program) throws InterruptedException {
-    operations = new Operations(program.program(), program.source());
+  void serve(Answers answers, JsonObject readiness) throws InterruptedException {
+    operations = answers;
     lastUsed = System.nanoTime();
-    ready = Json.object("analyzed", program.analyzed(), "gaps", program.gaps());
+    ready = readiness;
     opened.countDown();
     boolean choresDue = true;
     while (true) {
@@ -136,23 +140,17 @@ final class Server {
       if (choresDue && idleFor(TICK) && !busy()) {
         choresDue = false;
         Main.thread("chores", () -> {
-          warmUp(program.program());
+          warmUp();
           ClassArchive.write();
         }).start();
       }
     }
   }
 
-  /** Decompiles one short function, so that the next question need not wait for a decompiler to start. */
-  private void warmUp(Program program) {
+  private void warmUp() {
     programLock.readLock().lock();
     try {
-      for (Function function : program.getFunctionManager().getFunctions(true)) {
-        if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
-          operations.handle("analyze_function", Json.object("procedure", function.getEntryPoint()), TaskMonitor.DUMMY);
-          return;
-        }
-      }
+      operations.warmUp();
     } catch (Refusal | CancelledException | Decompilers.Lost e) {
       // Whoever asks about that function will be told.
     } finally {

@@ -1,9 +1,11 @@
 package rea.bridge;
 
 import ghidra.app.util.PseudoDisassembler;
+import ghidra.program.database.function.OverlappingFunctionException;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSet;
 import ghidra.program.model.address.AddressSpace;
+import ghidra.program.model.data.ArrayDataType;
 import ghidra.program.model.data.DataType;
 import ghidra.program.model.data.MutabilitySettingsDefinition;
 import ghidra.program.model.data.PointerDataType;
@@ -17,6 +19,7 @@ import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Instruction;
 import ghidra.program.model.listing.Library;
 import ghidra.program.model.listing.Program;
+import ghidra.program.model.mem.MemoryAccessException;
 import ghidra.program.model.pcode.PcodeOp;
 import ghidra.program.model.pcode.Varnode;
 import ghidra.program.model.symbol.ExternalLocation;
@@ -25,6 +28,7 @@ import ghidra.program.model.symbol.SourceType;
 import ghidra.program.model.symbol.SymbolUtilities;
 import ghidra.program.model.util.CodeUnitInsertionException;
 import ghidra.util.exception.UsrException;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -41,7 +45,7 @@ final class Surroundings {
   /** A pointer's made-up name holds its target's, and so on; this many are followed. */
   private static final int POINTER_DEPTH = 3;
   private static final int THUNK_DEPTH = 8;
-  private static final int LONGEST_NAME = 2000;
+  private static final String PROCESS_ENTRY = "processEntry";
 
   final Program program;
   final Atlas atlas;
@@ -109,7 +113,7 @@ final class Surroundings {
     }
     Atlas.Symbol symbol = atlas.symbolAt(routine.entry());
     String name = symbol != null ? valid(symbol.name()) : names.helperAt(entry);
-    function = program.getFunctionManager().createFunction(null, entry, extent(routine), SourceType.DEFAULT);
+    function = create(entry, extent(routine));
     Function onward = routine.onward() == null || depth == 0 ? null : functionIn(routine.onward(), depth - 1);
     if (onward != null && !function.equals(onward.isThunk() ? onward.getThunkedFunction(true) : onward)) {
       function.setThunkedFunction(onward);
@@ -127,10 +131,32 @@ final class Surroundings {
         names.apply(function);
       }
     }
+    if (("entry".equals(name) || "_start".equals(name)) && atlas.format.equals("elf") && program.getCompilerSpec().getCallingConvention(PROCESS_ENTRY) != null) {
+      function.setCallingConvention(PROCESS_ENTRY);
+    }
     if (!function.isThunk()) {
       study.accept(function);
+      if (function.getSignatureSource() != SourceType.DEFAULT && function.hasUnknownCallingConventionName()) {
+        function.setCallingConvention(program.getCompilerSpec().getDefaultCallingConvention().getName()); // or the decompiler warns
+      }
     }
     return function;
+  }
+
+  private Function create(Address entry, AddressSet body) throws UsrException {
+    try {
+      // Analysis may have stretched another function's body over code that it branches to.
+      for (var others = program.getFunctionManager().getFunctionsOverlapping(body); others.hasNext();) {
+        Function other = others.next();
+        other.setBody(other.getBody().subtract(body));
+      }
+      if (program.getListing().getDefinedDataContaining(entry) != null) {
+        program.getListing().clearCodeUnits(entry, entry, false);
+      }
+      return program.getFunctionManager().createFunction(null, entry, body, SourceType.DEFAULT);
+    } catch (OverlappingFunctionException e) {
+      throw new IllegalStateException("the atlas's functions overlap", e);
+    }
   }
 
   private Function functionIn(Atlas.Place place, int depth) throws UsrException {
@@ -175,7 +201,7 @@ final class Surroundings {
     if (!imported.function()) {
       label(address, imported.name());
     } else if (program.getFunctionManager().getFunctionAt(address) == null) {
-      program.getFunctionManager().createThunkFunction(null, null, address, new AddressSet(address), imported(number).getFunction(), SourceType.DEFAULT);
+      create(address, new AddressSet(address)).setThunkedFunction(imported(number).getFunction());
     }
   }
 
@@ -185,7 +211,11 @@ final class Surroundings {
     Outline.Text text = atlas.textAround(offset);
     Atlas.Pointer pointer = atlas.pointerAround(offset, pointerSize);
     boolean sized = symbol != null && symbol.size() > 0;
-    if (pointer != null && (!sized || symbol.size() <= pointerSize)) {
+    String className = symbol == null && pointer != null && pointer.address() == offset ? classOfVirtualTable(offset) : null;
+    if (className != null) {
+      define(address, new ArrayDataType(PointerDataType.dataType, virtualFunctions(offset), pointerSize));
+      names.nameVirtualTable(address, className);
+    } else if (pointer != null && (!sized || symbol.size() <= pointerSize)) {
       pointer(pointer, depth);
     } else if (text != null && (!sized || text.address == symbol.address() && text.length >= symbol.size() - 1) && !isNumber(text)) {
       MissingText.define(program, at(text.address), text);
@@ -202,9 +232,35 @@ final class Surroundings {
     }
   }
 
+  /** Microsoft's compiler puts before such a table a pointer to a locator, which leads to the class's mangled name. Returns that, or null. */
+  private String classOfVirtualTable(long table) {
+    final int typeField = 12;
+    Atlas.Pointer locator = atlas.format.equals("pe") && virtualFunctions(table) > 0 ? atlas.pointerAround(table - pointerSize, 1) : null;
+    try {
+      long type = locator == null ? 0 : Integer.toUnsignedLong(program.getMemory().getInt(at(locator.target().address() + typeField)));
+      long name = type + (pointerSize == 8 ? atlas.base : 0) + 2L * pointerSize;
+      Outline.Text text = type == 0 ? null : atlas.textAround(name);
+      byte[] bytes = new byte[text == null ? 0 : (int) (text.address + text.length - 1 - name)];
+      program.getMemory().getBytes(at(name), bytes);
+      String found = new String(bytes, StandardCharsets.UTF_8);
+      return found.startsWith(".?AV") || found.startsWith(".?AU") ? found : null;
+    } catch (MemoryAccessException e) {
+      return null;
+    }
+  }
+
+  private int virtualFunctions(long table) {
+    for (int count = 0;; count++) {
+      Atlas.Pointer entry = atlas.pointerAround(table + (long) count * pointerSize, 1);
+      if (entry == null || atlas.routineAround(entry.target().address()) == null) {
+        return count;
+      }
+    }
+  }
+
   /** The bytes of a number can pass for short text. */
   private boolean isNumber(Outline.Text text) {
-    return text.length <= WIDEST_NUMBER + 1 && text.length < 6 && accessSize(text.address) > 1;
+    return text.length <= Integer.BYTES + 1 && readSize(text.address) > 1;
   }
 
   private void pointer(Atlas.Pointer pointer, int depth) throws UsrException {
@@ -225,10 +281,10 @@ final class Surroundings {
     show(address, depth);
   }
 
-  /** Gives the bytes around an address the size with which the program reads or writes them. A wider access takes in narrower ones. */
+  /** Gives the bytes around an address the size with which the program reads them. A wider read takes in narrower ones. */
   private void number(long offset) {
     for (long start = offset - WIDEST_NUMBER + 1; start != offset + 1; start++) {
-      int size = accessSize(start);
+      int size = readSize(start);
       if (size > offset - start && define(at(start), Undefined.getUndefinedDataType(size)) != null) {
         show(at(start));
         return;
@@ -236,10 +292,10 @@ final class Surroundings {
     }
   }
 
-  /** Returns 0 unless an instruction reads or writes a number at the address. */
-  int accessSize(long offset) {
-    for (long accessor : atlas.accessors(offset)) {
-      int size = memoryOperandSize(at(accessor), offset);
+  /** Returns 0 unless an instruction reads a number at the address. */
+  int readSize(long offset) {
+    for (long reader : atlas.readers(offset)) {
+      int size = memoryOperandSize(at(reader), offset);
       if (size > 0 && size <= WIDEST_NUMBER) {
         return size;
       }
@@ -247,10 +303,10 @@ final class Surroundings {
     return 0;
   }
 
-  private int memoryOperandSize(Address accessor, long offset) {
+  private int memoryOperandSize(Address reader, long offset) {
     Instruction instruction;
     try {
-      instruction = new PseudoDisassembler(program).disassemble(accessor);
+      instruction = new PseudoDisassembler(program).disassemble(reader);
     } catch (InsufficientBytesException | UnknownInstructionException | UnknownContextException e) {
       return 0;
     }
@@ -283,8 +339,8 @@ final class Surroundings {
     names.demangle(name, address, false);
   }
 
-  /** Ghidra takes no name that is empty, holds a space or is very long. */
+  /** Ghidra takes no name that is empty or holds a space. */
   private static String valid(String name) {
-    return name.isEmpty() ? "_" : SymbolUtilities.replaceInvalidChars(name.substring(0, Math.min(name.length(), LONGEST_NAME)), true);
+    return name.isEmpty() ? "_" : SymbolUtilities.replaceInvalidChars(name, true);
   }
 }

@@ -62,7 +62,12 @@ func (t *peTables) readGuardedFunctions() {
 	if rva == 0 || uint64(len(c.rest)) < needed || uint64(c.u32()) < needed {
 		return
 	}
-	c.take(tableField - 4)
+	c.take(tableField - 4 - 2*uint64(t.PointerSize))
+	for _, name := range []string{"_guard_check_icall", "_guard_dispatch_icall"} {
+		if slot := t.At(c.word()); len(slot) >= t.PointerSize {
+			t.Helpers = append(t.Helpers, Symbol{Name: name, Addr: t.Word(slot), Rank: Derived, Function: true})
+		}
+	}
 	table, count, extra := t.At(c.word()), c.word(), uint64(c.u32()>>28)
 	if table == nil {
 		return

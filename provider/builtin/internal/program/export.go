@@ -3,21 +3,27 @@ package program
 import (
 	"cmp"
 	"slices"
+
+	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 )
 
 // Parts returns the bounds of a function's code, ascending.
 func (f *Function) Parts() []Range { return f.parts }
 
 // DataUses returns, by target, a few references to each address that is read, written or taken:
-// the last reads and writes, or else one that takes it.
+// the last that read just that address, or else any one, which then has the kind Data.
 func (p *Program) DataUses() []Ref {
 	const kept = 3
 	var refs []Ref
 	for _, batch := range p.index().refs {
 		for _, ref := range batch {
-			if ref.Import == 0 && !ref.Kind.IsFlow() {
-				refs = append(refs, ref)
+			if ref.Import != 0 || ref.Kind.IsFlow() {
+				continue
 			}
+			if ref.Indexed || ref.Kind == Write {
+				ref.Kind = Data
+			}
+			refs = append(refs, ref)
 		}
 	}
 	slices.SortFunc(refs, func(a, b Ref) int {
@@ -35,4 +41,18 @@ func (p *Program) DataUses() []Ref {
 		}
 	}
 	return uses
+}
+
+// OnlyCalls returns the function that f calls with its first instruction, if that never returns; otherwise nil.
+// A compiler splits many such calls off as cold.
+func (p *Program) OnlyCalls(f *Function) *Function {
+	in := p.InstAt(f.Entry)
+	if in.Flow != disasm.Call || in.Via != disasm.Direct {
+		return nil
+	}
+	callee := p.FunctionAt(in.Target)
+	if returns, _ := p.Exit(callee); returns || callee == f {
+		return nil
+	}
+	return callee
 }
