@@ -73,7 +73,9 @@ type Use struct {
 func newAtlas(p *program.Program) *Atlas {
 	a := &Atlas{Base: p.Base, PointerSize: p.PointerSize, Language: string(p.Language), Pointers: p.Pointers}
 	for _, s := range p.Sections {
-		a.Blocks = append(a.Blocks, newBlock(p.Image, s))
+		if s.Addr != 0 || s.Role != objfile.Names { // with headers at address 0, every small number would look like a pointer
+			a.Blocks = append(a.Blocks, newBlock(p.Image, s))
+		}
 	}
 	for _, f := range p.Functions() {
 		if f.Import != 0 {

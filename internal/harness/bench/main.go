@@ -37,6 +37,8 @@ func main() {
 	flag.StringVar(&b.small, "small", "fixtures/ledger-arm64-O1", "the small binary")
 	flag.StringVar(&b.medium, "medium", ls, "the medium binary")
 	flag.StringVar(&b.large, "large", bash, "the large binary")
+	flag.StringVar(&b.larger, "larger", "", "a binary of several megabytes, such as libpython, for the row quick-larger")
+	flag.StringVar(&b.huge, "huge", "", "a binary of about 100 MB, such as node, for the row quick-huge")
 	flag.StringVar(&b.peer, "ghidra-cli", "", "the command that cargo install ghidra-cli gives, to compare with")
 	flag.Parse()
 	if err := b.run(*pattern); err != nil {

@@ -26,18 +26,20 @@ import (
 // bench is one run. After its first error every step does nothing.
 type bench struct {
 	rea, small, medium, large string
+	larger, huge              string // for the quick provider alone; either may be ""
 	repetitions               int
 	peer                      string // the path of ghidra-cli, or ""
 
-	ctx       context.Context
-	dir       string
-	stock     stock.Headless
-	baselines map[string]float64 // seconds, by binary
-	functions map[string]string  // the address that the baseline decompiled, by binary
-	cold      float64            // seconds of the very first question
-	cores     string             // for taskset; "" is all
-	peerTimes peerTimes
-	err       error
+	ctx         context.Context
+	dir         string
+	stock       stock.Headless
+	baselines   map[string]float64 // seconds, by binary
+	functions   map[string]string  // the address that the baseline decompiled, by binary
+	cold        float64            // seconds of the very first question
+	cores       string             // for taskset; "" is all
+	peerTimes   peerTimes
+	quickIsWarm bool // its class-data archive has been written
+	err         error
 }
 
 // run is one finished rea command.
@@ -107,10 +109,12 @@ func (b *bench) stop() (workers int) {
 	return stopped.Workers
 }
 
-func (b *bench) folder(kind store.Kind) string {
+func (b *bench) store() *store.Store {
 	st, _ := store.Open(func(name string) string { return map[string]string{"REA_CACHE_DIR": b.cacheDir()}[name] }, nil)
-	return st.Existing(kind)
+	return st
 }
+
+func (b *bench) folder(kind store.Kind) string { return b.store().Existing(kind) }
 
 func (b *bench) forget(kinds ...store.Kind) {
 	for _, kind := range kinds {
@@ -144,7 +148,7 @@ func (b *bench) runStock(binary string) float64 {
 func (b *bench) baseline(binary string) float64 {
 	if _, measured := b.baselines[binary]; !measured {
 		n := b.repetitions
-		if binary == b.large {
+		if binary == b.large || binary == b.larger {
 			n = 1
 		}
 		b.stop()
@@ -158,8 +162,13 @@ func (b *bench) warmUp() {
 	b.functions = map[string]string{}
 	b.runStock(b.small)
 	b.cold = b.ask(b.small).seconds
+	b.awaitArchive("")
+}
+
+// awaitArchive waits for a worker to write a class-data archive into a subfolder of the toolkit.
+func (b *bench) awaitArchive(subfolder string) {
 	for deadline := time.Now().Add(2 * time.Minute); b.err == nil; time.Sleep(100 * time.Millisecond) {
-		if archives, _ := filepath.Glob(filepath.Join(b.folder(store.Tools), "*", "*.jsa")); len(archives) > 0 {
+		if archives, _ := filepath.Glob(filepath.Join(b.folder(store.Tools), "*", subfolder, "*.jsa")); len(archives) > 0 {
 			break
 		}
 		b.require(time.Now().Before(deadline) && b.ctx.Err() == nil, "the worker wrote no class-data archive")

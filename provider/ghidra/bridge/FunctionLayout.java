@@ -133,8 +133,9 @@ final class FunctionLayout {
   }
 
   private boolean isTailCall(Instruction jump, Function destination) {
+    Function starting = program.getFunctionManager().getFunctionAt(jump.getAddress()); // a thunk is shown as the function that it leads to
     return destination != null && jump.getFlowType().isUnConditional() && !destination.getBody().contains(jump.getAddress())
-        && program.getFunctionManager().getFunctionAt(jump.getAddress()) == null;
+        && (starting == null || !starting.isThunk());
   }
 
   private Function behindSlot(Instruction branch) throws UsrException {

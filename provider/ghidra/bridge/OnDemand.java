@@ -15,7 +15,7 @@ import java.util.concurrent.TimeUnit;
 /** Answers the questions that need a decompiler about a target that Ghidra has neither loaded nor analysed. */
 final class OnDemand implements Server.Answers {
   /** Each has a copy of the target's memory, so a further one is made only when a question has had to wait. */
-  private static final int MAX_WORKBENCHES = 4;
+  private static final int MAX_WORKBENCHES = Math.min(4, Runtime.getRuntime().availableProcessors());
   private static final int PATIENCE_MILLISECONDS = 100;
 
   private final Atlas atlas;
