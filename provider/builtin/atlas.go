@@ -44,7 +44,10 @@ type Routine struct {
 }
 
 // Place is an import, counted from 1, or else an address. The zero value is nowhere.
-type Place = program.Place
+type Place struct {
+	Import int32
+	Addr   uint64
+}
 
 // Part bounds some of a function's code.
 type Part struct {
@@ -53,10 +56,18 @@ type Part struct {
 }
 
 // Symbol is a name for an address.
-type Symbol = objfile.Symbol
+type Symbol struct {
+	Name string
+	Addr uint64
+	Size uint32 // of data, if the file gives it
+}
 
 // Pointer is a word that holds an address once the image is loaded.
-type Pointer = objfile.Pointer
+type Pointer struct {
+	Addr, Target uint64
+	Import       int32 // if set, the target in place of Target
+	Slot         bool  // only the loader writes to it
+}
 
 // Imported is an import as code sees it.
 type Imported struct {
@@ -71,7 +82,7 @@ type Use struct {
 }
 
 func newAtlas(p *program.Program) *Atlas {
-	a := &Atlas{Base: p.Base, PointerSize: p.PointerSize, Language: string(p.Language), Pointers: p.Pointers}
+	a := &Atlas{Base: p.Base, PointerSize: p.PointerSize, Language: string(p.Language), Symbols: bestSymbols(p)}
 	for _, s := range p.Sections {
 		if s.Addr != 0 || s.Role != objfile.Names { // with headers at address 0, every small number would look like a pointer
 			a.Blocks = append(a.Blocks, newBlock(p.Image, s))
@@ -84,9 +95,9 @@ func newAtlas(p *program.Program) *Atlas {
 		returns, purge := p.Exit(f)
 		routine := Routine{Entry: f.Entry, NoReturn: !returns, Purge: purge}
 		if to := p.ThunkTarget(f); to != nil {
-			routine.Onward = to.Place()
+			routine.Onward = Place(to.Place())
 		} else if !returns && p.SymbolName(f.Entry) == "" && p.OnlyCalls(f) != nil {
-			routine.Onward = p.OnlyCalls(f).Place()
+			routine.Onward = Place(p.OnlyCalls(f).Place())
 		}
 		a.Routines = append(a.Routines, routine)
 		for _, r := range f.Parts() {
@@ -94,11 +105,9 @@ func newAtlas(p *program.Program) *Atlas {
 		}
 	}
 	slices.SortFunc(a.Parts, func(a, b Part) int { return cmp.Compare(a.Start, b.Start) })
-	a.Symbols = slices.CompactFunc(slices.Clone(p.Symbols), func(a, b Symbol) bool { return a.Addr == b.Addr })
-	for _, helper := range p.Helpers {
-		if i, named := slices.BinarySearchFunc(a.Symbols, helper.Addr, func(s Symbol, addr uint64) int { return cmp.Compare(s.Addr, addr) }); !named {
-			a.Symbols = slices.Insert(a.Symbols, i, helper)
-		}
+	a.Pointers = make([]Pointer, len(p.Pointers))
+	for i, pointer := range p.Pointers {
+		a.Pointers[i] = Pointer(pointer)
 	}
 	for n, i := range p.Imports {
 		returns, _ := p.Exit(p.Imported(uint64(n + 1)))
@@ -111,6 +120,21 @@ func newAtlas(p *program.Program) *Atlas {
 		a.Uses = append(a.Uses, Use{ref.To, ref.From, ref.Kind != program.Data})
 	}
 	return a
+}
+
+func bestSymbols(p *program.Program) []Symbol {
+	symbols := make([]Symbol, 0, len(p.Symbols)+len(p.Helpers))
+	for _, s := range p.Symbols {
+		if len(symbols) == 0 || symbols[len(symbols)-1].Addr != s.Addr {
+			symbols = append(symbols, Symbol{s.Name, s.Addr, s.Size})
+		}
+	}
+	for _, helper := range p.Helpers {
+		if i, named := slices.BinarySearchFunc(symbols, helper.Addr, func(s Symbol, addr uint64) int { return cmp.Compare(s.Addr, addr) }); !named {
+			symbols = slices.Insert(symbols, i, Symbol{Name: helper.Name, Addr: helper.Addr})
+		}
+	}
+	return symbols
 }
 
 func newBlock(image *objfile.Image, s objfile.Section) Block {
