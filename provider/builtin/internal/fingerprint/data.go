@@ -108,7 +108,7 @@ func (r *reader) extent(addr uint64) []byte {
 func (r *reader) plainText(addr uint64) (text []byte, terminated, ok bool) {
 	const longest = 64 << 10
 	data := r.At(addr)
-	if r.PackedStrings {
+	if r.PackedStrings() {
 		data = r.extent(addr)
 	}
 	data = data[:min(len(data), longest)]
@@ -122,7 +122,7 @@ func (r *reader) plainText(addr uint64) (text []byte, terminated, ok bool) {
 		}
 		at += size
 	}
-	return data, false, r.PackedStrings
+	return data, false, r.PackedStrings()
 }
 
 // textAt returns the string at addr, for people to read.
@@ -131,7 +131,7 @@ func (r *reader) textAt(addr uint64) (string, bool) {
 	if text, _, ok := r.plainText(addr); ok && len(text) >= shortest {
 		return objfile.Text(text), true
 	}
-	if data := r.At(addr); len(data) >= 8 && data[0] != 0 && data[1] == 0 && (data[2] != 0 || data[4] != 0) && !r.PackedStrings {
+	if data := r.At(addr); len(data) >= 8 && data[0] != 0 && data[1] == 0 && (data[2] != 0 || data[4] != 0) && !r.PackedStrings() {
 		if s, ok := r.StringAround(addr); ok {
 			return s.From(addr).Value(), true
 		}
@@ -153,7 +153,7 @@ func (r *reader) dataAt(addr uint64) ([]byte, match.Kind) {
 		return text, match.Text
 	case isText:
 		return text, match.Table
-	case r.PackedStrings: // Go's descriptions of types are full of offsets, and Rust's records of line numbers
+	case r.PackedStrings(): // Go's descriptions of types are full of offsets, and Rust's records of line numbers
 		return nil, match.Opaque
 	}
 	return r.neutral(addr, len(extent)), match.Table
