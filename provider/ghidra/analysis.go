@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/store"
 )
 
 // analysis is one session's use of Ghidra. It connects on the first call, and again if Ghidra has gone.
@@ -56,7 +57,8 @@ func (at *attempt) spent() bool {
 var errEditsLost = errors.New("this session's edits went with it")
 
 func newAnalysis(l *launcher, terms session.Terms, shared bool) *analysis {
-	l.key = canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}).Digest()
+	l.programKey = canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}).Digest()
+	l.key = store.Name(l.programKey + l.copyID)
 	return &analysis{launcher: l, terms: terms, shared: shared}
 }
 

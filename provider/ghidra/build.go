@@ -85,6 +85,11 @@ func (s *setup) identify(st *store.Store, architecture string) (facts engineFact
 	return facts, fingerprint
 }
 
+// build fingerprints the bridge and the engine by content alone, so that machines can share what they store.
+func (s *setup) build(engine engineFacts) string {
+	return canon.MustMarshal([]any{s.bridge(), s.version(), engine}).Digest()
+}
+
 // fileGroup is files below one folder, in a fixed order, with any settings that belong to them.
 type fileGroup struct {
 	root    string

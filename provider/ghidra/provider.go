@@ -116,10 +116,11 @@ func (p *Provider) newLauncher(t target.Target) (_ *launcher, engine engineFacts
 	if chosen.language != "" {
 		architecture = "" // the language may be any processor's
 	}
-	if engine, build = found.setup.identify(toolStore, architecture); p.store == nil {
-		build = ""
+	engine, copyID := found.setup.identify(toolStore, architecture)
+	if p.store != nil {
+		build = found.setup.build(engine)
 	}
-	return &launcher{setup: found.setup, settings: chosen, target: t, store: p.store, toolStore: toolStore}, engine, build, nil
+	return &launcher{setup: found.setup, settings: chosen, target: t, store: p.store, toolStore: toolStore, copyID: copyID}, engine, build, nil
 }
 
 // Predict returns this adapter's terms under the Ghidra that a saved profile describes.

@@ -48,9 +48,9 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 			_ = folder.remove()
 		}
 	}()
-	s.report("copying the file")
 	var j job
-	if restored = restore && s.atlas == nil && s.restore(folder); !restored && s.atlas == nil {
+	if restored = restore && s.atlas == nil && s.restore(ctx, folder); !restored && s.atlas == nil {
+		s.report("copying the file")
 		if j, err = s.copyTarget(folder); err == nil {
 			err = s.writeOutline(ctx, folder)
 		}
@@ -63,13 +63,15 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 		return nil, false, err
 	}
 	if s.atlas != nil {
-		kit = kit.forDecompiling()
+		kit = kit.withArchiveFor("on-demand")
+	} else if restored && kit.archive == "" { // a machine that takes its programs from a team may never analyse one
+		kit = kit.withArchiveFor("restoring")
 	}
 	var registration string
 	if s.shared {
 		registration = register(s.store, s.key, folder)
 	}
-	command := s.command(folder, kit.classPath(s.path(decompilerJar)), kit.options(!restored), registration)
+	command := s.command(folder, kit.classPath(s.path(decompilerJar)), kit.options(), registration)
 	if l, err = startLink(command, folder, lease, registration != ""); err != nil {
 		return nil, false, fault.New(fault.ProviderUnavailable, "Cannot start Java: %w.", err).Remedy("Set JAVA_HOME to %v.", s.javaRange())
 	}
@@ -83,12 +85,21 @@ func (s *start) spawn(ctx context.Context, restore bool) (l *link, restored bool
 	return l, restored, nil
 }
 
-func (s *start) restore(folder scratch) bool {
+// restore puts the stored program, from this machine or else from the team, in the scratch folder.
+func (s *start) restore(ctx context.Context, folder scratch) bool {
+	if s.unpackProgram(folder) {
+		return true
+	}
+	s.report("looking for a stored analysis")
+	return s.store.Fetch(ctx, store.Programs, s.programKey) && s.unpackProgram(folder)
+}
+
+func (s *start) unpackProgram(folder scratch) bool {
 	database, err := os.Create(folder.database())
 	if err != nil {
 		return false
 	}
-	whole := s.store.Get(store.Programs, s.key, database)
+	whole := s.store.Get(store.Programs, s.programKey, database)
 	if database.Close() != nil || !whole {
 		os.Remove(folder.database())
 		return false

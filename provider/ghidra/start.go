@@ -21,7 +21,10 @@ type launcher struct {
 	target    target.Target
 	store     *store.Store // nil if ephemeral
 	toolStore *store.Store // for what says nothing of any target, so an ephemeral run has it too
-	key       string       // of the stored program and its lock, and the file name of its worker
+
+	programKey string // of the stored program, which is the same on every machine
+	copyID     string // tells this copy of Ghidra and its JDK from others, since a worker goes on reading their files
+	key        string // of the lock on starting, and the file name of the worker
 
 	// atlas is set if Ghidra is only to decompile, and so is given this in place of the file.
 	atlas func(context.Context) (*builtin.Atlas, error)
@@ -121,7 +124,7 @@ func (s *start) joinWorker(ctx context.Context) (*link, error) {
 		}
 		return nil, l.explain(err, "analysing the file")
 	}
-	if l.readiness.Analyzed && !s.store.Has(store.Programs, s.key) {
+	if l.readiness.Analyzed && !s.store.Has(store.Programs, s.programKey) {
 		// The command that started the worker may have left before the analysis ended.
 		if unlock, ok := s.store.TryLock(s.key); ok {
 			s.keep(l, unlock)
@@ -170,7 +173,12 @@ func (s *start) await(ctx context.Context, l *link) error {
 // keep stores a newly analysed program while the first question is being answered.
 func (s *start) keep(l *link, unlock func()) {
 	s.chores.Go(func() {
-		defer unlock()
+		stored := false
+		defer func() {
+			if unlock(); stored { // no other command should wait for an upload
+				s.store.Share(context.Background(), store.Programs, s.programKey)
+			}
+		}()
 		// Ghidra has the file open and never writes to it.
 		defer os.Remove(l.scratch.database())
 		if s.store == nil {
@@ -182,7 +190,8 @@ func (s *start) keep(l *link, unlock func()) {
 		}
 		if database, err := os.Open(l.scratch.database()); err == nil {
 			if l.readiness.Analyzed {
-				s.store.Put(store.Programs, s.key, database)
+				s.store.Put(store.Programs, s.programKey, database)
+				stored = true
 			}
 			database.Close()
 		}

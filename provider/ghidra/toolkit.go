@@ -37,21 +37,21 @@ func (k toolkit) classPath(decompiler string) []string {
 	return append(paths, k.jar)
 }
 
-// options are java's for using the archive or, in a run that loads the analyzers too, for making it.
-func (k toolkit) options(analyzing bool) []string {
+// options are java's for using the archive, or else for making it.
+func (k toolkit) options() []string {
 	switch {
 	case k.archive != "":
 		return []string{"-XX:SharedArchiveFile=" + k.archive}
-	case k.folder != "" && analyzing:
+	case k.folder != "":
 		return []string{"-XX:DumpLoadedClassList=classes.txt", "-Drea.archive.folder=" + k.folder}
 	}
 	return nil
 }
 
-// forDecompiling returns the kit with an archive of its own, since a Ghidra that does not analyse loads other classes.
-func (k toolkit) forDecompiling() toolkit {
+// withArchiveFor returns the kit with an archive of its own for a Ghidra that does not analyse, and so loads other classes.
+func (k toolkit) withArchiveFor(purpose string) toolkit {
 	if k.folder != "" {
-		k.folder = filepath.Join(k.folder, "on-demand")
+		k.folder = filepath.Join(k.folder, purpose)
 		k.archive = sealedFile(k.folder, ".jsa")
 		_ = os.Mkdir(k.folder, 0o700) // without it there is no archive, and Ghidra starts more slowly
 	}

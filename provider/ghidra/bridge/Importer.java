@@ -11,6 +11,7 @@ import ghidra.app.util.importer.ProgramLoader;
 import ghidra.app.util.opinion.BinaryLoader;
 import ghidra.app.util.opinion.LoadException;
 import ghidra.app.util.opinion.LoadResults;
+import ghidra.formats.gfilesystem.FSRL;
 import ghidra.framework.data.OpenMode;
 import ghidra.framework.options.Options;
 import ghidra.program.database.ProgramDB;
@@ -172,11 +173,18 @@ final class Importer {
       Imports.keep(program, outline);
       MissingLinks.add(program, outline, progress);
       undoMends(program);
+      forgetFolder(program);
       lostWork.finish();
       JsonObject gaps = Json.object("crashed", log.failedAnalyzers(), "unfinished", lostWork.unfinished(), "damage", lostWork.damage());
       program.getOptions(NOTES).setString(NOTES, Json.with(job.source(), "gaps", gaps).toString());
       requireComplete(program);
     });
+  }
+
+  /** A stored program may go to other machines, and the loader has noted where the file was on this one. */
+  private void forgetFolder(Program program) {
+    program.setExecutablePath(job.file());
+    program.getOptions(Program.PROGRAM_INFO).removeOption(FSRL.FSRL_OPTION_NAME);
   }
 
   /** The loader was given mended headers. Memory shows the file's own. */
