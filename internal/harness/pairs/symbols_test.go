@@ -94,15 +94,19 @@ func readCOFF(file *pe.File, into symbols) {
 	}
 }
 
-func compare(t testing.TB, older, newer string, all bool) (c workflow.BinaryComparison) {
-	s := session.New(session.Config{Providers: []session.Registration{{ID: builtin.ID, Provider: builtin.New()}}})
-	defer s.Close(t.Context())
-	var handles []string
-	for _, path := range []string{older, newer} {
+// open returns a session of the built-in provider, which holds nothing that needs closing, and the handle of each file.
+func open(t testing.TB, paths ...string) (s *session.Session, handles []string) {
+	s = session.New(session.Config{Providers: []session.Registration{{ID: builtin.ID, Provider: builtin.New()}}})
+	for _, path := range paths {
 		opened, err := s.Open(t.Context(), session.OpenRequest{Path: path})
 		testenv.Must(t, err)
 		handles = append(handles, opened.Handle)
 	}
+	return s, handles
+}
+
+func compare(t testing.TB, older, newer string, all bool) (c workflow.BinaryComparison) {
+	s, handles := open(t, older, newer)
 	record, err := s.CompareBinaries(t.Context(), canon.MustMarshal(ops.CompareParams{Old: handles[0], New: handles[1], All: all}))
 	testenv.Must(t, err)
 	testenv.Must(t, record.Result.Decode(&c))
