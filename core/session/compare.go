@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,6 +20,36 @@ import (
 type Fingerprinter interface {
 	// Fingerprint returns nil if it cannot read the target's code. It may use the bound analysis, if that is its own.
 	Fingerprint(ctx context.Context, t target.Target, bound Analysis) (*match.Build, error)
+}
+
+// lastMatch spares the questions that follow a list of changes the matching.
+type lastMatch struct {
+	mu         sync.Mutex
+	targets    [2]*openTarget
+	comparison *match.Comparison
+}
+
+func (m *lastMatch) get(targets [2]*openTarget) *match.Comparison {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.targets != targets {
+		return nil
+	}
+	return m.comparison
+}
+
+func (m *lastMatch) put(targets [2]*openTarget, comparison *match.Comparison) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.targets, m.comparison = targets, comparison
+}
+
+func (m *lastMatch) forget(closing []*openTarget) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if slices.Contains(closing, m.targets[0]) || slices.Contains(closing, m.targets[1]) {
+		m.targets, m.comparison = [2]*openTarget{}, nil
+	}
 }
 
 // CompareBinaries answers compare_binaries, whose parameters name two open targets. The record is also kept in the session's Evidence.
@@ -97,16 +129,22 @@ func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*ma
 }
 
 func (s *Session) match(ctx context.Context, calls [2]*call, builds [2]workflow.Build) (*match.Comparison, error) {
+	targets := [2]*openTarget{calls[0].open, calls[1].open}
+	if known := s.matched.get(targets); known != nil {
+		return known, nil
+	}
 	if older, newer := builds[0].Target, builds[1].Target; older.Processor() != newer.Processor() {
 		return nil, fault.Rejected(ops.CompareBinaries, fault.Unusable, "The builds are for different processors: %s is %s code, and %s is %s.", older.Name(), older.Architecture, newer.Name(), newer.Architecture).
 			Remedy("Compare two builds for one processor.")
 	}
 	var described [2]*match.Build
+	var reported [2]bool // by the analysis, which an edit may change
 	group, groupCtx := errgroup.WithContext(ctx)
 	for i, c := range calls {
 		group.Go(func() (err error) {
 			if described[i], err = s.fingerprint(groupCtx, c); described[i] == nil && err == nil {
 				described[i], err = c.readBuild(groupCtx, builds[i].Upstream)
+				reported[i] = true
 			}
 			return err
 		})
@@ -114,7 +152,11 @@ func (s *Session) match(ctx context.Context, calls [2]*call, builds [2]workflow.
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return match.Compare(described[0], described[1]), nil
+	comparison := match.Compare(described[0], described[1])
+	if !reported[0] && !reported[1] {
+		s.matched.put(targets, comparison)
+	}
+	return comparison, nil
 }
 
 func (s *Session) fingerprint(ctx context.Context, c *call) (*match.Build, error) {

@@ -46,6 +46,7 @@ type Session struct {
 	// arrivals orders all calls. Here a call decides which target it is about, and joins that
 	// target's own queue. The writers are the calls that need the Evidence of every target.
 	arrivals queue
+	matched  lastMatch
 
 	mu       sync.Mutex // guards the rest, and the state of each open target
 	ledger   evidence.Ledger
@@ -241,6 +242,7 @@ func (s *Session) release(closing ...*openTarget) error {
 		s.ledger, s.imported = evidence.Ledger{}, nil
 	}
 	s.mu.Unlock()
+	s.matched.forget(closing)
 	// Side by side, since stopping one engine can use up a supervisor's patience.
 	failures := make([]error, len(closing))
 	var all sync.WaitGroup

@@ -15,23 +15,21 @@ import (
 // scanner reads one function after another. It is not safe for concurrent use.
 type scanner struct {
 	*reader
-	tracer *program.Tracer
+	// drafts holds one for each function so far, unless keep is set.
+	drafts []draft
 
 	function *program.Function
 	section  *objfile.Section // of the last instruction
-	steps    []step           // ascending, once scan has returned
+	steps    []step           // ascending, once End has returned
 	runs     []run
 	runEnd   uint64
 	usesBase bool // the function has taken the address of the image's base
 	spare    []step
-	refs     []match.Ref
+	outside  []operand
 	operands []operand
 	switches []program.Switch
 	// keep, if set, sees each instruction that counts, with the numbers that are no addresses, and its operands.
 	keep func(*disasm.Inst, disasm.Parts, []operand)
-
-	resolved *[1 << 14]resolved
-	texts    []string
 }
 
 // step is an instruction that is neither padding nor a mere preparation of an address.
@@ -46,25 +44,44 @@ type run struct {
 	start, end int
 }
 
+// draft is a fingerprint whose operands are yet to be resolved, which takes the index.
+type draft struct {
+	function     *program.Function
+	code         uint64
+	instructions int
+	outside      []operand
+}
+
 // operand is an address that an instruction holds, or reaches through a register.
 type operand struct {
 	addr   uint64
-	size   int  // of what is read there, or 0
-	bound  bool // as in [match.Ref]
-	inside bool // it lies in the function itself
-	thread bool // it is an offset in the thread's own memory
+	size   uint8 // of what is read there, or 0
+	bound  bool  // as in [match.Ref]
+	inside bool  // it lies in the function itself
+	cases  bool  // it is the table of a switch, whose cases are part of the code
+	thread bool  // it is an offset in the thread's own memory
 }
 
-func (r *reader) newScanner() *scanner {
-	s := &scanner{reader: r, resolved: new([1 << 14]resolved)}
-	s.tracer = r.NewTracer(s.visit)
+// scan reads one function, and shows it to keep.
+func (r *reader) scan(function int, keep func(*disasm.Inst, disasm.Parts, []operand)) *scanner {
+	s := &scanner{reader: r, keep: keep}
+	r.NewTracer(s).Trace(r.functions[function])
 	return s
 }
 
-func (s *scanner) scan(f *program.Function) {
-	s.function, s.steps, s.runs, s.operands = f, s.steps[:0], s.runs[:0], s.operands[:0]
-	s.usesBase = false
-	s.switches = s.tracer.Trace(f)
+func (s *scanner) Begin(f *program.Function) {
+	s.function, s.steps, s.runs, s.operands, s.usesBase = f, s.steps[:0], s.runs[:0], s.operands[:0], false
+}
+
+func (s *scanner) End(switches []program.Switch) {
+	s.switches = switches
+	slices.SortFunc(switches, func(a, b program.Switch) int { return cmp.Compare(a.From, b.From) })
+	if s.sortSteps(); s.keep == nil {
+		s.drafts = append(s.drafts, s.draft())
+	}
+}
+
+func (s *scanner) sortSteps() {
 	if len(s.runs) < 2 {
 		return
 	}
@@ -83,7 +100,7 @@ func (s *scanner) codeAt(addr uint64) []byte {
 	return s.section.Bytes[addr-s.section.Addr:]
 }
 
-func (s *scanner) visit(in *disasm.Inst) {
+func (s *scanner) Visit(in *disasm.Inst) {
 	code := s.codeAt(in.Addr)
 	if in.Filler || s.Decoder.OnlyPrepares(in, code) {
 		return
@@ -138,7 +155,7 @@ func (s *scanner) takeAddresses(in *disasm.Inst, code []byte, parts *disasm.Part
 		parts.Offset, parts.HasOffset, parts.Placed, s.usesBase = 0, false, true, s.usesBase || addr == s.Base
 		o := operand{addr: addr, thread: parts.InThread, bound: in.Access != disasm.Read && in.Access != disasm.Write && in.Access != disasm.ReadWrite || in.Indexed}
 		if section := s.SectionAt(addr); !o.bound && !s.isVariable(section) {
-			o.size = s.Decoder.ReadSize(in, code)
+			o.size = uint8(s.Decoder.ReadSize(in, code))
 		}
 		o.inside = o.size == 0 && addr != s.function.Entry && s.isInside(addr)
 		// The variables behind an anchor are operands of their own, and which of them comes first is the compiler's whim.
@@ -204,44 +221,36 @@ func (s *scanner) ordinal(addr uint64) uint64 {
 	return uint64(low)
 }
 
-func (s *scanner) fingerprint(f *program.Function) match.Function {
-	s.scan(f)
-	fp := match.Function{Address: f.Entry, Symbol: s.SymbolName(f.Entry), Instructions: len(s.steps)}
-	refs := s.refs[:0]
+func (s *scanner) draft() draft {
+	d := draft{function: s.function, instructions: len(s.steps)}
 	var tables []uint64
 	for _, sw := range s.switches {
 		tables = append(tables, sw.Table.Addr)
+		for _, addr := range s.Cases(sw.Table) {
+			if d.code = match.Mix(d.code, 0); s.isInside(addr) {
+				d.code = match.Mix(d.code, s.ordinal(addr))
+			}
+		}
 	}
 	slices.Sort(tables)
+	s.outside = s.outside[:0]
 	for _, step := range s.steps {
-		fp.Code = match.Mix(fp.Code, step.digest)
+		d.code = match.Mix(d.code, step.digest)
 		for _, o := range s.operands[step.first:][:step.count] {
-			switch _, isSwitch := slices.BinarySearch(tables, o.addr); {
-			case o.inside:
-				fp.Code = match.Mix(fp.Code, s.ordinal(o.addr))
-			case isSwitch: // its cases follow below
-				refs = append(refs, match.Ref{Target: o.addr})
-			default:
-				refs = append(refs, s.resolve(o))
+			if o.inside {
+				d.code = match.Mix(d.code, s.ordinal(o.addr))
+			} else {
+				_, o.cases = slices.BinarySearch(tables, o.addr)
+				s.outside = append(s.outside, o)
 			}
 		}
 	}
-	slices.SortFunc(s.switches, func(a, b program.Switch) int { return cmp.Compare(a.From, b.From) })
-	for _, sw := range s.switches {
-		for _, addr := range s.Cases(sw.Table) {
-			if fp.Code = match.Mix(fp.Code, 0); s.isInside(addr) {
-				fp.Code = match.Mix(fp.Code, s.ordinal(addr))
-			}
-		}
-	}
-	s.refs, fp.Refs = refs, slices.Clone(refs)
-	return fp
+	d.outside = slices.Clone(s.outside)
+	return d
 }
 
 func (r *reader) Details(function int) (d match.Details) {
-	s := r.scanners.Get().(*scanner)
-	defer r.scanners.Put(s)
-	s.keep = func(_ *disasm.Inst, parts disasm.Parts, _ []operand) {
+	s := r.scan(function, func(_ *disasm.Inst, parts disasm.Parts, _ []operand) {
 		operation := match.Mix(1, parts.Operation)
 		if d.Operations = append(d.Operations, operation); parts.Conditional {
 			d.Conditions = append(d.Conditions, operation)
@@ -252,8 +261,7 @@ func (r *reader) Details(function int) (d match.Details) {
 		if parts.HasOffset && !parts.OnStack {
 			d.Offsets = append(d.Offsets, uint64(parts.Offset))
 		}
-	}
-	s.scan(r.functions[function])
+	})
 	visited := d.Operations
 	d.Operations = make([]uint64, 0, len(visited))
 	for _, run := range s.runs {

@@ -28,16 +28,22 @@ func constantSections(p *program.Program) map[*objfile.Section]bool {
 
 func (r *reader) isVariable(s *objfile.Section) bool { return s != nil && s.Writable && !r.constant[s] }
 
-// resolved is an entry of a scanner's cache, which holds one operand for each digest of an address.
+// resolver says what operands stand for, and gathers the strings among them. It is not safe for concurrent use.
+type resolver struct {
+	*reader
+	// recent holds one operand for each digest of an address.
+	recent [1 << 14]resolved
+	texts  []string
+}
+
 type resolved struct {
 	operand
 	ref  match.Ref
 	used bool
 }
 
-// resolve says what an operand stands for.
-func (s *scanner) resolve(o operand) match.Ref {
-	held := &s.resolved[match.Mix(0, o.addr)%uint64(len(s.resolved))]
+func (s *resolver) resolve(o operand) match.Ref {
+	held := &s.recent[match.Mix(0, o.addr)%uint64(len(s.recent))]
 	if !held.used || held.operand != o {
 		*held = resolved{o, s.refTo(o), true}
 		if held.ref.Kind == match.Text || held.ref.Kind == match.Table {
@@ -51,6 +57,9 @@ func (s *scanner) resolve(o operand) match.Ref {
 
 func (r *reader) refTo(o operand) match.Ref {
 	ref := match.Ref{Target: o.addr, Bound: o.bound}
+	if o.cases {
+		return match.Ref{Target: o.addr}
+	}
 	if o.thread {
 		ref.Kind = match.Variable
 		return ref
@@ -60,7 +69,7 @@ func (r *reader) refTo(o operand) match.Ref {
 	}
 	section := r.SectionAt(o.addr)
 	place := r.Behind(program.Place{Addr: o.addr})
-	if pointer, ok := r.PointerAt(o.addr); ok && o.size == r.PointerSize || ok && r.IsSlot(o.addr) {
+	if pointer, ok := r.PointerAt(o.addr); ok && int(o.size) == r.PointerSize || ok && r.IsSlot(o.addr) {
 		place = r.Behind(program.Place{Import: pointer.Import, Addr: pointer.Target})
 	}
 	switch {
@@ -76,7 +85,7 @@ func (r *reader) refTo(o operand) match.Ref {
 			return match.Ref{Kind: match.Callee, Target: uint64(i)}
 		}
 	case o.size > 0 && (r.constant[section] || section.HoldsCode()):
-		ref.Kind, ref.Content = match.Constant, match.Digest(r.neutral(o.addr, o.size))
+		ref.Kind, ref.Content = match.Constant, match.Digest(r.neutral(o.addr, int(o.size)))
 	case r.constant[section]:
 		var data []byte
 		data, ref.Kind = r.dataAt(o.addr)

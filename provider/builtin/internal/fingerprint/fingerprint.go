@@ -21,34 +21,20 @@ type reader struct {
 	entries   []uint64 // of functions
 	starts    []uint64 // of the things in data, ascending
 	constant  map[*objfile.Section]bool
-	scanners  sync.Pool
 }
 
 // Read describes a program whose code can be disassembled.
 func Read(p *program.Program) *match.Build {
 	r := &reader{Program: p, constant: constantSections(p)}
+	drafts := r.draftWhileIndexing()
 	for _, f := range p.Functions() {
 		if f.Import == 0 && !p.IsStub(f) {
 			r.functions, r.entries = append(r.functions, f), append(r.entries, f.Entry)
 		}
 	}
 	r.starts = p.DataStarts()
-	r.scanners.New = func() any { return r.newScanner() }
 	b := &match.Build{Functions: make([]match.Function, len(r.functions)), Reader: r, Variables: r.variables()}
-
-	const functionsPerBatch = 256
-	texts := make([][]string, (len(r.functions)+functionsPerBatch-1)/functionsPerBatch)
-	_ = parallel.Each(len(texts), func(s **scanner, batch int) error { // no step fails
-		if *s == nil {
-			*s = r.newScanner()
-		}
-		for i := batch * functionsPerBatch; i < min(len(r.functions), (batch+1)*functionsPerBatch); i++ {
-			b.Functions[i] = (*s).fingerprint(r.functions[i])
-		}
-		texts[batch], (*s).texts = (*s).texts, nil
-		return nil
-	})
-	b.Strings = slices.Concat(texts...)
+	r.finish(b, drafts)
 	r.readPointers(b)
 	for number := range p.Imports {
 		b.Imports = append(b.Imports, strings.TrimPrefix(p.ImportName(int32(number+1)), "<EXTERNAL>::"))
@@ -58,6 +44,60 @@ func Read(p *program.Program) *match.Build {
 		*list = slices.Compact(*list)
 	}
 	return b
+}
+
+// draftWhileIndexing spares the code a second pass, unless the first has been made already.
+func (r *reader) draftWhileIndexing() map[*program.Function]draft {
+	var mu sync.Mutex
+	var scanners []*scanner
+	r.IndexWith(func() program.Watcher {
+		mu.Lock()
+		defer mu.Unlock()
+		scanners = append(scanners, &scanner{reader: r})
+		return scanners[len(scanners)-1]
+	})
+	drafts := map[*program.Function]draft{}
+	for _, s := range scanners {
+		for _, d := range s.drafts {
+			drafts[d.function] = d
+		}
+	}
+	return drafts
+}
+
+// finish makes the fingerprints, and gathers the strings that they refer to.
+func (r *reader) finish(b *match.Build, drafts map[*program.Function]draft) {
+	type worker struct {
+		*resolver
+		scanner *scanner
+		tracer  *program.Tracer
+	}
+	var mu sync.Mutex
+	var resolvers []*resolver
+	_ = parallel.Each(len(r.functions), func(w *worker, i int) error { // no step fails
+		if w.resolver == nil {
+			w.resolver, w.scanner = &resolver{reader: r}, &scanner{reader: r}
+			w.tracer = r.NewTracer(w.scanner)
+			mu.Lock()
+			resolvers = append(resolvers, w.resolver)
+			mu.Unlock()
+		}
+		f := r.functions[i]
+		d, drafted := drafts[f]
+		if !drafted {
+			w.tracer.Trace(f)
+			d, w.scanner.drafts = w.scanner.drafts[0], w.scanner.drafts[:0]
+		}
+		refs := make([]match.Ref, len(d.outside))
+		for j, o := range d.outside {
+			refs[j] = w.resolve(o)
+		}
+		b.Functions[i] = match.Function{Address: f.Entry, Symbol: r.SymbolName(f.Entry), Code: d.code, Instructions: d.instructions, Refs: refs}
+		return nil
+	})
+	for _, resolver := range resolvers {
+		b.Strings = append(b.Strings, resolver.texts...)
+	}
 }
 
 // readPointers adds the strings that data points at, and the functions that follow one another in a table.

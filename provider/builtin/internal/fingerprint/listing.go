@@ -21,7 +21,6 @@ func (r *reader) Listing(function int) string {
 		addr uint64
 		text string
 	}
-	s := r.newScanner()
 	var lines []line
 	var labels []uint64
 	name := func(o operand) string {
@@ -31,14 +30,13 @@ func (r *reader) Listing(function int) string {
 		}
 		return r.nameOf(o)
 	}
-	s.keep = func(in *disasm.Inst, parts disasm.Parts, operands []operand) {
+	s := r.scan(function, func(in *disasm.Inst, parts disasm.Parts, operands []operand) {
 		var names []string
 		for _, o := range operands {
 			names = append(names, name(o))
 		}
 		lines = append(lines, line{in.Addr, "  " + r.spell(in, parts, names)})
-	}
-	s.scan(r.functions[function])
+	})
 	for _, sw := range s.switches {
 		for i, addr := range r.Cases(sw.Table) {
 			lines = append(lines, line{sw.From, fmt.Sprintf("    case %d: %s", i, name(operand{addr: addr, inside: s.isInside(addr)}))})
@@ -72,7 +70,7 @@ func (r *reader) nameOf(o operand) string {
 	case ref.Kind == match.Text && len(r.Data(ref.Target)) <= longestText:
 		return strconv.Quote(objfile.Text(r.Data(ref.Target)))
 	case ref.Kind == match.Constant:
-		return fmt.Sprintf("bytes(% x)", append(r.neutral(ref.Target, o.size), make([]byte, o.size)...)[:o.size])
+		return fmt.Sprintf("bytes(% x)", append(r.neutral(ref.Target, int(o.size)), make([]byte, o.size)...)[:o.size])
 	default:
 		if name := r.SymbolName(ref.Target); name != "" && ref.Kind == match.Variable && !strings.Contains(name, ".") {
 			return name

@@ -75,16 +75,16 @@ func (p *Program) walkAll(functions []*Function) []harvest {
 	batches := slices.Collect(slices.Chunk(functions, functionsPerBatch))
 	collected := make([]harvest, len(batches))
 	type scratch struct {
-		walker
+		*Tracer
 		kept []Ref
 	}
 	_ = parallel.Each(len(batches), func(w *scratch, i int) error { // no step fails
 		w.kept = w.kept[:0]
-		if w.p == nil {
-			w.walker = walker{p: p, region: new(region)}
+		if w.Tracer == nil {
+			w.Tracer = p.indexTracer()
 		}
 		for _, f := range batches[i] {
-			w.walkFunction(f)
+			w.Trace(f)
 			f.exit = w.exitOf(f)
 			collected[i].strays = append(collected[i].strays, p.sweep(w.unread)...)
 			collected[i].offsetTables = append(collected[i].offsetTables, w.offsetTables...)

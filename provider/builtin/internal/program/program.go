@@ -30,6 +30,7 @@ type Program struct {
 	stubTables []Range
 	noReturn   map[uint64]bool
 
+	newWatcher atomic.Pointer[func() Watcher] // for the pass that builds the index
 	index      func() *index
 	textBlocks func() []*textBlock
 }
