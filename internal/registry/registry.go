@@ -62,6 +62,7 @@ func (r Registry) Variables() (names []string) {
 type Options struct {
 	Transcripts []string // for replay; nil means $REA_TRANSCRIPT, else the built-in recordings
 	Record      string   // a transcript to add every provider exchange to
+	OnMiss      string   // the provider that replay asks for what it lacks; Record then takes only those answers
 	Ephemeral   bool     // keep nothing about a target, and use nothing that was kept
 	Workers     bool     // let an engine stay running for later commands
 	// Notice is told, a line at a time, what the user should know. It may be nil.
@@ -96,10 +97,14 @@ func (r Registry) Config(options Options) (session.Config, error) {
 			config.Team = store.AnswersOf(shared)
 		}
 	}
-	for _, factory := range r.factories(transcripts) {
+	record, factories := userfile.ExpandHome(options.Record), r.factories(transcripts)
+	live := slices.IndexFunc(factories, func(f provider.Factory) bool { return f.ID == options.OnMiss })
+	for _, factory := range factories {
 		made := factory.New(host)
-		if options.Record != "" {
-			made = replay.Record(made, userfile.ExpandHome(options.Record))
+		if factory.ID == replay.ID && live >= 0 {
+			made = replay.New(replay.Options{Transcripts: transcripts, OnMiss: factories[live].New(host), Record: record})
+		} else if record != "" {
+			made = replay.Record(made, record)
 		}
 		config.Providers = append(config.Providers, session.Registration{ID: factory.ID, Provider: made, OnRequest: factory.OnRequest})
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/harness/baseline"
 	"github.com/rea-conform/rea/internal/testenv"
@@ -30,7 +31,7 @@ import (
 
 var (
 	binaryFlag    = flag.String("binary", "", "compare replay with the live provider on this binary, and not on the fixtures")
-	baselineFlag  = flag.String("baseline", "", "a folder in which to keep the sweep between runs")
+	baselineFlag  = flag.String("baseline", "", "a folder in which to keep the sweep and the analysed program between runs")
 	questionsFlag = flag.Int("questions", 300, "how many answers to compare for each binary")
 	seedFlag      = flag.Uint64("seed", 1, "the seed of the random questions")
 )
@@ -42,10 +43,14 @@ func TestReplayOfABaselineAgreesWithBuiltin(t *testing.T) {
 }
 
 func TestReplayOfABaselineAgreesWithGhidra(t *testing.T) {
-	live := ghidra.New(ghidra.Options{Getenv: os.Getenv})
 	if os.Getenv("GHIDRA_INSTALL_DIR") == "" || testing.Short() {
 		testenv.SkipLive(t, "it needs GHIDRA_INSTALL_DIR, and is not short")
 	}
+	kept, err := store.Open(func(name string) string {
+		return map[string]string{"REA_CACHE_DIR": cmp.Or(*baselineFlag, t.TempDir())}[name]
+	}, nil)
+	testenv.Must(t, err)
+	live := ghidra.New(ghidra.Options{Store: kept, Getenv: os.Getenv})
 	for _, path := range binaries(t, "shapes-x86_64") {
 		t.Run(filepath.Base(path), func(t *testing.T) { compareWithLive(t, live, path) })
 	}

@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/interfaces/providers"
 	"github.com/rea-conform/rea/internal/registry"
+	"github.com/rea-conform/rea/provider/replay"
 )
 
 // providerFlags say who answers, and what may be kept.
@@ -32,6 +35,8 @@ func (f *providerFlags) addChoice(cmd *cobra.Command, known registry.Registry) {
 func (f *providerFlags) add(cmd *cobra.Command, known registry.Registry) {
 	f.addChoice(cmd, known)
 	cmd.Flags().StringVar(&f.Record, "record", "", "Add every provider exchange to this transcript `file`")
+	cmd.Flags().StringVar(&f.OnMiss, "on-miss", "", "Ask this `provider` for what the replay provider lacks, and add it to the --record file")
+	completeWith(cmd, "on-miss", f.liveIDs()...)
 	cmd.Flags().BoolVar(&f.Ephemeral, "ephemeral", false, "Use and leave no stored answer, stored program or worker ($REA_EPHEMERAL)")
 }
 
@@ -45,7 +50,26 @@ func (f *providerFlags) config(notice func(string)) (session.Config, error) {
 		return session.Config{}, fault.New(fault.ConfigurationInvalid, "REA_EPHEMERAL takes 1 or 0, not %.40q.", setting).Remedy("Correct or unset it.")
 	}
 	options.Ephemeral = options.Ephemeral || ephemeral
-	return f.registry.Config(options)
+	config, err := f.registry.Config(options)
+	return config, cmp.Or(err, f.checkOnMiss(cmp.Or(f.id, config.Default)))
+}
+
+func (f *providerFlags) liveIDs() []string {
+	return slices.DeleteFunc(f.registry.IDs(), func(id string) bool { return id == replay.ID })
+}
+
+func (f *providerFlags) checkOnMiss(chosen string) error {
+	switch {
+	case f.OnMiss == "":
+		return nil
+	case !slices.Contains(f.liveIDs(), f.OnMiss):
+		return fault.New(fault.InvalidRequest, "The flag --on-miss takes a live provider, not %.40q.", f.OnMiss).Remedy("Choose one of %s.", strings.Join(f.liveIDs(), ", "))
+	case chosen != replay.ID:
+		return fault.New(fault.InvalidRequest, "The flag --on-miss only serves the replay provider.").Remedy("Add --provider replay.")
+	case f.Record == "":
+		return fault.New(fault.InvalidRequest, "The flag --on-miss needs a transcript to add the answers to.").Remedy("Add --record FILE.")
+	}
+	return nil
 }
 
 // targetFlags say how to open a binary.
