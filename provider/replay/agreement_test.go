@@ -2,7 +2,6 @@ package replay_test
 
 import (
 	"cmp"
-	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -25,7 +24,6 @@ import (
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
-	"github.com/rea-conform/rea/provider/replay"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -83,7 +81,6 @@ func compareWithLive(t *testing.T, provider session.Provider, path string) {
 	if _, err := os.Stat(dir); err != nil {
 		_, err = baseline.Record(t.Context(), dir, baseline.RecordOptions{Provider: provider, Targets: []target.Target{binary}})
 		testenv.Must(t, err)
-		sweepUses(t, provider, binary, filepath.Join(dir, "uses.jsonl"))
 	}
 	live, err := tryOpen(t, provider, path)
 	testenv.Must(t, err)
@@ -122,20 +119,6 @@ func compareWithLive(t *testing.T, provider session.Provider, path string) {
 	if t.Logf("replay gave %d of the %d live ids; the provider refused %d questions", hits, all, refused); hits*100 < all*93 {
 		t.Error("those are too few")
 	}
-}
-
-func sweepUses(t *testing.T, provider session.Provider, binary target.Target, path string) {
-	asker := func(p session.Provider) (replay.Asker, func() error) {
-		analysis, err := p.Bind(binary)
-		testenv.Must(t, err)
-		return func(ctx context.Context, q transcript.Question) (canon.Value, error) {
-			answer, _ := analysis.Call(ctx, session.Request{Operation: q.Operation, Parameters: q.Parameters})
-			return answer.Result, nil
-		}, analysis.Close
-	}
-	keep, save := asker(replay.Record(provider, path))
-	look, _ := asker(provider)
-	testenv.Must(t, cmp.Or(replay.SweepUses(t.Context(), keep, look), save()))
 }
 
 // agent asks about what a binary holds, in every spelling that it can think of.

@@ -40,7 +40,7 @@ func SweepUses(ctx context.Context, keep, look Asker) error {
 		data = s.appendNew(data, row.Address)
 	}
 	for _, row := range names {
-		if row.Symbol.Source == "imported" {
+		if row.Symbol.Source == "imported" && row.Symbol.Type != "function" {
 			data = s.appendNew(data, row.Address)
 		}
 	}

@@ -136,5 +136,8 @@ func (f folder) sweep(ctx context.Context, a *asker, options RecordOptions, r *R
 		}
 	}
 	functions = options.among(a.answers.inventory().rows)
-	return functions, a.sweepFunctions(ctx, functions)
+	if err := a.sweepFunctions(ctx, functions); err != nil || !options.takes(result.Row{}) {
+		return functions, err
+	}
+	return functions, a.sweepUses(ctx)
 }
