@@ -24,6 +24,7 @@ import (
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
+	"github.com/rea-conform/rea/provider/quick"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
@@ -51,6 +52,7 @@ func TestReplayOfABaselineAgreesWithGhidra(t *testing.T) {
 	live := ghidra.New(ghidra.Options{Store: kept, Getenv: os.Getenv})
 	for _, path := range binaries(t, "shapes-x86_64") {
 		t.Run(filepath.Base(path), func(t *testing.T) { compareWithLive(t, live, path) })
+		t.Run("quick-"+filepath.Base(path), func(t *testing.T) { compareWithLive(t, quick.New(live), path) })
 	}
 }
 
@@ -77,7 +79,7 @@ func compareWithLive(t *testing.T, provider session.Provider, path string) {
 	testenv.Must(t, err)
 	t.Cleanup(func() { testenv.Must(t, analysis.Close()) })
 	provider = sharing{provider, analysis}
-	dir := filepath.Join(cmp.Or(*baselineFlag, t.TempDir()), binary.Name())
+	dir := filepath.Join(cmp.Or(*baselineFlag, t.TempDir()), analysis.Terms().Profile.Provider.ID+"-"+binary.Name())
 	if _, err := os.Stat(dir); err != nil {
 		_, err = baseline.Record(t.Context(), dir, baseline.RecordOptions{Provider: provider, Targets: []target.Target{binary}})
 		testenv.Must(t, err)

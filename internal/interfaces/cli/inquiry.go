@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +58,12 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 	}
 	q, request := &inquiry{Session: session.New(config), notice: notice}, f.request(path)
 	if f.snapshot != "" {
-		if q.file, err = snapshot.OpenShared(f.snapshot); err != nil {
+		if config.Store == nil {
+			q.file, err = snapshot.OpenShared(f.snapshot)
+		} else {
+			q.file, err = snapshot.Recall(f.snapshot, config.Store)
+		}
+		if err != nil {
 			return err
 		}
 		request.Snapshot = q.file.Snapshot
@@ -84,13 +88,8 @@ func firstOf(notice func(string), errs ...error) (first error) {
 
 // save adds a new answer to the snapshot file. A hit leaves the file untouched.
 func (q *inquiry) save(ctx context.Context, record *evidence.Record) error {
-	if q.file == nil {
+	if q.file == nil || record.Replayed && q.file.Holds(record.ID) {
 		return nil
-	}
-	if held := q.file.Snapshot; held != nil && record.Replayed {
-		if slices.ContainsFunc(held.Entries(), func(e snapshot.Entry) bool { return e.Record.ID == record.ID }) {
-			return nil
-		}
 	}
 	if err := record.Damage(); err != nil {
 		q.notice(err.Error())

@@ -48,9 +48,9 @@ func mayFoldOtherwise(r rune) bool {
 // A group is not nested, and not repeated, since Java may then run out of stack.
 var sharedSyntax = sync.OnceValue(func() *regexp.Regexp {
 	const (
-		escape   = `\\[dwnrt!-/:-@\[-` + "`" + `{-~]`
+		escape   = `\\[dwnrt!-/:-@\[-^\x60{-~]`
 		class    = `\[\^?(?:[a-z]-[a-z]|[A-Z]-[A-Z]|[0-9]-[0-9]|[\w !-%'-,./:-@{-~]|` + escape + `)+-?\]`
-		atom     = `(?:[\w !"#%&',/:-=>@~.-]|\\[sSDW]|` + escape + `|` + class + `)`
+		atom     = `(?:[\w\t\n\x60 !"#%&',/:-=>@~.-]|\\[sSDW]|` + escape + `|` + class + `)`
 		count    = `(?:0|[1-9][0-9]?)`
 		repeat   = `(?:(?:[*+?]|\{` + count + `(?:,` + count + `?)?\})\??)?`
 		piece    = `(?:` + atom + repeat + `|\\b|\^)`
