@@ -3,6 +3,7 @@ package version
 import (
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -41,6 +42,46 @@ func TestOnlyAVersionThatPinsTheCodeNamesIt(t *testing.T) {
 	} {
 		if got := name(change); got != "" {
 			t.Errorf("a build with %s is named %q", cause, got)
+		}
+	}
+}
+
+// TestBuildsOfOneCommitShareAName builds this package's own source, as the Go command stamps it.
+func TestBuildsOfOneCommitShareAName(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil || testing.Short() {
+		t.Skip("it needs git, and links four programs")
+	}
+	dir := t.TempDir()
+	run := func(in string, args ...string) string {
+		command := exec.Command(args[0], args[1:]...)
+		command.Dir, command.Env = filepath.Join(dir, in), append(os.Environ(), "GOWORK=off", "GIT_CONFIG_GLOBAL="+os.DevNull)
+		output, err := command.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", args, err, output)
+		}
+		return string(output)
+	}
+	write := func(path, content string) {
+		testenv.Must(t, os.WriteFile(filepath.Join(dir, path), []byte(content), 0o600))
+	}
+	name := func(in string) string { return run(in, "go", "run", "-buildvcs=true", ".") }
+	commit := []string{"git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "-qm", "A commit"}
+
+	testenv.Must(t, os.CopyFS(filepath.Join(dir, "full/internal/plumbing/version"), os.DirFS(".")))
+	write("full/go.mod", "module example.com/m\ngo 1.26\n")
+	write("full/main.go", `package main; import "example.com/m/internal/plumbing/version"; func main() { print(version.Code()) }`)
+	write("full/.gitignore", "/nested")
+	for _, step := range [][]string{{"git", "init", "-q"}, {"git", "add", "."}, commit, {"git", "tag", "v1.0.0"}, commit,
+		{"git", "clone", "-q", "--depth=1", "--no-local", ".", "../shallow"}, {"git", "worktree", "add", "-q", "nested"}} {
+		run("full", step...)
+	}
+	want := name("full")
+	if got := name("shallow"); got != want {
+		t.Errorf("two clones are named %q and %q", want, got)
+	}
+	for _, edited := range []string{"shallow", "full/nested"} {
+		if write(edited+"/more.go", "package main"); name(edited) == want {
+			t.Errorf("other code in %s has the same name", edited)
 		}
 	}
 }
