@@ -131,7 +131,7 @@ func bestSymbols(p *program.Program) []Symbol {
 	}
 	for _, helper := range p.Helpers {
 		if i, named := slices.BinarySearchFunc(symbols, helper.Addr, func(s Symbol, addr uint64) int { return cmp.Compare(s.Addr, addr) }); !named {
-			symbols = slices.Insert(symbols, i, Symbol{Name: helper.Name, Addr: helper.Addr})
+			symbols = slices.Insert(symbols, i, Symbol{helper.Name, helper.Addr, helper.Size})
 		}
 	}
 	return symbols

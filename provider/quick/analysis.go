@@ -2,9 +2,11 @@ package quick
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -19,7 +21,7 @@ const (
 		"It does not use Ghidra's analysis of the whole program, its Function ID databases, or debug information; --provider ghidra gives the full analysis. The program was not run."
 	notSource    = "Pseudocode is a reconstruction: it is not the source, and may not compile."
 	guessedTypes = "The types are Ghidra's own and those in the prototypes of the imports. Data has the type that its uses suggest, which need not be the source's."
-	noEdits      = "it makes no edits. Pass --provider ghidra for those."
+	noEdits      = "it makes no edits."
 )
 
 // handlers are the operations that need Ghidra. The built-in provider serves the rest.
@@ -55,6 +57,9 @@ func (a *analysis) Call(ctx context.Context, request session.Request) (answer se
 		answer, err = handlers.Call(ctx, ID, a, request)
 	} else {
 		answer, err = a.reading.Answer(ctx, request)
+	}
+	if refused, ok := errors.AsType[*fault.Error](err); ok && refused.Code == fault.CapabilityUnavailable {
+		err = refused.Remedy("Pass --provider ghidra.") // the built-in provider would say to install it
 	}
 	if err != nil {
 		return session.Answer{}, err

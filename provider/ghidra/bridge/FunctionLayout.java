@@ -126,10 +126,21 @@ final class FunctionLayout {
     }
     // Ghidra leaves a jump through a PE file's slot for the decompiler to turn into a call.
     boolean tailCall = flow.isJump() && destination != null && !(flow.isComputed() && surroundings.atlas.format.equals("pe"));
-    if (tailCall || flow.isCall() && destination != null && destination.hasNoReturn()) {
+    if (tailCall || flow.isCall() && (destination != null && destination.hasNoReturn() || endsFunction(instruction))) {
       instruction.setFlowOverride(FlowOverride.CALL_RETURN);
     }
     return instruction.getFallThrough();
+  }
+
+  /** The compiler knew that such a call does not return, even if the callee does at other times. */
+  private boolean endsFunction(Instruction call) {
+    Function caller = program.getFunctionManager().getFunctionContaining(call.getAddress());
+    Address next = call.getFallThrough();
+    while (caller != null && next != null && caller.getBody().contains(next)) {
+      Instruction padding = program.getListing().getInstructionAt(next);
+      next = padding != null && padding.getMnemonicString().equalsIgnoreCase("nop") ? padding.getFallThrough() : null;
+    }
+    return caller != null && next != null;
   }
 
   private boolean isTailCall(Instruction jump, Function destination) {

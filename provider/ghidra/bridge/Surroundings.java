@@ -311,12 +311,15 @@ final class Surroundings {
       return 0;
     }
     for (PcodeOp op : instruction == null ? new PcodeOp[0] : instruction.getPcode()) {
-      if (op.getOpcode() == PcodeOp.LOAD || op.getOpcode() == PcodeOp.STORE) {
-        return (op.getOpcode() == PcodeOp.LOAD ? op.getOutput() : op.getInput(2)).getSize();
+      if (op.getOpcode() == PcodeOp.LOAD) {
+        return op.getOutput().getSize();
       }
-      for (int i = -1; i < op.getNumInputs(); i++) {
-        Varnode operand = i < 0 ? op.getOutput() : op.getInput(i);
-        if (operand != null && operand.isAddress() && operand.getOffset() == offset) {
+      if (op.getOpcode() == PcodeOp.INT_ADD && !op.getInput(0).isConstant() && !op.getInput(1).isConstant() && op.getOutput().isUnique()
+          || op.getOpcode() == PcodeOp.INT_MULT && op.getInput(0).isRegister() && op.getInput(1).isConstant()) {
+        return 0; // it indexes a table, whose entries the decompiler types better than a size would
+      }
+      for (Varnode operand : op.getInputs()) {
+        if (operand.isAddress() && operand.getOffset() == offset) {
           return operand.getSize();
         }
       }

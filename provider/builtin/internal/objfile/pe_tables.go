@@ -22,6 +22,10 @@ func (f *peFile) readTables(r *tableReader) {
 	}
 	t.readUnwindTable()
 	t.readGuardedFunctions()
+	if c := t.directory(pe.IMAGE_DIRECTORY_ENTRY_TLS, "the thread-local storage directory"); len(c.rest) >= 3*t.PointerSize {
+		c.take(2 * uint64(t.PointerSize))
+		t.Helpers = append(t.Helpers, Symbol{Name: "_tls_index", Addr: c.word(), Size: 4, Rank: Derived})
+	}
 	if s := t.sectionNamed(".eh_frame", ".eh_fram"); s != nil {
 		t.readEHFrame(s.Addr, 0)
 	}

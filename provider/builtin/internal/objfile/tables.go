@@ -15,7 +15,7 @@ type Tables struct {
 	Pointers []Pointer // by address
 	Entries  []uint64
 	Main     uint64 // the address of main, if a header gives it
-	// Helpers are the functions that a header points to for the compiler's own checks. They have no name in the file.
+	// Helpers are what a header points to for the use of the compiler's own code. They have no name in the file.
 	Helpers []Symbol
 	// DataInCode holds ranges of code sections that are not instructions, ascending.
 	DataInCode []Extent
