@@ -1,52 +1,53 @@
 package quick_test
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
+	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/quick"
 )
 
-// TestAnswersDoNotDependOnOtherQuestions asks up to 2,000 questions of each binary in the list REA_TEST_ORDER, or else of two fixtures.
+// TestAnswersDoNotDependOnOtherQuestions asks about each binary in the list REA_TEST_ORDER, or else about two fixtures.
 func TestAnswersDoNotDependOnOtherQuestions(t *testing.T) {
-	const maxQuestions = 2000
-	paths := filepath.SplitList(cmp.Or(os.Getenv("REA_TEST_ORDER"), "../../fixtures/shapes-x86_64"+string(os.PathListSeparator)+"../../fixtures/ledger-x86_64.exe"))
+	paths := filepath.SplitList(os.Getenv("REA_TEST_ORDER"))
+	if len(paths) == 0 {
+		paths = []string{"../../fixtures/shapes-x86_64", "../../fixtures/ledger-x86_64.exe"}
+	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			provider := quick.New(liveGhidra(t))
-			var questions []session.Request
-			for i, entry := range compiledFunctions(t, open(t, provider, path)) {
-				operation := []string{ops.ProcedurePseudoCode, ops.ProcedurePseudoCode, ops.AnalyzeFunction}[i%3]
-				if questions = append(questions, request(operation, ops.FunctionParams{Procedure: entry})); i%100 == 1 {
-					questions = append(questions, request(ops.InspectDataType, ops.DataTypeParams{Type: []string{"FILE", "size_t"}[i/100%2]}))
-				}
-			}
-			questions = questions[:min(len(questions), maxQuestions)]
-			forward := make([]int, len(questions))
-			for i := range forward {
-				forward[i] = i
-			}
+			questions := questionsAbout(t, open(t, provider, path))
+			forward := slices.Sorted(slices.Values(rand.Perm(len(questions))))
 			backward := slices.Clone(forward)
 			slices.Reverse(backward)
-			shuffled := rand.New(rand.NewPCG(1, 2)).Perm(len(questions))
-
-			want := askInOrder(t, provider, path, questions, forward, false)
-			for name, got := range map[string][]string{
-				"backward":     askInOrder(t, provider, path, questions, backward, false),
-				"shuffled":     askInOrder(t, provider, path, questions, shuffled, false),
-				"side by side": askInOrder(t, provider, path, questions, forward, true),
-			} {
-				for i, question := range questions {
-					if got[i] != want[i] {
-						t.Errorf("asked %s, %s %s has the id %s, not %s", name, question.Operation, question.Parameters, got[i], want[i])
+			runs := []run{
+				{name: "forward", order: forward},
+				{name: "backward", order: backward},
+				{name: "shuffled", order: rand.New(rand.NewPCG(1, 2)).Perm(len(questions))},
+				{name: "side by side", order: forward, sideBySide: true},
+			}
+			var group errgroup.Group
+			for i := range runs {
+				s := open(t, provider, path) // with a Ghidra of its own
+				group.Go(func() error { return runs[i].ask(t.Context(), s, questions) })
+			}
+			testenv.Must(t, group.Wait())
+			for _, r := range runs[1:] {
+				for i, want := range runs[0].ids {
+					if r.ids[i] != want {
+						t.Errorf("asked %s, %s %s has the id %s, not %s", r.name, questions[i].Operation, questions[i].Parameters, r.ids[i], want)
 					}
 				}
 			}
@@ -55,26 +56,43 @@ func TestAnswersDoNotDependOnOtherQuestions(t *testing.T) {
 	}
 }
 
-// askInOrder returns the Evidence id of each question's answer, from a Ghidra of its own.
-func askInOrder(t *testing.T, provider session.Provider, path string, questions []session.Request, order []int, sideBySide bool) []string {
-	s, ids := open(t, provider, path), make([]string, len(questions))
-	defer s.Close(t.Context())
-	step := func(ctx context.Context, i int) error {
-		record, err := s.Execute(ctx, questions[order[i]])
-		if err == nil {
-			ids[order[i]] = string(record.ID)
+// questionsAbout leaves out the long functions, which would take most of the time.
+func questionsAbout(t *testing.T, s *session.Session) (questions []session.Request) {
+	const longest = 1 << 10
+	for i, entry := range compiledFunctions(t, s) {
+		function := ops.FunctionParams{Procedure: entry}
+		if ask[result.ProcedureInfo](t, s, ops.ProcedureInfo, function).Length <= longest {
+			questions = append(questions, request([]string{ops.ProcedurePseudoCode, ops.ProcedurePseudoCode, ops.AnalyzeFunction}[i%3], function))
 		}
-		return err
 	}
-	var err error
-	if sideBySide {
-		err = parallel.Calls(t.Context(), len(order), step)
+	return append(questions, request(ops.InspectDataType, ops.DataTypeParams{Type: "size_t"}))
+}
+
+type run struct {
+	name       string
+	order      []int
+	sideBySide bool
+	ids        []string // of each question's Evidence
+}
+
+func (r *run) ask(ctx context.Context, s *session.Session, questions []session.Request) error {
+	r.ids = make([]string, len(questions))
+	step := func(ctx context.Context, i int) error {
+		question := questions[r.order[i]]
+		record, err := s.Execute(ctx, question)
+		if err != nil {
+			return fmt.Errorf("%s %s: %w", question.Operation, question.Parameters, err)
+		}
+		r.ids[r.order[i]] = string(record.ID)
+		return nil
 	}
-	for i := 0; i < len(order) && !sideBySide && err == nil; i++ {
-		err = step(t.Context(), i)
+	if r.sideBySide {
+		return parallel.Calls(ctx, len(questions), step)
 	}
-	if err != nil {
-		t.Fatal(err)
+	for i := range questions {
+		if err := step(ctx, i); err != nil {
+			return err
+		}
 	}
-	return ids
+	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/rea-conform/rea/internal/harness/truth/internal/generate"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
+	"github.com/rea-conform/rea/provider/quick"
 )
 
 // eachProvider runs a subtest for each provider that REA_TRUTH_PROVIDER lists.
@@ -28,8 +29,10 @@ func eachProvider(t *testing.T, test func(t *testing.T, provider session.Provide
 				provider = builtin.New()
 			case ghidra.ID:
 				provider = ghidra.New(ghidra.Options{})
+			case quick.ID:
+				provider = quick.New(ghidra.New(ghidra.Options{}))
 			default:
-				t.Fatalf("REA_TRUTH_PROVIDER has %q, which is neither builtin nor ghidra", id)
+				t.Fatalf("REA_TRUTH_PROVIDER has %q, which is not builtin, ghidra or ghidra-quick", id)
 			}
 			if !provider.Describe().Installed {
 				t.Fatal("Ghidra was not found; set GHIDRA_INSTALL_DIR")
