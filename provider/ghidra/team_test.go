@@ -12,6 +12,7 @@ import (
 	"github.com/rea-conform/rea/core/store/team"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/builtin"
 )
 
 // join gives the world a new cache folder in front of a team's folder.
@@ -62,9 +63,14 @@ func TestColleagueAnalysesOnlyUnderAnotherEngine(t *testing.T) {
 func TestEachCopyOfGhidraHasItsOwnWorker(t *testing.T) {
 	w := fakeWorld(t)
 	app := w.image("app", "code")
-	first, build := w.command(withWorkers, app, "pid"), w.bind(stored, app).Terms().Build
+	builds := func() [2]string {
+		decompiler, err := w.provider(stored).OnDemand(app, builtin.Read(app))
+		testenv.Must(t, err)
+		return [2]string{w.bind(stored, app).Terms().Build, decompiler.Build}
+	}
+	first, before := w.command(withWorkers, app, "pid"), builds()
 	w.vars["GHIDRA_INSTALL_DIR"] = w.installGhidra("moved", "12.1.4")
-	if w.command(withWorkers, app, "pid") == first || w.bind(stored, app).Terms().Build != build {
+	if w.command(withWorkers, app, "pid") == first || builds() != before {
 		t.Error("the old copy's worker answered, or the copies share no stored answer")
 	}
 	w.expect("analyze", 1)
