@@ -80,7 +80,8 @@ type NamedVariable struct {
 
 // Details are the parts of a function's instructions that survive a change of registers.
 type Details struct {
-	Operations []uint64 // a number for the kind of each instruction, in order
+	Addresses  []uint64 // of the instructions, ascending
+	Operations []uint64 // a number for the kind of each
 	Conditions []uint64 // those of Operations that depend on a condition
 	Constants  []uint64
 	Offsets    []uint64 // from any register but the stack's

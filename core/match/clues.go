@@ -18,6 +18,7 @@ func (s *side) sketch(functions []int32) {
 	missing := slices.DeleteFunc(slices.Clone(functions), func(i int32) bool { return s.sketches[i] != nil })
 	_ = parallel.Each(len(missing), func(_ *struct{}, i int) error { // no step fails
 		d := s.Details(int(missing[i]))
+		d.Addresses = nil
 		tokens := slices.Concat(d.Operations, d.Constants, d.Offsets)
 		for at := 1; at < len(d.Operations); at++ {
 			tokens = append(tokens, Mix(Mix(0, d.Operations[at-1]), d.Operations[at]))

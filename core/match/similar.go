@@ -123,7 +123,7 @@ func (p *pairing) propose(olds, news map[int32][]clue) (candidates []candidate) 
 
 // acceptBest takes each pair that is clearly the best for both of its functions.
 func (p *pairing) acceptBest(candidates []candidate, least float64) {
-	const leastLead, sureScore, sureLead = 0.03, 0.65, 0.15
+	const leastLead, sureScore, sureLead, sureBody = 0.03, 0.65, 0.15, 0.7
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	type best struct {
 		index    int
@@ -150,7 +150,7 @@ func (p *pairing) acceptBest(candidates []candidate, least float64) {
 		}
 		a, b := olds[c.o], news[c.n]
 		if lead := c.score - max(a.runnerUp, b.runnerUp); a.index == i && b.index == i && lead >= leastLead {
-			p.add(c.o, c.n, link{c.method, c.score < sureScore || lead < sureLead})
+			p.add(c.o, c.n, link{c.method, c.score < sureScore || lead < sureLead || c.body < sureBody})
 		}
 	}
 }

@@ -45,6 +45,9 @@ func addDiffs(ctx context.Context, c *match.Comparison, builds [2]Build, rows []
 		return err
 	})
 	limitations := []string{alignedNames}
+	if older.Profile.Provider.ID != newer.Profile.Provider.ID {
+		limitations = append(limitations, result.NotePrefix+"The builds are open with different providers, whose pseudocode cannot be compared, so the diffs are of assembly.")
+	}
 	for _, r := range d.runs {
 		for n := range r.notes {
 			if n.operation == ops.CompareBinaries || evidence.IsDamage(n.text) {

@@ -170,6 +170,7 @@ func (r *reported) Details(function int) (d match.Details) {
 	for _, in := range r.code[function] {
 		mnemonic, operands, _ := strings.Cut(in.text, " ")
 		operation := match.Digest(mnemonic)
+		d.Addresses = append(d.Addresses, in.address)
 		if d.Operations = append(d.Operations, operation); slices.ContainsFunc(in.targets, func(e result.Edge) bool { return e.Kind.Conditional }) {
 			d.Conditions = append(d.Conditions, operation)
 		}

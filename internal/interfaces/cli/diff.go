@@ -18,6 +18,7 @@ import (
 	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 	"github.com/rea-conform/rea/provider/builtin"
+	"github.com/rea-conform/rea/provider/quick"
 )
 
 // diffRun is one run of rea diff.
@@ -26,8 +27,8 @@ type diffRun struct {
 	inquiryFlags
 	render.DiffOptions
 
-	function, html string
-	all            bool
+	function, html, carryFrom, carryTo string
+	all                                bool
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -46,6 +47,8 @@ func (a *app) diffCommand() *cobra.Command {
 	flags.BoolVar(&d.all, "all", false, "Show the diff of every changed function")
 	flags.StringVar(&d.html, "html", "", "Also write a page with the list and the code side by side to this `file`")
 	flags.BoolVar(&d.Unchanged, "unchanged", false, "In text, list the unchanged functions too")
+	flags.StringVar(&d.carryFrom, "annotations", "", "The annotations `file` of the old build, for --carry")
+	flags.StringVar(&d.carryTo, "carry", "", "Add the old build's annotations to this `file` of the new build, and list those without a sure place")
 	parameters(view.Params(diffShaping)).addFlags(cmd)
 	d.addBundle(cmd)
 	d.add(cmd, a.registry)
@@ -59,6 +62,10 @@ func (d *diffRun) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case d.all && d.function != "":
 		return usageError(cmd, "Give --function or --all, not both.")
+	case (d.carryFrom == "") != (d.carryTo == ""):
+		return usageError(cmd, "Give --annotations, the file of the old build, together with --carry, the file of the new one.")
+	case d.carryTo != "" && (d.Code || d.html != "" || d.bundle != ""):
+		return usageError(cmd, "The flag --carry makes no comparison to show, so it takes none of --function, --all, --html and --bundle.")
 	case cmd.Flags().Changed("function") && d.function == "":
 		return usageError(cmd, "The flag --function takes a name or an address.")
 	case d.html != "" && slices.ContainsFunc(append(args, d.bundle), func(path string) bool { return userfile.SameFile(path, d.html) }):
@@ -77,6 +84,13 @@ func (d *diffRun) run(cmd *cobra.Command, args []string) error {
 	}
 	ctx, stopProgress := d.showProgress(cmd.Context())
 	defer stopProgress()
+	if d.carryTo != "" {
+		receipt, err := d.carryAnnotations(ctx)
+		if stopProgress(); err != nil {
+			return err
+		}
+		return d.result(receipt, func(p *render.Page) { p.Carried(receipt) })
+	}
 	record, err := d.compare(ctx)
 	if err != nil {
 		return err
@@ -97,33 +111,37 @@ func (d *diffRun) compare(ctx context.Context) (record *evidence.Record, err err
 	return record, err
 }
 
-// withBoth opens both builds. Unless code is wanted or a provider was named, it leaves Ghidra alone if it can.
+// withBoth opens both builds. Unless a provider was named, it first tries the one that is done soonest:
+// builtin for the list, and for code the one that decompiles without analysing the whole program.
 func (d *diffRun) withBoth(ctx context.Context, needsCode bool, use func(s *session.Session, older, newer session.Opened) error) error {
 	config, err := d.checkedConfig(onceEach(d.notice))
 	if err != nil {
 		return err
 	}
-	with := func(provider string) error {
+	with := func(provider string) (unfit bool, err error) {
 		s := session.New(config)
 		var opened [2]session.Opened
-		for i, path := range d.Paths {
-			request := d.request(path)
+		for i := 0; i < len(opened) && err == nil; i++ {
+			request := d.request(d.Paths[i])
 			request.ProviderID = provider
-			if opened[i], err = s.Open(ctx, request); err != nil {
-				break
-			}
+			opened[i], err = s.Open(ctx, request)
 		}
-		if err == nil {
+		if unfit = err != nil; !unfit {
 			err = use(s, opened[0], opened[1])
 		}
-		return firstOf(d.notice, err, s.Close(context.WithoutCancel(ctx)))
+		return unfit || fault.Is(err, fault.CapabilityUnavailable), firstOf(d.notice, err, s.Close(context.WithoutCancel(ctx)))
 	}
-	if !needsCode && cmp.Or(d.id, config.Default, session.Auto) == session.Auto {
-		if err := with(builtin.ID); !fault.Is(err, fault.CapabilityUnavailable) {
+	if cmp.Or(d.id, config.Default, session.Auto) == session.Auto {
+		soonest := builtin.ID
+		if needsCode {
+			soonest = quick.ID
+		}
+		if unfit, err := with(soonest); !unfit {
 			return err
 		}
 	}
-	return with(d.id)
+	_, err = with(d.id)
+	return err
 }
 
 func (d *diffRun) writePageFile(record *evidence.Record) error {

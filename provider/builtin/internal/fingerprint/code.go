@@ -267,5 +267,8 @@ func (r *reader) Details(function int) (d match.Details) {
 	for _, run := range s.runs {
 		d.Operations = append(d.Operations, visited[run.start:run.end]...)
 	}
+	for _, step := range s.steps {
+		d.Addresses = append(d.Addresses, step.addr)
+	}
 	return d
 }

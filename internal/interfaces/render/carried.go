@@ -1,0 +1,17 @@
+package render
+
+import (
+	"github.com/rea-conform/rea/core/carry"
+	"github.com/rea-conform/rea/core/result"
+)
+
+// Carried writes what became of the annotations of an old build.
+func (p *Page) Carried(r carry.Receipt) {
+	p.Say("Annotations carried to %s: %d of %d.", r.Path, r.Carried, r.Carried+len(r.Unplaced))
+	p.section("Check the prototypes of these functions, whose code changed", rowsOf(r.Review, func(f result.ProcedureRef) []span {
+		return []span{address(f.Address), text(f.Name)}
+	}))
+	p.section("Not placed", rowsOf(r.Unplaced, func(u carry.Unplaced) []span {
+		return []span{aside(textf("line %d", u.Line).text), text(u.Key), textf("%.40s", u.Value), {yellow, u.Reason}}
+	}))
+}
