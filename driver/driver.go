@@ -30,5 +30,6 @@ func run(name string, main func(registry.Registry) int, extra []provider.Factory
 		fmt.Fprintf(os.Stderr, "%s was built wrongly: %v\n", name, err)
 		return report.StatusCouldNotRun
 	}
+	delayFirstCollection()
 	return main(providers)
 }
