@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"sync"
 
 	"github.com/rea-conform/rea/core/fault"
@@ -38,7 +39,7 @@ func (f *File) Path() string { return f.path }
 // Exists reports whether there is a file yet.
 func (f *File) Exists() bool {
 	_, err := os.Stat(f.path)
-	return !errors.Is(err, fs.ErrNotExist)
+	return err == nil
 }
 
 // Read returns what the file says now: the same pointer for as long as its text is the same, and nil if there is no file.
@@ -71,7 +72,7 @@ func (f *File) Read() (*Set, error) {
 
 // Refuse returns the error for a line of the file.
 func (f *File) Refuse(bad *LineError) *fault.Error {
-	return fault.New(fault.InvalidRequest, "The annotations file %s cannot be used: %w.", f.path, bad).
+	return fault.New(fault.InvalidRequest, "The annotations file %s cannot be used: %s.", f.path, strings.TrimSuffix(bad.Error(), ".")).
 		Remedy("Correct or delete that line. The file was left as it is.").
 		With(struct {
 			Path string `json:"path"`

@@ -88,6 +88,8 @@ type Record struct {
 	Replayed bool
 	// Handle names the open target that a session answered about. It is in no id and no file.
 	Handle string
+	// Notice is what the user should know of the call, such as where its edit was kept. It too is in no id and no file.
+	Notice string
 }
 
 // Seal gives a record its id. An empty predicate and authority are those of an answer.

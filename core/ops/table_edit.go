@@ -1,6 +1,8 @@
 package ops
 
 import (
+	"cmp"
+
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -11,25 +13,124 @@ const AnnotateFunction = "annotate_native_function"
 // AnnotateFunctionOp is the row of annotate_native_function.
 var AnnotateFunctionOp = define[AnnotateParams, result.Annotation](editTopic, Operation{
 	Name: AnnotateFunction, Group: EditGroup, Mutates: true, Impact: Destroys,
-	Summary: "Rename or comment a function",
-	Use:     "Use it to keep what you learn: callers then show the new name." + editNote,
+	Summary: "Set a function's name, prototype or comments",
+	Use:     "Use it to keep what you learn: callers then show the new name and types." + removalNote + editNote,
 	Example: `{"procedure":"_grade","name":"letter_grade"}`,
 })
 
-// AnnotateParams say what to change about a function. A nil comment stays as it is.
+// AnnotateParams say what to change about a function. In every edit, nil leaves an annotation as it is, and empty text removes it.
 type AnnotateParams struct {
 	FunctionParams
-	Name          string  `json:"name,omitzero" help:"New name"`
-	Comment       *string `json:"comment,omitzero" help:"Comment above the entry; empty clears it"`
-	InlineComment *string `json:"inline_comment,omitzero" help:"Comment beside the entry; empty clears it"`
+	Name          *string `json:"name,omitzero" help:"New name"`
+	Signature     *string `json:"signature,omitzero" help:"C prototype, such as int check(char *key)"`
+	Comment       *string `json:"comment,omitzero" help:"Comment above the entry"`
+	InlineComment *string `json:"inline_comment,omitzero" help:"Comment beside the entry"`
 }
 
 func (p AnnotateParams) check() *fault.Issue {
-	if p.Name == "" && p.Comment == nil && p.InlineComment == nil {
-		return new(fault.MissingArgument.Issue("", "Give at least one of the arguments name, comment and inline_comment."))
+	return needOne("name, signature, comment and inline_comment", p.Name, p.Signature, p.Comment, p.InlineComment)
+}
+
+func needOne(names string, values ...*string) *fault.Issue {
+	if cmp.Or(values...) == nil {
+		return new(fault.MissingArgument.Issue("", "Give at least one of the arguments %s.", names))
 	}
 	return nil
 }
+
+// AnnotateVariable is the name of [AnnotateVariableOp].
+const AnnotateVariable = "annotate_native_variable"
+
+// AnnotateVariableOp is the row of annotate_native_variable.
+var AnnotateVariableOp = define[VariableParams, result.Edit](editTopic, Operation{
+	Name: AnnotateVariable, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Summary: "Rename or retype a variable of a function",
+	Use:     "Use it on a parameter, local or global." + removalNote + editNote,
+	Example: `{"procedure":` + exampleName + `,"variable":"param_1","name":"before"}`,
+})
+
+// VariableParams say what to change about a variable.
+type VariableParams struct {
+	FunctionParams
+	Variable string  `json:"variable" help:"As the pseudocode spells it now"`
+	Name     *string `json:"name,omitzero" help:"New name"`
+	Type     *string `json:"type,omitzero" help:"C type, such as struct node *"`
+}
+
+func (p VariableParams) check() *fault.Issue { return needOne("name and type", p.Name, p.Type) }
+
+// AnnotateAddress is the name of [AnnotateAddressOp].
+const AnnotateAddress = "annotate_native_address"
+
+// AnnotateAddressOp is the row of annotate_native_address.
+var AnnotateAddressOp = define[AnnotateAddressParams, result.Edit](editTopic, Operation{
+	Name: AnnotateAddress, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Summary: "Name, type or comment an address",
+	Use:     "Use it for a global, or to comment an instruction." + removalNote + editNote,
+	Example: `{"address":"` + exampleEntry + `","comment":"Zero has no percentage."}`,
+})
+
+// AnnotateAddressParams say what to change about an address.
+type AnnotateAddressParams struct {
+	Address string  `json:"address" place:"resolved" help:"Address, or the name that it has now"`
+	Name    *string `json:"name,omitzero" help:"New name"`
+	Type    *string `json:"type,omitzero" help:"C type of the data there, such as int[16]"`
+	Comment *string `json:"comment,omitzero" help:"Comment for that place in the pseudocode"`
+}
+
+func (p AnnotateAddressParams) check() *fault.Issue {
+	return needOne("name, type and comment", p.Name, p.Type, p.Comment)
+}
+
+// DefineDataTypes is the name of [DefineDataTypesOp].
+const DefineDataTypes = "define_native_data_types"
+
+// DefineDataTypesOp is the row of define_native_data_types.
+var DefineDataTypesOp = define[DefineParams, result.Definition](editTopic, Operation{
+	Name: DefineDataTypes, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Summary: "Define structs, unions, enums and typedefs in C",
+	Use:     "Use it before an annotation names the type. One of the same name is replaced." + editNote,
+	Example: `{"declarations":"struct period { int before, after; };"}`,
+})
+
+// DefineParams add types, or remove one.
+type DefineParams struct {
+	Declarations string `json:"declarations,omitzero" help:"C declarations"`
+	Remove       string `json:"remove,omitzero" help:"Types to remove, separated by commas"`
+}
+
+func (p DefineParams) check() *fault.Issue {
+	if p == (DefineParams{}) {
+		return needOne("declarations and remove")
+	}
+	return nil
+}
+
+// ListDataTypes is the name of [ListDataTypesOp].
+const ListDataTypes = "list_native_data_types"
+
+// ListDataTypesOp is the row of list_native_data_types.
+var ListDataTypesOp = define[NoParams, []result.DataTypeRow](editTopic, Operation{
+	Name: ListDataTypes, Lists: true,
+	Summary: "List the structs, unions, enums and typedefs",
+	Use:     "Use it to see which types an annotation can name.",
+	Example: `{}`,
+	Expect:  `[`,
+	Census:  []Question{{About: Binary}},
+})
+
+// ListVariables is the name of [ListVariablesOp].
+const ListVariables = "list_native_variables"
+
+// ListVariablesOp is the row of list_native_variables.
+var ListVariablesOp = define[FunctionParams, result.Variables](editTopic, Operation{
+	Name: ListVariables, Internal: true,
+	Summary: "List a function's variables, each with its place",
+	Use:     "Use it when you write an annotations file by hand, which knows a variable by its place.",
+	Example: exampleProcedure,
+	Expect:  `"place":"param_2"`,
+	Census:  []Question{{About: EachFunction}},
+})
 
 // SetAddressName is the name of [SetAddressNameOp].
 const SetAddressName = "set_address_name"
@@ -66,4 +167,6 @@ type SetNamesParams struct {
 	DocumentParams
 }
 
-const editNote = " The edit never touches the file and ends when the target is closed; until then the cache and snapshots are off."
+const editNote = " Without an annotations file it ends on close."
+
+const removalNote = " Empty text removes an annotation."

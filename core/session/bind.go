@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -25,17 +27,26 @@ type binding struct {
 	terms      Terms
 	readsFrom  string // the path that the analysis was bound to
 
+	// With a file, the profile in terms is that of the annotations, which are what the file last said.
+	file        *annotations.File
+	annotations *annotations.Set
+	plain       profile.Profile
+
 	partID func(operation string, parameters canon.Value) snapshot.QueryID
 }
 
 // bindingKey is equal for two bindings that are one open target.
 type bindingKey struct {
 	target.Identity
-	providerID, profile string
+	providerID, profile, annotationsPath string
 }
 
 func (b *binding) key() bindingKey {
-	return bindingKey{b.target.Identity, b.providerID, b.terms.Profile.Digest}
+	key := bindingKey{Identity: b.target.Identity, providerID: b.providerID, profile: b.plain.Digest}
+	if b.file != nil {
+		key.annotationsPath = b.file.Path()
+	}
+	return key
 }
 
 func (s *Session) bind(request OpenRequest) (*binding, error) {
@@ -63,6 +74,7 @@ func (s *Session) bind(request OpenRequest) (*binding, error) {
 	if predictor, ok := As[Predictor](chosen.Provider); ok && request.Snapshot != nil && fault.Is(err, fault.ProviderUnavailable) {
 		stand := offline{unavailable: err}
 		stand.terms, err = predictor.Predict(t, request.Snapshot.Binding().Profile)
+		stand.terms.AppliesAnnotations = true
 		stand.terms.Build = "" // no engine, so no stored answers either
 		analysis = stand
 	}
@@ -154,10 +166,12 @@ func (s *Session) bindHeld(t target.Target, request OpenRequest) (*binding, erro
 	if !t.Fits(id) {
 		return nil, request.Snapshot.Match(t.Overlay(id), own)
 	}
-	t.Identity = id
+	if t.Identity = id; request.AnnotationsPath != "" {
+		own = annotations.Plain(own) // the file must then give the snapshot's profile
+	}
 	_ = own.Parameters.Decode(&t.Facts) // a profile without these facts leaves them empty
 
-	o := &binding{target: t, terms: Terms{Profile: own, Traits: heldTraits()}}
+	o := &binding{target: t, terms: Terms{Profile: own, Traits: heldTraits(), AppliesAnnotations: true}}
 	o.analysis = offline{o.terms, t.NeedBytes()}
 	o.providerID, o.source = s.wanted(request)
 	automatic := o.providerID == Auto

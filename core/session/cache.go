@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
@@ -88,7 +89,7 @@ func (s *Session) keep(ctx context.Context, c *call, record *evidence.Record, st
 	// An answer that was in flight when a mutation arrived is not stored.
 	storable = storable && !c.open.table.Invalidated()
 	if storable {
-		c.open.table.Store(c.id, record)
+		c.remember(record)
 	}
 	s.mu.Unlock()
 	if storable {
@@ -145,7 +146,9 @@ func (p *keptParts) add(id snapshot.QueryID, r *evidence.Record) {
 
 // cachingUpstream returns the provider as one call sees it, with a cache before each part of its answer.
 func (s *Session) cachingUpstream(ctx context.Context, whole *call) workflow.Upstream {
-	provider := upstream(whole.analysis, whole.terms)
+	provider := upstream(whole.analysis, whole.terms, Request{
+		Annotations: whole.annotations, Edited: func(change annotations.Change) { s.keepEdit(whole, change) },
+	})
 	direct, answered := provider.Call, sync.OnceFunc(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
@@ -23,6 +24,7 @@ type call struct {
 	id     snapshot.QueryID // empty if the call may not use a cache
 	flight flightKey        // zero if no other call may share its answer
 	edited bool             // it is a mutation, or came after one
+	notice string           // for the record
 }
 
 // Execute answers one request about an open target, from a cache if it can.
@@ -54,7 +56,11 @@ func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (*e
 	if c.open = v.open; c.open == nil {
 		return nil, nothingOpen()
 	}
-	hit, err := s.decide(c)
+	set, err := s.currentAnnotations(ctx, v, c.op.Mutates)
+	if err != nil {
+		return nil, err
+	}
+	hit, err := s.decide(c, set)
 	v.turn.decide()
 	if err != nil {
 		return nil, err
@@ -71,10 +77,10 @@ func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (*e
 		record, err = c.open.flights.share(ctx, c.flight, func(ctx context.Context) (*evidence.Record, error) { return s.run(ctx, c) })
 	}
 	if err != nil {
-		return nil, err
+		return nil, c.withLine(err)
 	}
 	named := *record
-	named.Handle = c.open.handle
+	named.Handle, named.Notice = c.open.handle, c.notice
 	s.offerPeek(ctx, c, v.turn, &named)
 	return &named, nil
 }
@@ -93,9 +99,10 @@ func prepare(request Request) (*call, error) {
 }
 
 // decide invalidates the table for a mutation, and otherwise looks the call up in it.
-func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
+func (s *Session) decide(c *call, set *annotations.Set) (hit *evidence.Record, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	c.open.follow(set)
 	c.binding = c.open.binding
 	if err := c.check(); err != nil {
 		return nil, err
@@ -113,7 +120,7 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	if err := s.ledger.Room(); err != nil {
 		return nil, err
 	}
-	if traits.Mutates(c.Operation) {
+	if traits.Mutates(c.Operation) && !c.savesEdit() {
 		// Before the call: a failed reply cannot prove that the write was not applied.
 		table.Invalidate()
 		c.open.edits++
@@ -122,6 +129,8 @@ func (s *Session) decide(c *call) (hit *evidence.Record, err error) {
 	c.edited = table.Invalidated()
 	return nil, nil
 }
+
+func (c *call) savesEdit() bool { return c.op.Mutates && c.file != nil }
 
 // check refuses, before any engine starts, what the bound provider cannot take.
 func (c *call) check() error {
@@ -141,6 +150,9 @@ func (c *call) check() error {
 
 // run answers a call that missed when it was decided.
 func (s *Session) run(ctx context.Context, c *call) (*evidence.Record, error) {
+	if c.savesEdit() {
+		return s.saveEdit(ctx, c)
+	}
 	s.mu.Lock()
 	hit := c.lookUp() // the same call may have ended since
 	s.mu.Unlock()
@@ -167,7 +179,7 @@ func (s *Session) replay(ctx context.Context, c *call, hit *evidence.Record) (*e
 	record := hit.Rebound(c.target)
 	s.mu.Lock()
 	s.ledger.Add(record)
-	c.open.table.Store(c.id, record)
+	c.remember(record)
 	s.mu.Unlock()
 	shown := *record
 	shown.Replayed = true
@@ -186,7 +198,7 @@ func (b *binding) admit(ctx context.Context) error {
 func (s *Session) ask(ctx context.Context, c *call) (record *evidence.Record, storable bool, err error) {
 	made := workflow.Outcome{Profile: c.terms.Profile}
 	if provider := s.cachingUpstream(ctx, c); c.op.Composed() {
-		made, err = compose(ctx, c.analysis, provider, c.op, c.Parameters)
+		made, err = compose(ctx, c.analysis, provider, c.op, Request{Parameters: c.Parameters, Annotations: c.annotations})
 	} else {
 		made.Answer, err = provider.Ask(ctx, c.op, c.Parameters)
 	}
@@ -214,20 +226,24 @@ func (c *call) seal(made workflow.Outcome) *evidence.Record {
 // Compose answers a composed operation, whose parameters are normalized: whole if the analysis
 // holds it, and otherwise from its parts. No cache is consulted.
 func Compose(ctx context.Context, analysis Analysis, op ops.Operation, parameters canon.Value) (workflow.Outcome, error) {
-	return compose(ctx, analysis, upstream(analysis, analysis.Terms()), op, parameters)
+	return compose(ctx, analysis, upstream(analysis, analysis.Terms(), Request{}), op, Request{Parameters: parameters})
 }
 
-func compose(ctx context.Context, analysis Analysis, provider workflow.Upstream, op ops.Operation, parameters canon.Value) (workflow.Outcome, error) {
+func compose(ctx context.Context, analysis Analysis, provider workflow.Upstream, op ops.Operation, request Request) (workflow.Outcome, error) {
+	request.Operation = op.Name
 	if composer, ok := As[Composer](analysis); ok {
-		if answer, made, held, err := composer.Composed(ctx, Request{Operation: op.Name, Parameters: parameters}); held || err != nil {
+		if answer, made, held, err := composer.Composed(ctx, request); held || err != nil {
 			return workflow.Outcome{Answer: answer, Profile: made}, err
 		}
 	}
-	return workflow.Run(ctx, op, parameters, provider)
+	return workflow.Run(ctx, op, request.Parameters, provider)
 }
 
-func upstream(analysis Analysis, terms Terms) workflow.Upstream {
+// upstream returns an analysis as a workflow sees it. Each request is like the given one, but for its question.
+func upstream(analysis Analysis, terms Terms, like Request) workflow.Upstream {
 	return workflow.Upstream{Profile: terms.Profile, Traits: terms.Traits, Call: func(ctx context.Context, operation string, parameters canon.Value) (Answer, error) {
-		return analysis.Call(ctx, Request{Operation: operation, Parameters: parameters})
+		request := like
+		request.Operation, request.Parameters = operation, parameters
+		return analysis.Call(ctx, request)
 	}}
 }

@@ -5,6 +5,7 @@ package session
 import (
 	"context"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
@@ -41,6 +42,9 @@ type Terms struct {
 	// Build fingerprints the adapter and its engine. Only with one are answers kept in a Store.
 	// Machines share answers if theirs are equal, so it should come from content, and not from paths or times.
 	Build string
+	// AppliesAnnotations promises that every answer is given under exactly the Annotations of its Request.
+	// Profile is still the plain one.
+	AppliesAnnotations bool
 }
 
 // Request is one question.
@@ -49,6 +53,12 @@ type Request struct {
 	Parameters canon.Value // an object; nil means none
 	// Target is the handle of an open target; empty means the last opened. A provider never sees one.
 	Target string
+
+	// The session sets these for the provider, and ignores what its own caller put there.
+	// Annotations are those of the target's file, if any. A mutation never has them.
+	Annotations *annotations.Set
+	// Edited, if not nil, is to be told what a mutation has changed, so that the edit can be kept.
+	Edited func(annotations.Change)
 }
 
 // Answer is what a provider observed. The session makes it a record.

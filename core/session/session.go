@@ -28,6 +28,10 @@ type Config struct {
 	Notice func(line string)
 	// EngineMemory is the bytes that all engines may hold before idle ones are stopped. Zero means DefaultEngineMemory.
 	EngineMemory int64
+	// AnnotationsPath is the annotations file for an OpenRequest that names none, unless it is about another target.
+	AnnotationsPath string
+	// StateDir is where the edits of a target without such a file are kept. With none they end when it is closed.
+	StateDir string
 }
 
 // Registration makes a provider available under an id.
@@ -66,16 +70,21 @@ type OpenRequest struct {
 	Snapshot   *snapshot.Snapshot // to import; may be nil
 	// SnapshotPath names a file to import in place of Snapshot. It is read after earlier saves have finished.
 	SnapshotPath string
+	// AnnotationsPath names the file whose annotations every answer is given under, and that every edit is saved in.
+	AnnotationsPath string
 }
 
 // Opened is an open target, with the handle that names it in a Request. No id covers a handle.
 type Opened struct {
 	target.Target
 	Handle string `json:"target"`
+	// AnnotationsPath is the file in use, if any, and Notice what the user should know about annotations.
+	AnnotationsPath string `json:"annotations_path,omitzero"`
+	Notice          string `json:"notice,omitzero"`
 }
 
 // Open identifies a target and binds a provider, which analyses nothing yet. It closes nothing,
-// and makes the target the default one. A target that is open under the same provider and profile
+// and makes the target the default one. A target that is open under the same provider, profile and annotations file
 // keeps its handle, cache, analysis and edits. After an error the session is as it was.
 func (s *Session) Open(ctx context.Context, request OpenRequest) (_ Opened, err error) {
 	arrival := s.arrive(ctx, false)
@@ -89,17 +98,21 @@ func (s *Session) Open(ctx context.Context, request OpenRequest) (_ Opened, err 
 			return Opened{}, err
 		}
 	}
-	next, err := s.bind(request)
+	bound, err := s.bind(request)
 	if err != nil {
 		return Opened{}, err
 	}
-	next.readsFrom, next.partID = next.target.Path, snapshot.QueryIDs(next.target.Identity, next.terms.Profile.Binding())
+	bound.readsFrom = bound.target.Path
+	next, notice, err := s.annotate(bound, request.AnnotationsPath)
+	if err != nil {
+		return Opened{}, cmp.Or(err, bound.analysis.Close())
+	}
 
 	handle, unused, err := s.adopt(ctx, next, request.Snapshot)
 	if unused != nil {
 		err = cmp.Or(err, unused.Close())
 	}
-	return Opened{next.target, handle}, err
+	return Opened{next.target, handle, next.key().annotationsPath, notice}, err
 }
 
 // adopt makes next the binding of the default target, and returns the analysis that is left over, if any.
@@ -129,6 +142,7 @@ func (s *Session) adopt(ctx context.Context, next *binding, imported *snapshot.S
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	open.follow(next.annotations)
 	if imported != nil {
 		if err := s.importSnapshot(open, imported); err != nil {
 			return "", next.analysis, err
@@ -139,6 +153,7 @@ func (s *Session) adopt(ctx context.Context, next *binding, imported *snapshot.S
 	} else if reopens {
 		unused, next.analysis, next.terms, next.readsFrom = next.analysis, open.analysis, open.terms, open.readsFrom
 	}
+	next.file = open.file
 	open.binding, s.handles[next.key()] = next, handle
 	s.targets = append(s.without(open), open)
 	return handle, unused, nil

@@ -22,10 +22,12 @@ type TargetStatus struct {
 	Target     target.Target
 	ProviderID string // as registered; a replay answers under another provider's profile
 	Source     string // request, environment or auto-single-candidate
-	Terms      Terms
-	Edited     bool        // a mutation has turned the cache off
-	Entries    int         // answers in the cache
-	Engine     EngineState // zero if the analysis is no Engine
+	Terms      Terms  // under the annotations that the last call saw
+	// AnnotationsPath is the target's annotations file, or "".
+	AnnotationsPath string
+	Edited          bool        // a mutation has turned the cache off
+	Entries         int         // answers in the cache
+	Engine          EngineState // zero if the analysis is no Engine
 }
 
 // Status describes the session and its last opened target, without waiting for a provider.
@@ -45,6 +47,7 @@ func (s *Session) StatusOf(ctx context.Context, handle string) (Status, error) {
 		analyses = append(analyses, o.analysis)
 		status.Targets = append(status.Targets, TargetStatus{
 			Handle: o.handle, Target: o.target, ProviderID: o.providerID, Source: o.source, Terms: o.terms, Edited: o.table.Invalidated(), Entries: o.table.Len(),
+			AnnotationsPath: o.key().annotationsPath,
 		})
 	}
 	s.mu.Unlock()

@@ -26,6 +26,7 @@ type openTarget struct {
 	parts   keptParts
 	carried []evidence.Bundle // of imported snapshots
 	edits   int               // mutations decided so far
+	saving  int               // edits on their way into the annotations file
 	live    bool              // the provider has answered, so it has its own copy of the target
 	calls   int               // in the queue
 	used    time.Time         // when the last of them left
@@ -88,6 +89,7 @@ type visit struct {
 	arrival *turn
 	open    *openTarget // nil if the call names no target and none is open
 	turn    *turn
+	saves   bool // it counts in open.saving
 }
 
 // visit finds a call's target, and returns once the call may decide there.
@@ -135,6 +137,11 @@ func (s *Session) visit(ctx context.Context, handle string, does access) (_ *vis
 }
 
 func (v *visit) leave() {
+	if v.saves {
+		v.session.mu.Lock()
+		v.open.saving--
+		v.session.mu.Unlock()
+	}
 	if v.open != nil {
 		v.session.leave(v.open, v.turn)
 	}

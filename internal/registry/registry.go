@@ -80,6 +80,9 @@ func (r Registry) Config(options Options) (session.Config, error) {
 	for _, path := range options.Transcripts {
 		transcripts = append(transcripts, userfile.ExpandHome(path))
 	}
+	if !options.Ephemeral {
+		config.StateDir = stateDir()
+	}
 	host := newHost(options.Notice)
 	// A recording must hold what the engine says now, not what it said before.
 	if !options.Ephemeral && options.Record == "" {

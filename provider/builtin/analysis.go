@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
@@ -26,6 +27,8 @@ type analysis struct {
 
 	programMutex sync.Mutex
 	program      *program.Program
+
+	given atomic.Pointer[givenNames] // the last that were asked for
 }
 
 func (a *analysis) Terms() session.Terms { return a.terms }
@@ -68,7 +71,7 @@ func guarded[T any](ctx context.Context, t target.Target, work func() (T, error)
 }
 
 func (a *analysis) newQuestion(ctx context.Context, request session.Request) *question {
-	return &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters}
+	return &question{analysis: a, ctx: ctx, operation: request.Operation, parameters: request.Parameters, annotations: request.Annotations}
 }
 
 func (a *analysis) answer(ctx context.Context, request session.Request) (session.Answer, error) {

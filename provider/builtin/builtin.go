@@ -35,7 +35,7 @@ func (*Provider) Bind(t target.Target) (session.Analysis, error) {
 }
 
 func newAnalysis(t target.Target) *analysis {
-	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: handlers.Traits(), Build: version.Code()}}
+	return &analysis{target: t, terms: session.Terms{Profile: newProfile(t), Traits: handlers.Traits(), Build: version.Code(), AppliesAnnotations: true}}
 }
 
 // newProfile names the target's facts and one version for each contract that

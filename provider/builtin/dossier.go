@@ -18,6 +18,7 @@ func dossierOf(q *question, body *program.Body) result.Dossier {
 	id := q.identity(body.Function)
 	d := result.Dossier{
 		Procedure:       result.DossierProcedure{Identity: *id, Signature: signature(id)},
+		Comments:        q.comments(body),
 		NativeAPI:       result.NativeAPI{Reason: noDecompiler, ResidualUnknowns: []string{NoTypes}},
 		NativeValueFlow: result.ValueFlow{Reason: noDecompiler},
 		Limitations:     slices.Concat(dossierLimitations, q.notes),

@@ -18,7 +18,7 @@ const (
 	toCode
 )
 
-var handlers = serve.Handlers[*question]{
+var handlers = append(serve.Handlers[*question]{
 	handle(ops.ListDocumentsOp, toHeaders, listDocuments),
 	handle(ops.ListSegmentsOp, toHeaders, listSegments),
 	handle(ops.ReadBytesOp, toHeaders, readBytes, noFixups),
@@ -50,10 +50,9 @@ var handlers = serve.Handlers[*question]{
 
 	serve.Refuse[*question](ops.ProcedurePseudoCodeOp, "it has no decompiler. "+installGhidra),
 	serve.Refuse[*question](ops.InspectDataTypeOp, "it recovers no types. "+installGhidra),
-	serve.Refuse[*question](ops.AnnotateFunctionOp, noEdits),
-	serve.Refuse[*question](ops.SetAddressNameOp, noEdits),
-	serve.Refuse[*question](ops.SetAddressesNamesOp, noEdits),
-}
+	serve.Refuse[*question](ops.ListDataTypesOp, "it recovers no types. "+installGhidra),
+	serve.Refuse[*question](ops.ListVariablesOp, "it has no decompiler. "+installGhidra),
+}, serve.RefuseEdits[*question](noEdits)...)
 
 // handle serves an operation from as much of the file as it needs.
 func handle[P, R any](op ops.Typed[P, R], needs depth, find func(*question, P) (R, error), limitations ...string) serve.Handler[*question] {

@@ -9,7 +9,7 @@ import (
 	"github.com/rea-conform/rea/provider/builtin/internal/program"
 )
 
-var nameSourceText = map[program.Source]string{program.Stated: "imported", program.Derived: "analysis", program.Generated: "default"}
+var nameSourceText = map[program.Source]string{program.Stated: "imported", program.Derived: "analysis", program.Given: "user_defined", program.Generated: "default"}
 
 func listNames(q *question, p ops.NamesParams) ([]result.NameRow, error) {
 	if name := p.Name; name != "" {

@@ -3,6 +3,7 @@ package builtin
 import (
 	"context"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
@@ -14,9 +15,10 @@ import (
 // question is one request on its way to an answer.
 type question struct {
 	*analysis
-	ctx        context.Context
-	operation  string
-	parameters canon.Value
+	ctx         context.Context
+	operation   string
+	parameters  canon.Value
+	annotations *annotations.Set
 
 	image   *objfile.Image
 	program *program.Program // nil if the operation needs only the headers
@@ -33,13 +35,19 @@ type question struct {
 }
 
 func (q *question) prepare(needs depth) (err error) {
-	if q.image, err = q.openImage(); err != nil || needs == toHeaders {
+	if q.image, err = q.openImage(); err != nil {
+		return err
+	}
+	names, err := q.namesUnder(q.annotations, q.image)
+	if err != nil || needs == toHeaders {
 		return err
 	}
 	if q.image.NoCode != "" && (needs == toCode || needs == toReferences && q.image.Scannable == 0) {
 		return fault.Unsupported(ID, q.operation, q.image.NoCode).Remedy(ghidraRemedy)
 	}
-	q.program, err = q.openProgram(q.image)
+	if q.program, err = q.openProgram(q.image); err == nil && len(names) > 0 {
+		q.program = q.program.WithNames(names)
+	}
 	return err
 }
 

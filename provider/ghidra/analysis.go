@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/store"
+	"github.com/rea-conform/rea/provider/serve"
 )
 
 // analysis is one session's use of Ghidra. It connects on the first call, and again if Ghidra has gone.
@@ -19,11 +19,11 @@ type analysis struct {
 	launcher *launcher
 	terms    session.Terms
 	admitted atomic.Bool
+	edits    serve.Edits
 
 	mu      sync.Mutex
 	current atomic.Pointer[attempt] // changed under mu; State reads it without, since ending Ghidra takes time
-	shared  bool                    // a worker may answer, which ends with the first mutation
-	edited  bool                    // current holds edits, so no other Ghidra can stand in for it
+	shared  bool                    // a worker may answer
 }
 
 var (
@@ -54,8 +54,6 @@ func (at *attempt) spent() bool {
 	return isClosed(at.link.done)
 }
 
-var errEditsLost = errors.New("this session's edits went with it")
-
 func newAnalysis(l *launcher, terms session.Terms, shared bool) *analysis {
 	l.programKey = canon.MustMarshal([]any{l.target.Identity, terms.Profile.Digest, terms.Build}).Digest()
 	l.key = store.Name(l.programKey + l.copyID)
@@ -65,14 +63,8 @@ func newAnalysis(l *launcher, terms session.Terms, shared bool) *analysis {
 func (a *analysis) Terms() session.Terms { return a.terms }
 
 func (a *analysis) Call(ctx context.Context, request session.Request) (session.Answer, error) {
-	mutates := a.terms.Traits.Mutates(request.Operation)
-	if mutates {
-		if err := a.leaveWorker(ctx); err != nil {
-			return session.Answer{}, err
-		}
-	}
-	e := &caller{analysis: a, mutates: mutates}
-	reply, err := question{request, e, a.launcher.target, a.terms.Profile}.answer(ctx)
+	e := &caller{analysis: a}
+	reply, err := question{a.edits.Under(request), e, &a.edits, a.launcher.target, a.terms.Profile}.answer(ctx)
 	if err != nil {
 		return session.Answer{}, err
 	}
@@ -94,7 +86,6 @@ func (a *analysis) Admit(context.Context) error {
 // caller is the engine as one call sees it.
 type caller struct {
 	analysis *analysis
-	mutates  bool
 	retried  bool // after a worker froze
 	gaps     gaps // of the program that answered
 }
@@ -106,12 +97,7 @@ func (c *caller) ask(ctx context.Context, operation string, parameters canon.Val
 		return nil, err
 	}
 	c.gaps = l.readiness.Gaps
-	if c.mutates {
-		a.mu.Lock()
-		a.edited = true
-		a.mu.Unlock()
-	}
-	value, err := l.call(ctx, operation, parameters, c.mutates)
+	value, err := l.call(ctx, operation, parameters)
 	if _, refused := errors.AsType[*refusal](err); err == nil || refused || errors.Is(err, ctx.Err()) {
 		return value, err
 	}
@@ -160,10 +146,6 @@ func (a *analysis) join() (*attempt, error) {
 	if at := a.current.Load(); at != nil && !at.spent() {
 		return at, nil
 	}
-	if a.edited {
-		return nil, fault.New(fault.ExecutionFailure, "Ghidra has stopped, and %w.", errEditsLost).
-			Remedy("Close the target, open it again and repeat the edits.")
-	}
 	_ = a.drop() // a later run sweeps up what is left
 	ctx, cancel := context.WithCancel(context.Background())
 	at := &attempt{start: &start{launcher: a.launcher, shared: a.shared}, began: time.Now(), cancel: cancel, done: make(chan struct{})}
@@ -173,23 +155,6 @@ func (a *analysis) join() (*attempt, error) {
 		close(at.done)
 	}()
 	return at, nil
-}
-
-// leaveWorker makes the next call start a private Ghidra, so that an edit reaches nobody else.
-// It lets a worker finish its analysis first, which the private one then takes from the store.
-func (a *analysis) leaveWorker(ctx context.Context) error {
-	if at := a.current.Load(); at != nil && at.start.shared && !at.spent() {
-		if _, err := at.await(ctx); err != nil {
-			return err
-		}
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.shared {
-		a.shared = false
-		_ = a.drop()
-	}
-	return nil
 }
 
 // drop ends the current attempt or link. The caller holds a.mu.
@@ -241,6 +206,6 @@ func (a *analysis) Stop() error {
 func (a *analysis) Close() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.edited = false
+	a.edits.Discard()
 	return a.drop()
 }

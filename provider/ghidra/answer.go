@@ -11,6 +11,7 @@ import (
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/provider/serve"
 )
 
 // engine answers questions about one analysed program.
@@ -22,12 +23,17 @@ type engine interface {
 type question struct {
 	session.Request
 	engine  engine
+	edits   *serve.Edits
 	target  target.Target
 	profile profile.Profile
 }
 
 // answer has the question's handler ask the engine, and words a refusal.
 func (q question) answer(ctx context.Context) (session.Answer, error) {
+	return q.answerFrom(ctx, handlers)
+}
+
+func (q question) answerFrom(ctx context.Context, handlers serve.Handlers[question]) (session.Answer, error) {
 	if q.Parameters == nil {
 		q.Parameters = canon.Value("{}")
 	}
@@ -45,6 +51,16 @@ func (q question) answer(ctx context.Context) (session.Answer, error) {
 	}
 	a.Limitations = slices.Concat(generalLimitations, a.Limitations)
 	return a, nil
+}
+
+func (q question) ask(ctx context.Context, parameters canon.Value) (canon.Value, error) {
+	return askUnder(ctx, q.engine, q.Annotations, q.Operation, parameters)
+}
+
+func (q question) edit(ctx context.Context) (session.Answer, error) {
+	return q.edits.Make(ctx, q.Request, func(ctx context.Context, read session.Request) (session.Answer, error) {
+		return question{read, q.engine, nil, q.target, q.profile}.answerFrom(ctx, reads)
+	})
 }
 
 // A reader makes an answer of the bridge's reply. Its limitations are the notes on that answer alone.
@@ -76,14 +92,6 @@ func readInstructions(_ question, reply canon.Value) (session.Answer, error) {
 
 func readDossier(_ question, reply canon.Value) (session.Answer, error) {
 	return unwrap(reply, completeDossier)
-}
-
-func readAnnotation(q question, reply canon.Value) (session.Answer, error) {
-	dossier, err := completeDossier(reply.Get("dossier"))
-	if err != nil {
-		return session.Answer{}, err
-	}
-	return asIs(q, reply.With("dossier", dossier))
 }
 
 func readLoadImage(q question, reply canon.Value) (session.Answer, error) {

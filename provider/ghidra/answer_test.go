@@ -34,7 +34,7 @@ var cannedTarget = target.Target{Size: 4, Identity: target.Identity{SHA256: stri
 
 func (c *canned) answer(operation, parameters string) (session.Answer, error) {
 	p := profile.Profile{Parameters: canon.Value(`{"compiler_spec_id":"default","language_id":"ARM:LE:32:v7"}`)}
-	return question{session.Request{Operation: operation, Parameters: canon.Value(parameters)}, c, cannedTarget, p}.answer(context.Background())
+	return question{session.Request{Operation: operation, Parameters: canon.Value(parameters)}, c, nil, cannedTarget, p}.answer(context.Background())
 }
 
 func TestAnswerTellsNotesFromFixedProse(t *testing.T) {

@@ -7,9 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/testenv"
 )
@@ -68,27 +66,6 @@ func TestFailureThatNobodyWaitedForGoesToTheNextCall(t *testing.T) {
 	shown := engine.State().Text
 	wantFault(t, <-askLater(t.Context(), a, "x"), fault.ExecutionFailure, shown, "stopped while analysing")
 	mustAsk(t, a, "the call after that starts again")
-}
-
-func TestEditKeepsTheAnalysisThatAWorkerHasBegun(t *testing.T) {
-	w := fakeWorld(t)
-	a, _ := w.abandoned(withWorkers)
-	w.mode("")
-	ctx, waiting := whenPhase(t.Context(), "analysis")
-	outcome := make(chan error, 1)
-	go func() {
-		_, err := a.Call(ctx, session.Request{Operation: ops.SetAddressName, Parameters: canon.Value(`{"address":"0x1000","name":"n"}`)})
-		outcome <- err
-	}()
-	select {
-	case <-waiting:
-	case err := <-outcome:
-		t.Fatalf("the edit did not wait for the analysis: %v", err)
-	}
-	w.openGate()
-	testenv.Must(t, <-outcome)
-	w.expect("analyze", 1)
-	w.expect("restore", 1)
 }
 
 func TestStoppedEngineEndsItsProcessAndComesBack(t *testing.T) {

@@ -28,7 +28,6 @@ type fakeBridge struct {
 	mode    string
 	worker  bool
 	clients atomic.Int32
-	edits   atomic.Int32
 	program string
 	ready   chan struct{}
 	state   readiness
@@ -127,11 +126,12 @@ func (b *fakeBridge) serve(in io.Reader, out io.Writer) {
 				fakeRecord("cancel")
 				c.respond(id, "error", fakeError(-32603, "cancelled", "cancelled"))
 			}
-		case "set_address_name":
-			b.edits.Add(1)
-			c.respond(id, "result", "true")
 		default:
-			if question := params.Get("procedure").Text(); question == "hold" {
+			if entries := params.Get("annotation_entries"); params.Get("annotations") != nil && entries == nil {
+				c.respond(id, "error", fakeError(codeRefused, "unknown_annotations", "send them"))
+			} else if question := params.Get("procedure").Text(); question == "edits" {
+				c.respond(id, "result", fmt.Sprintf(`"%d"`, len(entries.Elements())))
+			} else if question == "hold" {
 				held[id] = true
 				fakeRecord("hold")
 			} else {
@@ -211,8 +211,6 @@ func (b *fakeBridge) answer(id, question string, c fakeClient) {
 	case "grow":
 		b.ballast = bytes.Repeat([]byte{1}, fakeGrowth)
 		c.respond(id, "result", `"grown"`)
-	case "edits":
-		c.respond(id, "result", fmt.Sprintf(`"%d"`, b.edits.Load()))
 	case "pid":
 		c.respond(id, "result", fmt.Sprintf(`"%d"`, os.Getpid()))
 	case "program":

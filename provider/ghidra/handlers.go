@@ -3,6 +3,7 @@ package ghidra
 import (
 	"context"
 	"runtime"
+	"slices"
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
@@ -12,9 +13,12 @@ import (
 
 const onWindows = runtime.GOOS == "windows"
 
-// handlers are the operations that Ghidra serves. Each has a case in the bridge's Operations.java.
+// handlers are the operations that Ghidra serves.
+var handlers = slices.Concat(reads, edits())
+
+// Each of the reads has a case in the bridge's Operations.java.
 // The limitations are hashed into Evidence ids, in this order.
-var handlers = serve.Handlers[question]{
+var reads = serve.Handlers[question]{
 	relay(ops.ListDocumentsOp, asIs),
 	relay(ops.ListSegmentsOp, asIs, "Segments are Ghidra's memory blocks. Ends are exclusive."),
 	relay(ops.ListProceduresOp, asIs, importsAndStubs),
@@ -44,21 +48,19 @@ var handlers = serve.Handlers[question]{
 	relay(ops.InspectInstructionOp, completed(func(v *result.Instruction) { v.Limitations = instructionLimitations }), instructionLimitations...),
 	relay(ops.ResolveCallTargetsOp, completed(func(v *result.CallTargets) { v.Limitations = []string{resolvedCallsOnly} }), resolvedCallsOnly),
 	relay(ops.InspectDataTypeOp, completed(func(v *result.DataType) { v.Limitations = dataTypeLimitations }), dataTypeLimitations...),
+	relay(ops.ListDataTypesOp, asIs, dataTypeLimitations...),
+	relay(ops.ListVariablesOp, asIs, "The variables are the decompiler's, which need not be the source's."),
 
 	relay(ops.ReadBytesOp, asIs, "Bytes are as loaded, with relocations applied. A read stops at memory that has no content."),
 	relay(ops.AddressToFileOffsetOp, asIs, "The file's bytes at this offset differ from memory where a relocation applies."),
 	relay(ops.InspectLoadImageOp, readLoadImage, loadImageLimitations...),
 	serve.Answer(ops.SearchBytesOp, searchBytes, "Memory is searched as loaded, with relocations applied. A match never spans two segments."),
-
-	edit(ops.AnnotateFunctionOp, readAnnotation),
-	edit(ops.SetAddressNameOp, asIs),
-	edit(ops.SetAddressesNamesOp, asIs),
 }
 
 // relay handles an operation whose parameters the bridge takes as they are.
 func relay[P, R any](op ops.Typed[P, R], read reader, limitations ...string) serve.Handler[question] {
 	return serve.Answer(op, func(ctx context.Context, q question, _ P) (session.Answer, error) {
-		reply, err := q.engine.ask(ctx, q.Operation, q.Parameters)
+		reply, err := q.ask(ctx, q.Parameters)
 		if err != nil {
 			return session.Answer{}, err
 		}
@@ -66,11 +68,11 @@ func relay[P, R any](op ops.Typed[P, R], read reader, limitations ...string) ser
 	}, limitations...)
 }
 
-func edit[P, R any](op ops.Typed[P, R], read reader) serve.Handler[question] {
+func edits() serve.Handlers[question] {
 	if onWindows {
-		return serve.Refuse[question](op, "edits are not available on Windows.")
+		return serve.RefuseEdits[question]("edits are not available on Windows.")
 	}
-	return relay(op, read, editsAreTemporary)
+	return serve.Editing(question.edit)
 }
 
 func traits() ops.Traits {

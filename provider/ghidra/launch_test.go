@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
@@ -160,7 +159,7 @@ func rename(t *testing.T, a session.Analysis) {
 	testenv.Must(t, err)
 }
 
-func TestDeadGhidraIsReplacedUnlessItHeldEdits(t *testing.T) {
+func TestDeadGhidraIsReplacedAndGivenTheEdits(t *testing.T) {
 	w := fakeWorld(t)
 	a := w.bind(stored, w.image("app", "code"))
 	wantFault(t, <-askLater(t.Context(), a, "die"), fault.ExecutionFailure, "exit status 9")
@@ -169,9 +168,8 @@ func TestDeadGhidraIsReplacedUnlessItHeldEdits(t *testing.T) {
 
 	rename(t, a)
 	wantFault(t, <-askLater(t.Context(), a, "die"), fault.ExecutionFailure)
-	err := <-askLater(t.Context(), a, "again")
-	if wantFault(t, err, fault.ExecutionFailure, "edits"); evidence.Repeatable(err) {
-		t.Error("the loss would be recorded as an answer")
+	if got := mustAsk(t, a, "edits"); got != "1" {
+		t.Errorf("the new Ghidra has %s edits", got)
 	}
 }
 

@@ -13,7 +13,6 @@ const (
 	noSyntheticReferences = "References that Ghidra invents to mark entry points are left out."
 	importsAndStubs       = "An import and each stub that leads to it are listed as separate functions."
 	resolvedReferences    = "Only references whose target is known without running the program are seen. One whose address is computed may be missing."
-	editsAreTemporary     = "An edit changes the analysis, never the file. It ends on close, and turns the cache and snapshots off until then."
 	headerLayoutUnchecked = "Only a raw image's layout is verified. This file was laid out by Ghidra's loader for its format."
 )
 

@@ -90,7 +90,7 @@ func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newAnalysis(l, session.Terms{Profile: committed, Traits: traits(), Build: build}, p.workers), nil
+	return newAnalysis(l, session.Terms{Profile: committed, Traits: traits(), AppliesAnnotations: true, Build: build}, p.workers), nil
 }
 
 // newLauncher also identifies the engine. The fingerprint of the build is empty if nothing may be kept.

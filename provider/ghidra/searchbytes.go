@@ -28,7 +28,7 @@ func searchBytes(ctx context.Context, q question, params ops.SearchBytesParams) 
 	if resume != "" {
 		asked = asked.With("resume", canon.Quote(resume))
 	}
-	reply, err := q.engine.ask(ctx, ops.SearchBytes, asked)
+	reply, err := q.ask(ctx, asked)
 	if err != nil {
 		return session.Answer{}, err
 	}

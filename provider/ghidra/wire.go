@@ -216,7 +216,7 @@ func (w *wire) waiting() bool {
 
 // call sends one operation and waits for its reply. When ctx ends it cancels the operation, and
 // returns at once unless settle is set: nothing may be asked while an edit can still take effect.
-func (w *wire) call(ctx context.Context, operation string, parameters canon.Value, settle bool) (canon.Value, error) {
+func (w *wire) call(ctx context.Context, operation string, parameters canon.Value) (canon.Value, error) {
 	reply := make(chan *jsonrpc.Response, 1)
 	w.mu.Lock()
 	w.lastID++
@@ -236,12 +236,6 @@ func (w *wire) call(ctx context.Context, operation string, parameters canon.Valu
 	case <-ctx.Done():
 	}
 	w.notify("cancel", canon.Value("{}").With("id", canon.MustMarshal(id.Raw())))
-	if settle {
-		select {
-		case <-reply:
-		case <-w.done:
-		}
-	}
 	return nil, ctx.Err()
 }
 

@@ -108,11 +108,11 @@ func TestEditReachesNoOtherCommand(t *testing.T) {
 	if mine, theirs := mustAsk(t, editor, "edits"), w.command(withWorkers, app, "edits"); mine != "1" || theirs != "0" {
 		t.Errorf("the editor sees %s edits and another command %s", mine, theirs)
 	}
-	pid := pidOf(t, editor)
 	testenv.Must(t, editor.Close())
-	if !gone(pid) {
-		t.Error("the edited Ghidra is still running")
+	if left := mustAsk(t, editor, "edits"); left != "0" {
+		t.Errorf("%s edits outlived the close", left)
 	}
+	w.expect("restore", 0) // the worker served them all
 }
 
 func TestKilledWorkerIsReplaced(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
@@ -17,6 +18,7 @@ import (
 // player plays one recording, and behaves as an engine would: it starts when first needed, and keeps edits until it stops.
 type player struct {
 	recording *transcript.Recording
+	others    []*transcript.Recording // of the same bytes; each set of annotations has its own
 	faults    *faults
 	log       callLog
 	live      *understudy // nil unless a miss is to be asked
@@ -26,11 +28,24 @@ type player struct {
 	edits   []session.Request // that led to the state
 	facts   *infer.Facts      // about factsOf, once a question has needed them
 	factsOf transcript.State
+	factsIn *transcript.Recording
 	started bool
 }
 
 func (p *player) Terms() session.Terms {
-	return session.Terms{Profile: p.recording.Profile, Traits: p.recording.Traits}
+	return session.Terms{Profile: annotations.Plain(p.recording.Profile), Traits: p.recording.Traits, AppliesAnnotations: true}
+}
+
+// recordingFor returns what was recorded under a request's annotations, which may be nothing.
+func (p *player) recordingFor(request session.Request) *transcript.Recording {
+	wanted := p.recording.Header
+	wanted.Profile = request.Annotations.Profile(p.Terms().Profile)
+	for _, recording := range p.others {
+		if recording.Target == wanted.Target && recording.Profile.Digest == wanted.Profile.Digest {
+			return recording
+		}
+	}
+	return &transcript.Recording{Header: wanted}
 }
 
 func (p *player) question(request session.Request) transcript.Question {
@@ -44,13 +59,13 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 	if injected.err != nil {
 		return session.Answer{}, injected.err
 	}
-	q := p.question(request)
-	e, err := p.find(q)
+	recording, q := p.recordingFor(request), p.question(request)
+	e, err := p.find(recording, q)
 	switch {
 	case err != nil:
 		return session.Answer{}, err
 	case e == nil && p.live == nil:
-		return session.Answer{}, p.miss(q)
+		return session.Answer{}, p.miss(recording, q)
 	}
 	var answer session.Answer
 	mutates := p.recording.Traits.Mutates(q.Operation)
@@ -84,22 +99,22 @@ func (p *player) Call(ctx context.Context, request session.Request) (session.Ans
 }
 
 // factsAbout returns nil if nothing may be inferred for a question.
-func (p *player) factsAbout(q transcript.Question) *infer.Facts {
+func (p *player) factsAbout(recording *transcript.Recording, q transcript.Question) *infer.Facts {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.facts == nil || p.factsOf != q.State {
-		p.facts, p.factsOf = infer.About(p.recording, q.State), q.State
+	if p.facts == nil || p.factsOf != q.State || p.factsIn != recording {
+		p.facts, p.factsOf, p.factsIn = infer.About(recording, q.State), q.State, recording
 	}
 	return p.facts
 }
 
 // find returns the answer that the recording holds or decides, or nil.
-func (p *player) find(q transcript.Question) (*transcript.Exchange, error) {
-	e, err := p.recording.Find(q)
+func (p *player) find(recording *transcript.Recording, q transcript.Question) (*transcript.Exchange, error) {
+	e, err := recording.Find(q)
 	if e != nil || err != nil {
 		return e, err
 	}
-	facts := p.factsAbout(q)
+	facts := p.factsAbout(recording, q)
 	if facts == nil {
 		return nil, nil
 	}
@@ -110,9 +125,9 @@ func (p *player) find(q transcript.Question) (*transcript.Exchange, error) {
 	return &transcript.Exchange{Question: q, Answer: *answer}, nil
 }
 
-func (p *player) miss(q transcript.Question) error {
-	miss := p.recording.Miss(q)
-	if facts := p.factsAbout(q); facts != nil {
+func (p *player) miss(recording *transcript.Recording, q transcript.Question) error {
+	miss := recording.Miss(q)
+	if facts := p.factsAbout(recording, q); facts != nil {
 		name, nearest := facts.Unlisted(q.Parameters)
 		if name != "" {
 			miss.Message += fmt.Sprintf(" The recorded lists have no function named %.200q.", name)
@@ -121,11 +136,14 @@ func (p *player) miss(q transcript.Question) error {
 			miss.Message += fmt.Sprintf(" They have %.200q.", nearest[0])
 		}
 	}
+	if recording != p.recording {
+		miss.Message += " An answer is played only under the annotations that it was recorded with."
+	}
 	return miss
 }
 
 func (p *player) Composed(ctx context.Context, request session.Request) (answer session.Answer, workflow profile.Profile, held bool, err error) {
-	e, err := p.recording.Find(p.question(request))
+	e, err := p.recordingFor(request).Find(p.question(request))
 	if e == nil || e.Workflow == nil && e.Err == nil {
 		return answer, workflow, false, err
 	}

@@ -54,13 +54,19 @@ func HeaderOf(t target.Target, analysis session.Analysis) *transcript.Header {
 	return h
 }
 
+// filed is an exchange with the profile of the annotations that it was made under.
+type filed struct {
+	*transcript.Exchange
+	profile profile.Profile
+}
+
 // recording is an analysis whose exchanges are kept.
 type recording struct {
 	session.Analysis
 	path     string
 	target   target.Target
 	header   *transcript.Header
-	saver    batch.Saver[*transcript.Exchange]
+	saver    batch.Saver[filed]
 	conflict error // the first answer that contradicted the file
 
 	mu    sync.Mutex
@@ -117,21 +123,22 @@ func (r *recording) keep(ctx context.Context, request session.Request, e *transc
 	if mutates {
 		r.state = e.Next()
 	}
-	r.saver.Add(e)
+	r.saver.Add(filed{e, request.Annotations.Profile(r.header.Profile)})
 }
 
-func (r *recording) save(exchanges []*transcript.Exchange) error {
+func (r *recording) save(exchanges []filed) error {
 	return transcript.Update(r.path, func(set *transcript.Set) error {
-		section := set.Section(r.header)
-		section.Traits, section.Assumed = r.header.Traits, false
-		section.Derived = cmp.Or(section.Derived, r.header.Derived)
-		outcome := transcript.ErrUnchanged
+		header, outcome := *r.header, transcript.ErrUnchanged
 		for _, e := range exchanges {
+			header.Profile = e.profile
+			section := set.Section(&header)
+			section.Traits, section.Assumed = header.Traits, false
+			section.Derived = cmp.Or(section.Derived, header.Derived)
 			if section.Find(e.Question) == nil {
 				outcome = nil
 			}
 			// The file keeps its own answer, and gains the others.
-			r.conflict = cmp.Or(r.conflict, section.Add(e))
+			r.conflict = cmp.Or(r.conflict, section.Add(e.Exchange))
 		}
 		return outcome
 	})

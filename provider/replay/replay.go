@@ -8,15 +8,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/lookup"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
@@ -124,6 +127,10 @@ func (p *provider) Describe() session.Description {
 	}
 	if len(recordings) > 0 {
 		description.Traits = recordings[0].Traits
+		description.Traits.Operations = map[string]ops.Capability{}
+		for _, recording := range slices.Backward(recordings) { // one that was made later may know more operations
+			maps.Copy(description.Traits.Operations, recording.Traits.Operations)
+		}
 	}
 	description.Checks = []session.Check{check}
 	return description
@@ -158,19 +165,25 @@ func (p *provider) Bind(t target.Target) (session.Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	played := &player{recording: recording, faults: faults, log: p.log}
+	played := &player{recording: recording, others: sameBytes, faults: faults, log: p.log}
 	if p.live != nil {
-		played.live = &understudy{provider: p.live, target: t, profile: recording.Profile}
+		played.live = &understudy{provider: p.live, target: t, profile: annotations.Plain(recording.Profile)}
 	}
 	return played, nil
 }
 
-// fitting returns the only recording that fits a target.
+// fitting returns the only recording that fits a target. Those under annotations count as one with the plain one, which is preferred.
 func (p *provider) fitting(t target.Target, sameBytes []*transcript.Recording) (*transcript.Recording, error) {
 	var fitting []*transcript.Recording
 	for _, recording := range sameBytes {
-		if recording.Target == t.Identity || t.Absent() && t.Fits(recording.Target) {
+		fits, plain := recording.Target == t.Identity || t.Absent() && t.Fits(recording.Target), annotations.Plain(recording.Profile).Digest
+		i := slices.IndexFunc(fitting, func(r *transcript.Recording) bool {
+			return r.Target == recording.Target && annotations.Plain(r.Profile).Digest == plain
+		})
+		if fits && i < 0 {
 			fitting = append(fitting, recording)
+		} else if fits && recording.Profile.Digest == plain {
+			fitting[i] = recording
 		}
 	}
 	switch len(fitting) {

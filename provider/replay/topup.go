@@ -46,7 +46,11 @@ func (u *understudy) ask(ctx context.Context, edits []session.Request, request s
 }
 
 func (u *understudy) call(ctx context.Context, request session.Request, mutates bool) (session.Answer, error) {
-	answer, err := (*u.analysis.Load()).Call(ctx, request)
+	analysis := *u.analysis.Load()
+	if request.Annotations.Len() > 0 && !analysis.Terms().AppliesAnnotations {
+		return session.Answer{}, fault.Unsupported(u.profile.Provider.ID, request.Operation, "it cannot apply annotations.")
+	}
+	answer, err := analysis.Call(ctx, request)
 	switch {
 	case fault.Is(err, fault.CapabilityUnavailable):
 	case !settled(ctx, err) && (mutates || u.applied > 0), mutates && answer.Damaged():

@@ -46,6 +46,7 @@ func NewSandbox(folder string, rea engine.Engine, variables []string, update boo
 		}
 	}
 	w.environ = append(append(w.environ, engine.Isolation()...),
+		"REA_STATE_DIR="+filepath.Join(folder, "state"),
 		"REA_CACHE_DIR="+filepath.Join(folder, "cache"),
 		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"FIXTURES="+binaries,

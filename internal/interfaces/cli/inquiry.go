@@ -17,6 +17,8 @@ import (
 type inquiryFlags struct {
 	targetFlags
 	snapshot, bundle string
+	annotations      annotationsFlag
+	edits            bool // so its answer says where edits are kept
 }
 
 func (f *inquiryFlags) addSnapshot(cmd *cobra.Command, help string) {
@@ -57,6 +59,7 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 		return err
 	}
 	q, request := &inquiry{Session: session.New(config), notice: notice}, f.request(path)
+	request.AnnotationsPath = f.annotations.path()
 	if f.snapshot != "" {
 		if config.Store == nil {
 			q.file, err = snapshot.OpenShared(f.snapshot)
@@ -68,8 +71,12 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 		}
 		request.Snapshot = q.file.Snapshot
 	}
-	if _, err := q.Open(ctx, request); err != nil {
+	opened, err := q.Open(ctx, request)
+	if err != nil {
 		return err
+	}
+	if opened.Notice != "" && !f.edits {
+		notice(opened.Notice)
 	}
 	return firstOf(notice, use(q), q.Close(context.WithoutCancel(ctx)))
 }

@@ -20,12 +20,14 @@ import (
 func (a *app) mcpCommand() *cobra.Command {
 	var flags providerFlags
 	var compact bool
+	var annotations annotationsFlag
 	cmd := &cobra.Command{
 		Use: "mcp", Short: "Serve the Model Context Protocol on standard input and output", Example: "  rea mcp --compact", Args: argumentCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Standard output belongs to the protocol, so errors go to the log.
 			log := slog.New(slog.NewJSONHandler(a.stderr, nil))
 			options, err := serverOptions(&flags, log)
+			options.Session.AnnotationsPath = annotations.path()
 			if options.Compact = compact; err == nil {
 				err = a.serve(cmd.Context(), options)
 			}
@@ -38,6 +40,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&compact, "compact", false, "Reply briefly and in pages, unless a call asks for the full view")
+	annotations.add(cmd)
 	flags.add(cmd, a.registry)
 	return cmd
 }

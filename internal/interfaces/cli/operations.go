@@ -35,6 +35,7 @@ type question struct {
 	kind       string // search
 	all        bool   // batch-decompile
 	dot        bool   // get-call-graph
+	header     string // define-native-data-types
 }
 
 // operationCommands returns the one command that the arguments start with, or else all, for help and suggestions.
@@ -84,6 +85,9 @@ func (q *question) command() *cobra.Command {
 		cmd.Flags().StringVar(&q.fileOffset, "file-offset", "", "Choose the function by an `offset` in the file, such as 0x638")
 	case ops.BatchDecompile:
 		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function but the imports and their stubs")
+	case ops.DefineDataTypes:
+		cmd.Flags().StringVar(&q.header, "file", "", "Read the declarations from this `file`, such as a C header")
+		cmd.MarkFlagsMutuallyExclusive("file", "declarations")
 	case ops.GetCallGraph:
 		cmd.Flags().BoolVar(&q.dot, "dot", false, "Write the graph for Graphviz")
 	}
@@ -91,7 +95,8 @@ func (q *question) command() *cobra.Command {
 		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that hold this `text`, in any case")
 	}
 	parameters(view.Params(q.op)).addFlags(cmd)
-	if !q.op.Mutates {
+	q.annotations.add(cmd)
+	if q.edits = q.op.Mutates; !q.edits {
 		q.addSnapshot(cmd, "Answer from this snapshot `file` if it can, and add a new answer to it")
 	}
 	q.addBundle(cmd)
@@ -120,6 +125,9 @@ func (q *question) readRequest(cmd *cobra.Command, args []string) (request sessi
 		return request, shape, usageError(cmd, "The flag --kind takes strings, procedures or pseudocode, not %.40q.", q.kind)
 	}
 	given, err := parameters(slices.Concat(q.op.Params, view.Params(q.op))).read(cmd, args)
+	if err == nil && q.header != "" {
+		given, err = withDeclarations(given, q.header)
+	}
 	if err == nil {
 		shape, given, err = view.Take(q.op, given)
 	}
@@ -150,7 +158,9 @@ func (q *question) run(cmd *cobra.Command, args []string) error {
 		}
 		// Save first, since printing can block. A failed save still prints the answer.
 		unsaved := firstOf(q.notice, in.save(ctx, page.Record), q.addToBundle(page.Record))
-		stopProgress()
+		if stopProgress(); page.Record.Notice != "" {
+			q.notice(page.Record.Notice)
+		}
 		return firstOf(q.notice, q.print(page), unsaved)
 	})
 }

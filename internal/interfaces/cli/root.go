@@ -90,7 +90,7 @@ func (a *app) root(args []string) *cobra.Command {
 	root.AddGroup(
 		&cobra.Group{ID: mainGroup, Title: "Start here:"},
 		&cobra.Group{ID: detailGroup, Title: "More questions:"},
-		&cobra.Group{ID: editGroup, Title: "Edits, which end with the command:"},
+		&cobra.Group{ID: editGroup, Title: "Edits, which --annotations FILE keeps:"},
 		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
 	)
 	root.AddCommand(slices.Concat(a.operationCommands(args), a.bundleCommands(), []*cobra.Command{

@@ -60,12 +60,13 @@ func (s *server) sessionTools() []tool {
 				{Name: "entry_point", Help: "Address of a raw image's first byte (code, or a Cortex-M vector table), such as 0x8000"},
 				{Name: "provider_id", Help: providers.Choices(providers.IDs(s.Session))},
 				{Name: "snapshot_path", Help: "Snapshot file whose answers to reuse"},
+				{Name: "annotations_path", Help: "Text file of names, types and comments to apply, and to save edits in; created if need be"},
 			},
 			Example: `{"path":"/bin/ls"}`,
 		}),
 		sessionTool(s.close, destroys, ops.Operation{
 			Name:    "close_binary",
-			Summary: "Close one binary, discarding its edits",
+			Summary: "Close one binary, discarding edits that are in no annotations file",
 			Use:     "Closing the last one discards the Evidence too. With snapshot_path it first saves the cached answers and the binary's Evidence; if that fails, nothing is closed.",
 			Params:  []ops.Param{{Name: "snapshot_path", Help: "Snapshot file to write"}, overwrite, targetParam},
 			Example: `{}`,
@@ -103,7 +104,7 @@ func (s *server) sessionTools() []tool {
 
 func (s *server) open(ctx context.Context, a arguments) (any, error) {
 	return s.session.Open(ctx, session.OpenRequest{
-		Path: a.path("path"), ProviderID: a.text("provider_id"), SnapshotPath: a.file("snapshot_path"),
+		Path: a.path("path"), ProviderID: a.text("provider_id"), SnapshotPath: a.file("snapshot_path"), AnnotationsPath: a.file("annotations_path"),
 		Options: target.Options{Format: a.text("format"), Architecture: a.text("architecture"), EntryPoint: a.text("entry_point")},
 	})
 }

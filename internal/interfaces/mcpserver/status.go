@@ -81,7 +81,7 @@ func (s *server) status(ctx context.Context, a arguments) (any, error) {
 	}
 	for i, t := range status.Targets {
 		report.Targets = append(report.Targets, openTarget{
-			session.Opened{Target: t.Target, Handle: t.Handle}, t.ProviderID, i == len(status.Targets)-1, cacheState{t.Entries, t.Edited}, t.Engine,
+			session.Opened{Target: t.Target, Handle: t.Handle, AnnotationsPath: t.AnnotationsPath}, t.ProviderID, i == len(status.Targets)-1, cacheState{t.Entries, t.Edited}, t.Engine,
 		})
 	}
 	if s.Compact { // the tool groups say as much, in a tenth of the space

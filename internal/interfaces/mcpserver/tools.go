@@ -87,6 +87,9 @@ func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, can
 		if err != nil {
 			return nil, err
 		}
+		if notice, ok := ctx.Value(noticeKey{}).(*string); ok {
+			*notice = page.Record.Notice
+		}
 		return page.JSON(), nil
 	}}
 }

@@ -54,6 +54,11 @@ func formOf(operation string) form {
 		ops.InspectDataType:      as(answer.dataType),
 		ops.AnalyzeFunction:      as(answer.dossier),
 		ops.AnnotateFunction:     as(answer.annotation),
+		ops.AnnotateVariable:     as(answer.edit),
+		ops.AnnotateAddress:      as(answer.edit),
+		ops.DefineDataTypes:      as(answer.definition),
+		ops.ListDataTypes:        as(answer.dataTypes),
+		ops.ListVariables:        as(answer.variables),
 		ops.ProcedurePseudoCode:  as(answer.decompiled),
 		ops.BatchDecompile:       as(answer.batch),
 		ops.ProcedureAssembly: as(func(a answer, lines string) {

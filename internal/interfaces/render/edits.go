@@ -1,6 +1,9 @@
 package render
 
 import (
+	"cmp"
+	"fmt"
+
 	"github.com/rea-conform/rea/core/result"
 )
 
@@ -18,3 +21,49 @@ func (a answer) renamedSeveral(applied map[string]bool) {
 }
 
 func (a answer) annotation(edit result.Annotation) { a.dossier(edit.Dossier) }
+
+func (a answer) edit(edit result.Edit) {
+	if edit.Pseudocode != nil {
+		a.pseudocode(*edit.Pseudocode)
+		return
+	}
+	row := []span{address(edit.Annotations.Address)}
+	for _, value := range []*string{edit.Annotations.Type, edit.Annotations.Name, edit.Annotations.Comment} {
+		if value != nil {
+			row = append(row, text(*value))
+		}
+	}
+	if len(row) == 1 {
+		row = append(row, aside("has no annotation now"))
+	}
+	a.table("", [][]span{row})
+}
+
+func (a answer) definition(defined result.Definition) {
+	if len(defined.Types) > 0 {
+		a.dataTypes(defined.Types)
+	}
+	for _, name := range defined.Removed {
+		a.line(text("removed " + name))
+	}
+}
+
+func (a answer) dataTypes(types []result.DataTypeRow) {
+	var rows [][]span
+	for _, t := range types {
+		size := "no size"
+		if t.SizeBytes != nil {
+			size = fmt.Sprint(*t.SizeBytes, " bytes")
+		}
+		rows = append(rows, []span{text(t.Kind), text(t.Name), text(size), aside(t.ID)})
+	}
+	a.list(rows)
+}
+
+func (a answer) variables(found result.Variables) {
+	var rows [][]span
+	for _, v := range found.Variables {
+		rows = append(rows, []span{text(v.Type), text(v.Name), aside(cmp.Or(v.Place, v.Address))})
+	}
+	a.list(rows)
+}

@@ -109,6 +109,7 @@ type Reply struct {
 	Total       *int        `json:"total,omitzero"`
 	NextOffset  *int        `json:"next_offset,omitzero"`
 	Limitations []string    `json:"limitations"`
+	Notice      string      `json:"notice,omitzero"`
 }
 
 // JSON returns the record, or the Reply that the shape asks for.
@@ -117,7 +118,7 @@ func (p *Page) JSON() canon.Value {
 	if s.View != Brief && !s.paged() {
 		return canon.Join(r)
 	}
-	reply := Reply{EvidenceID: r.ID, Result: p.Result, Total: p.Total, NextOffset: p.NextOffset, Limitations: r.ShownLimitations()}
+	reply := Reply{EvidenceID: r.ID, Result: p.Result, Total: p.Total, NextOffset: p.NextOffset, Limitations: r.ShownLimitations(), Notice: r.Notice}
 	if s.Handle {
 		reply.Target = r.Handle
 	}

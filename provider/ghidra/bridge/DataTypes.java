@@ -17,14 +17,31 @@ import ghidra.program.model.listing.Program;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 
-/** inspect_native_data_type. Go fills in the members that a kind lacks. */
+/** list_native_data_types and inspect_native_data_type. Go fills in the members that a kind lacks. */
 final class DataTypes {
   private static final int MAX_MEMBERS = 20000;
   private static final int MAX_CANDIDATES = 20;
 
   private DataTypes() {}
+
+  static List<JsonObject> list(Iterator<DataType> all) {
+    List<DataType> named = new ArrayList<>();
+    all.forEachRemaining(type -> {
+      if (type instanceof Composite || type instanceof ghidra.program.model.data.Enum || type instanceof TypeDef) {
+        named.add(type);
+      }
+    });
+    named.sort(Comparator.comparing((DataType type) -> !AnnotatedTypes.declared(type)).thenComparing(DataType::getPathName));
+    return named.stream().map(type -> Json.object(
+        "id", type.getPathName(),
+        "name", type.getName(),
+        "kind", type instanceof TypeDef ? "typedef" : type instanceof Union ? "union" : type instanceof Composite ? "struct" : "enum",
+        "size_bytes", type.getLength() < 0 || type.isNotYetDefined() ? null : type.isZeroLength() ? (Integer) 0 : (Integer) type.getLength(),
+        "annotated", AnnotatedTypes.declared(type))).toList();
+  }
 
   static JsonObject named(Program program, String path) throws Refusal {
     // Ghidra throws on a malformed path, which is one more miss.
@@ -44,6 +61,9 @@ final class DataTypes {
   private static DataType withName(Program program, String name) throws Refusal {
     List<DataType> found = new ArrayList<>();
     program.getDataTypeManager().findDataTypes(name, found);
+    if (found.stream().anyMatch(AnnotatedTypes::declared)) {
+      found.removeIf(type -> !AnnotatedTypes.declared(type));
+    }
     found.sort(Comparator.comparing(DataType::getPathName));
     if (found.stream().anyMatch(type -> !type.isEquivalent(found.get(0)))) {
       throw Refusal.invalid("Several types are named \"" + name + "\". Give the path of one: "

@@ -110,6 +110,11 @@ final class Decompilers {
       logged.clear();
       results = run(function, logged, monitor);
     }
+    Function rebound = results.getHighFunction() == null ? null : StrayVariables.rebound(function, results.getHighFunction());
+    if (rebound != null) {
+      logged.clear();
+      results = run(rebound, logged, monitor);
+    }
     String message = Objects.toString(results.getErrorMessage(), "").strip();
     if (!results.decompileCompleted() || results.getCCodeMarkup() == null) {
       if (message.isEmpty() || message.startsWith(NO_REPLY)) {
@@ -124,7 +129,9 @@ final class Decompilers {
         .map(warning -> "The decompiler reported: " + warning.replaceAll("\\s+", " "))
         .distinct()
         .toList();
-    Text text = new Text(code, warnings);
+    Stream<String> strays = StrayVariables.of(function, results.getHighFunction()).stream()
+        .map(stray -> "The annotations have a variable " + stray.getName() + ", which the decompiler does not find in this function.");
+    Text text = new Text(code, Stream.concat(warnings.stream(), strays).toList());
     recent.put(function.getEntryPoint(), text);
     return new Decompiled(text, results);
   }

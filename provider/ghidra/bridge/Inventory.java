@@ -40,7 +40,8 @@ final class Inventory {
     this.program = program;
   }
 
-  void forgetNames() {
+  void forget() {
+    strings.forget();
     procedures.forget();
     names.forget();
     namesByValue.forget();

@@ -10,11 +10,10 @@ import ghidra.program.model.symbol.Symbol;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
 import java.util.List;
-import java.util.Set;
 
 /**
- * Answers questions about one analysed program. Reads may run side by side; a mutation must run
- * alone. Go has checked each request's parameters and filled in their defaults.
+ * Answers questions about one analysed program. They may run side by side.
+ * Go has checked each request's parameters and filled in their defaults.
  */
 final class Operations implements Server.Answers {
   private static final int SHORT_FUNCTION_BYTES = 256;
@@ -27,7 +26,7 @@ final class Operations implements Server.Answers {
   private final Inventory inventory;
   private final FileOffsets offsets;
   private final Decompilers decompilers;
-  private final Edits edits;
+  private final AnnotatedProgram annotated;
 
   Operations(Program program, Source source) {
     this.program = program;
@@ -37,37 +36,31 @@ final class Operations implements Server.Answers {
     inventory = new Inventory(program);
     offsets = new FileOffsets(program, source);
     decompilers = new Decompilers(program);
-    edits = new Edits(program, addresses);
-  }
-
-  static boolean mutates(String operation) {
-    return Set.of("annotate_native_function", "set_address_name", "set_addresses_names").contains(operation);
+    annotated = new AnnotatedProgram(program, addresses, () -> {
+      inventory.forget();
+      decompilers.forgetTexts();
+    });
   }
 
   /** Decompiles one short function, so that the next question need not wait for a decompiler to start. */
   @Override
   public void warmUp() throws Refusal, CancelledException {
-    for (Function function : program.getFunctionManager().getFunctions(true)) {
-      if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
-        handle("analyze_function", Json.object("procedure", function.getEntryPoint()), TaskMonitor.DUMMY);
-        return;
+    annotated.under(null, TaskMonitor.DUMMY, applied -> {
+      for (Function function : program.getFunctionManager().getFunctions(true)) {
+        if (!function.isThunk() && function.getBody().getNumAddresses() <= SHORT_FUNCTION_BYTES) {
+          return Dossier.of(function, decompilers, TaskMonitor.DUMMY);
+        }
       }
-    }
+      return null;
+    });
   }
 
   @Override
   public JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
-    try {
-      return Json.of(answer(operation, parameters, monitor));
-    } finally {
-      if (mutates(operation)) {
-        inventory.forgetNames();
-        decompilers.forgetTexts();
-      }
-    }
+    return annotated.under(Annotations.of(parameters), monitor, applied -> Json.of(answer(operation, parameters, applied, monitor)));
   }
 
-  private Object answer(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
+  private Object answer(String operation, JsonObject parameters, Annotator applied, TaskMonitor monitor) throws Refusal, CancelledException {
     return switch (operation) {
       case "list_documents" -> List.of(source.document());
       case "list_segments" -> inventory.segments();
@@ -114,10 +107,11 @@ final class Operations implements Server.Answers {
       case "inspect_native_data_type" -> parameters.has("type")
           ? DataTypes.named(program, Json.text(parameters, "type"))
           : DataTypes.at(program, address(parameters));
-
-      case "annotate_native_function" -> edits.annotate(procedure(parameters, monitor), parameters, decompilers, monitor);
-      case "set_address_name" -> edits.setName(Json.text(parameters, "address"), Json.text(parameters, "name"));
-      case "set_addresses_names" -> edits.setNames(Json.required(parameters, "names").getAsJsonObject(), monitor);
+      case "list_native_data_types" -> DataTypes.list(program.getDataTypeManager().getAllDataTypes());
+      case "list_native_variables" -> {
+        Function function = procedure(parameters, monitor);
+        yield applied.variables.list(function, decompilers.decompile(function, monitor));
+      }
       default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
     };
   }

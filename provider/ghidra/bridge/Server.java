@@ -20,9 +20,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * Shares one program among clients, and decides when the process ends: as soon as it has no client,
@@ -45,7 +42,6 @@ final class Server {
   private final Progress progress = new Progress();
   private final CompletableFuture<Job> job = new CompletableFuture<>();
   private final CountDownLatch opened = new CountDownLatch(1);
-  private final ReadWriteLock programLock = new ReentrantReadWriteLock();
   private final List<Client> clients = new ArrayList<>();
 
   private volatile Answers operations;
@@ -148,29 +144,19 @@ final class Server {
   }
 
   private void warmUp() {
-    programLock.readLock().lock();
     try {
       operations.warmUp();
     } catch (Refusal | CancelledException | Decompilers.Lost e) {
       // Whoever asks about that function will be told.
-    } finally {
-      programLock.readLock().unlock();
     }
   }
 
   JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor)
       throws Refusal, CancelledException {
-    boolean mutates = Operations.mutates(operation);
-    if (mutates && registration != null) {
-      throw new IllegalStateException("a shared worker is read-only");
-    }
-    Lock lock = mutates ? programLock.writeLock() : programLock.readLock();
-    lock.lock();
     try {
       monitor.checkCancelled();
       return operations.handle(operation, parameters, monitor);
     } finally {
-      lock.unlock();
       lastUsed = System.nanoTime();
     }
   }

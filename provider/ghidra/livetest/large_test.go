@@ -77,6 +77,9 @@ func BenchmarkOperations(b *testing.B) {
 				ops.Xrefs:             at("f777"),
 				ops.InspectDataType:   {"type": "/ELF/Elf64_Ehdr"},
 				ops.AnnotateFunction:  {"procedure": entry, "name": "renamed"},
+				ops.AnnotateVariable:  {"procedure": entry, "variable": "param_1", "type": "long"},
+				ops.AnnotateAddress:   {"address": entry, "comment": "remark"},
+				ops.DefineDataTypes:   {"declarations": "struct pair { int a, b; };"},
 				ops.SetAddressName:    {"address": entry, "name": "renamed"},
 				ops.SetAddressesNames: {"names": map[string]string{entry: "renamed"}},
 			}

@@ -319,7 +319,7 @@ func editsAreAtomic(t *testing.T, _ *program) {
 	contains(t, ask[string](t, p, ops.ProcedurePseudoCode, named("main")), "A::setup(")
 	equal(t, p.entry(t, "init"), p.entry(t, "B::init"))
 
-	// The name is applied first, so a bad comment has something to roll back. Validation would not let it reach Ghidra.
+	// A bad comment takes the name with it. Validation would not let it reach the provider.
 	halfDone := canon.MustMarshal(args{"procedure": entry, "name": "lost", "comment": "a\x00b"})
 	_, err := p.analysis.Call(t.Context(), session.Request{Operation: ops.AnnotateFunction, Parameters: halfDone})
 	contains(t, fmt.Sprint(err), "cannot hold NUL")

@@ -192,6 +192,9 @@ var ledgerEdits = []func(recording){
 		r.example(ops.SetAddressesNames)
 		r.readsAfterRenaming("growth")
 	},
+	func(r recording) { r.example(ops.AnnotateVariable) },
+	func(r recording) { r.example(ops.AnnotateAddress) },
+	func(r recording) { r.example(ops.DefineDataTypes) },
 	func(r recording) {
 		r.refused(args{"procedure": "_missing", "name": "x"}, ops.AnnotateFunction)
 		r.ask(named("_percent_change"), ops.ProcedurePseudoCode, ops.AnalyzeFunction)

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -21,7 +22,7 @@ func (m Match) accepts(known, wanted string) bool {
 
 // NamedAddresses lists every address that has a name, ascending.
 func (p *Program) NamedAddresses() []uint64 {
-	var addrs []uint64
+	addrs := slices.Collect(maps.Keys(p.given))
 	for _, s := range p.Symbols {
 		addrs = append(addrs, s.Addr)
 	}
@@ -42,6 +43,11 @@ func (p *Program) NamedAddresses() []uint64 {
 // AddressesNamed lists the addresses that have a name, mangled or not, ascending.
 func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 	var addrs []uint64
+	for addr, given := range p.given {
+		if match.accepts(given, name) {
+			addrs = append(addrs, addr)
+		}
+	}
 	literal := mangledPart(name)
 	mayBeNested := match == OrShort || strings.Contains(name, "::")
 	for _, s := range p.Symbols {
@@ -50,7 +56,7 @@ func (p *Program) AddressesNamed(name string, match Match) []uint64 {
 		}
 	}
 	for _, addr := range p.unstatedCandidates(name) {
-		if len(p.symbolsAt(addr)) > 0 {
+		if len(p.symbolsAt(addr)) > 0 || p.given[addr] != "" {
 			continue
 		}
 		if made, ok := p.madeUpName(addr); ok && match.accepts(made.Value, name) {
@@ -86,7 +92,7 @@ func (p *Program) ImportsNamed(name string, match Match) []int32 {
 	return numbers
 }
 
-// StatedNames lists the names of the symbols and imports as the file has them.
+// StatedNames lists the names of the symbols and imports as the file has them, and those that are given.
 func (p *Program) StatedNames() []string {
 	names := make([]string, 0, len(p.Symbols)+len(p.Imports))
 	for _, s := range p.Symbols {
@@ -95,7 +101,7 @@ func (p *Program) StatedNames() []string {
 	for _, imported := range p.Imports {
 		names = append(names, imported.Name)
 	}
-	return names
+	return slices.AppendSeq(names, maps.Values(p.given))
 }
 
 // mangledPart returns text that any mangling of name holds, so that most symbols need no demangling.

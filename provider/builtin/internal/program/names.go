@@ -19,6 +19,7 @@ const (
 	Stated    Source = iota // the file holds the name
 	Derived                 // it follows from the file: a demangled name, entry, an import's slot
 	Generated               // it only spells the address
+	Given                   // an annotation gives it
 )
 
 // Name is a name of an address.
@@ -34,6 +35,13 @@ const (
 	// maxBorrowed bounds a name that is made from another, since any number of stubs may share that.
 	maxBorrowed = 512
 )
+
+// WithNames returns the program with other primary names for some addresses. The two share all their work.
+func (p *Program) WithNames(given map[uint64]string) *Program {
+	named := *p
+	named.given = given
+	return &named
+}
 
 func (p *Program) firstSymbolFrom(addr uint64) int {
 	return sort.Search(len(p.Symbols), func(i int) bool { return p.Symbols[i].Addr >= addr })
@@ -65,6 +73,9 @@ func (p *Program) FunctionName(f *Function) string {
 	if f.Import != 0 {
 		return p.ImportName(f.Import)
 	}
+	if name, given := p.given[f.Entry]; given {
+		return name
+	}
 	if symbols := p.symbolsAt(f.Entry); len(symbols) > 0 {
 		return readable(symbols[0].Name)
 	}
@@ -79,7 +90,7 @@ func (p *Program) unnamedFunction(f *Function) Name {
 		name = Name{readable(p.Imports[to.Import-1].Name), Derived}
 	case to.Import != 0:
 		name = Name{thunkPrefix + readable(p.Imports[to.Import-1].Name), Derived}
-	case len(p.symbolsAt(to.Entry)) == 0:
+	case len(p.symbolsAt(to.Entry)) == 0 && p.given[to.Entry] == "":
 		name.Value = thunkPrefix + generatedName(to.Entry)
 	case len(p.FunctionName(to)) <= maxBorrowed:
 		name = Name{thunkPrefix + p.FunctionName(to), Derived}
@@ -101,6 +112,9 @@ func (p *Program) NamesAt(addr uint64) []Name {
 			names, seen[value] = append(names, Name{value, source}), true
 		}
 	}
+	if name, given := p.given[addr]; given {
+		add(name, Given)
+	}
 	for _, s := range p.symbolsAt(addr) {
 		if plain := readable(s.Name); plain != s.Name || s.Rank == objfile.Derived {
 			add(plain, Derived)
@@ -118,6 +132,9 @@ func (p *Program) NamesAt(addr uint64) []Name {
 
 // NameAt returns the primary name of an address.
 func (p *Program) NameAt(addr uint64) (string, bool) {
+	if name, given := p.given[addr]; given {
+		return name, true
+	}
 	if symbols := p.symbolsAt(addr); len(symbols) > 0 {
 		return readable(symbols[0].Name), true
 	}

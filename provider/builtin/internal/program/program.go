@@ -31,6 +31,9 @@ type Program struct {
 	noReturn   map[uint64]bool
 
 	newWatcher atomic.Pointer[func() Watcher] // for the pass that builds the index
+	// given are the names that annotations give. They change what is shown, and never what is found.
+	given map[uint64]string
+
 	index      func() *index
 	textBlocks func() []*textBlock
 }
