@@ -169,7 +169,7 @@ func judge(entry, full, brief string) agreement {
 var (
 	numberedFunction = regexp.MustCompile(`\b_(?:PRE)?(?:INIT|FINI)_\d+\b`)
 	token            = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|/\*.*?\*/|\b_?(?:PTR|s|u)_\S*?_[0-9a-f]{8,}\b|\w+|\S`)
-	addressName      = regexp.MustCompile(`^_?(?:thunk_)*(?:DAT|PTR|UNK|FUN|SUB|LAB|s|u|func|[a-z]*Ram)(?:_\S*_|_)?(?:0x)?0*([0-9a-f]{3,})$`)
+	addressName      = regexp.MustCompile(`^_?(?:thunk_)*(?:DAT|PTR|UNK|FUN|Unwind|Catch(?:_All)?|SUB|LAB|s|u|func|[a-z]*Ram)(?:_\S*_|_)?(?:0x)?0*([0-9a-f]{3,})$`)
 	numberedName     = regexp.MustCompile(`^(?:[a-z]+[A-Za-z_]?Var\d+|local_(?:res)?[0-9a-f_]+|[A-Za-z_]+StackX?Y?_[0-9a-f]+|LAB_\w+|switchD_\w+|(?:code|joined)_r0x\w+)$`)
 	callee           = regexp.MustCompile(`^[A-Za-z_@]`)
 	notCalled        = regexp.MustCompile(`^(?:if|while|for|switch|return|(?:CONCAT|SUB|[SZ]EXT|S?CARRY|SBORROW)\d+)$`)

@@ -15,6 +15,7 @@ import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.model.pcode.JumpTable;
 import ghidra.program.model.symbol.FlowType;
 import ghidra.program.model.symbol.Reference;
+import ghidra.program.model.symbol.SourceType;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.exception.UsrException;
 import ghidra.util.task.TaskMonitor;
@@ -34,6 +35,8 @@ final class FunctionLayout {
   final Function function;
   /** The instructions that the decompiler reaches. */
   final AddressSet reached = new AddressSet();
+  /** Set if it ends by jumping to a function whose parameters are not known. */
+  boolean passesArgumentsOn;
 
   private final Surroundings surroundings;
   private final Program program;
@@ -126,6 +129,7 @@ final class FunctionLayout {
     }
     // Ghidra leaves a jump through a PE file's slot for the decompiler to turn into a call.
     boolean tailCall = flow.isJump() && destination != null && !(flow.isComputed() && surroundings.atlas.format.equals("pe"));
+    passesArgumentsOn |= flow.isJump() && destination != null && !destination.hasNoReturn() && destination.getSignatureSource() == SourceType.DEFAULT;
     if (tailCall || flow.isCall() && (destination != null && destination.hasNoReturn() || endsFunction(instruction))) {
       instruction.setFlowOverride(FlowOverride.CALL_RETURN);
     }

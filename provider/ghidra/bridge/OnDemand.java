@@ -86,6 +86,9 @@ final class OnDemand implements Server.Answers {
   private static JsonObject dataType(Surroundings surroundings, JsonObject parameters, TaskMonitor monitor) throws Refusal, UsrException {
     if (parameters.has("address")) {
       Address address = address(surroundings, parameters);
+      if (address.equals(surroundings.program.getImageBase())) {
+        FileHeader.define(surroundings);
+      }
       surroundings.show(address);
       return DataTypes.at(surroundings.program, address);
     }

@@ -18,8 +18,6 @@ import ghidra.program.model.listing.ReturnParameterImpl;
 import ghidra.program.model.listing.VariableStorage;
 import ghidra.program.model.pcode.HighFunction;
 import ghidra.program.model.pcode.HighFunctionDBUtil;
-import ghidra.program.model.pcode.HighLocal;
-import ghidra.program.model.pcode.HighSymbol;
 import ghidra.program.model.symbol.Namespace;
 import ghidra.program.model.symbol.SourceType;
 import ghidra.program.model.symbol.SymbolType;
@@ -27,6 +25,7 @@ import ghidra.util.exception.UsrException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -52,6 +51,9 @@ final class Studies {
   record Finding(String convention, boolean customStorage, List<Value> values) {}
 
   static final Finding NOTHING = new Finding(null, false, null);
+  private static final Finding TAKES_OBJECT = new Finding(CompilerSpec.CALLING_CONVENTION_thiscall, false, null);
+  /** C++ allows these only as members, so their names say enough. */
+  private static final Set<String> MEMBER_OPERATORS = Set.of("operator()", "operator[]", "operator->", "operator=");
 
   private final Prototypes prototypes;
   private final boolean recoversParameters;
@@ -71,7 +73,14 @@ final class Studies {
     if (function.getSignatureSource() == SourceType.DEFAULT) {
       return recoversParameters ? new Subject(entry, depth - 1) : null;
     }
-    return mayTakeObject(function) ? new Subject(entry, 0) : null;
+    if (!mayTakeObject(function)) {
+      return null;
+    }
+    Subject subject = new Subject(entry, 0);
+    if (MEMBER_OPERATORS.contains(function.getName())) {
+      keep(subject, TAKES_OBJECT);
+    }
+    return subject;
   }
 
   private static boolean mayTakeObject(Function function) {
@@ -119,22 +128,12 @@ final class Studies {
   }
 
   /** declared is the number of parameters that the function's name gives, or -1. The decompiler was not told of them. */
-  Finding learn(int declared, HighFunction high) {
+  Finding learn(FunctionLayout layout, int declared, HighFunction high) {
     if (declared < 0) {
-      return readsUnknownRegister(high) ? NOTHING : parameters(high);
+      // To say that such a function takes nothing would drop the arguments of every call to it.
+      return layout.passesArgumentsOn && high.getFunctionPrototype().getNumParams() == 0 ? NOTHING : parameters(high);
     }
-    return high.getFunctionPrototype().getNumParams() == declared + 1 ? new Finding(CompilerSpec.CALLING_CONVENTION_thiscall, false, null) : NOTHING;
-  }
-
-  private static boolean readsUnknownRegister(HighFunction high) {
-    for (var symbols = high.getLocalSymbolMap().getSymbols(); symbols.hasNext();) {
-      HighSymbol symbol = symbols.next();
-      if (symbol.getHighVariable() instanceof HighLocal && symbol.getName().startsWith("in_") && !symbol.getName().equals("in_FS_OFFSET")
-          && symbol.getStorage().isRegisterStorage()) {
-        return true;
-      }
-    }
-    return false;
+    return high.getFunctionPrototype().getNumParams() == declared + 1 ? TAKES_OBJECT : NOTHING;
   }
 
   private Finding parameters(HighFunction high) {

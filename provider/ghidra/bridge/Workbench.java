@@ -139,7 +139,7 @@ final class Workbench {
         int declared = function.getSignatureSource() == SourceType.DEFAULT ? -1 : function.getParameterCount();
         function.setSignatureSource(SourceType.DEFAULT);
         Decompilers.Decompiled decompiled = trial.decompile(layout);
-        return decompiled == null ? Studies.NOTHING : studies.learn(declared, decompiled.high());
+        return decompiled == null ? Studies.NOTHING : studies.learn(layout, declared, decompiled.high());
       }, monitor));
     } catch (Refusal undecompilable) {
       studies.keep(subject, Studies.NOTHING);

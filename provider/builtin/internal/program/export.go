@@ -20,7 +20,7 @@ func (p *Program) DataUses() []Ref {
 			if ref.Import != 0 || ref.Kind.IsFlow() {
 				continue
 			}
-			if ref.Indexed || ref.Kind == Write {
+			if ref.Indexed || ref.Kind != Read {
 				ref.Kind = Data
 			}
 			refs = append(refs, ref)
