@@ -66,6 +66,8 @@ func (s *answers) err() error {
 	return s.failure
 }
 
+func (s *answers) shrink() { s.fail(s.archive.Shrink()) }
+
 func (s *answers) close() error { return cmp.Or(s.err(), s.archive.Close()) }
 
 func (s *answers) find(q transcript.Question) *transcript.Line {

@@ -53,8 +53,13 @@ func newAsker(provider session.Provider, t target.Target, say func(string)) (*as
 	return &asker{provider: provider, target: t, analysis: analysis, say: say, answers: answers, skipped: map[string]string{}}, nil
 }
 
-// close ends the analysis. The answers stay until they are closed too.
-func (a *asker) close() error { return a.analysis.Close() }
+// close ends the analysis, and frees its memory. The answers stay until they are closed too.
+func (a *asker) close() error {
+	analysis := a.analysis
+	a.analysis = nil
+	a.answers.shrink()
+	return analysis.Close()
+}
 
 // begin asks for the functions. A refusal here means that the import failed, and is no answer.
 func (a *asker) begin(ctx context.Context) error {
@@ -82,6 +87,9 @@ func (a *asker) ask(ctx context.Context, q transcript.Question) (*transcript.Lin
 
 // peek returns a result without keeping it, or nil.
 func (a *asker) peek(ctx context.Context, q transcript.Question) canon.Value {
+	if a.analysis == nil {
+		return nil
+	}
 	e, err := a.askAfresh(ctx, q)
 	if a.answers.fail(err); e == nil {
 		return nil

@@ -5,11 +5,15 @@ package baseline
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -20,6 +24,7 @@ import (
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/harness/stock"
 	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -87,7 +92,7 @@ func BenchmarkCheck(b *testing.B) {
 // BenchmarkDiff compares 10,000 dossiers: those of the recorded upgrade, over and
 // over. The yardstick is encoding/json checking the syntax of both files.
 func BenchmarkDiff(b *testing.B) {
-	old, fresh := repeatDossiers(b, "12.0.4"), repeatDossiers(b, "12.1.4")
+	old, fresh := repeatDossiers(b, "12.0.4", 1), repeatDossiers(b, "12.1.4", 1)
 	for _, c := range []struct{ name, path string }{{"unchanged", old}, {"upgraded", fresh}} {
 		b.Run(c.name, func(b *testing.B) {
 			var ours, theirs cost
@@ -104,9 +109,6 @@ func BenchmarkDiff(b *testing.B) {
 				theirs.add(func() { size = checkSyntax(b, old) + checkSyntax(b, c.path) })
 			}
 			ours.reportAgainst(b, theirs, "syntax")
-			var memory runtime.MemStats
-			runtime.ReadMemStats(&memory) // Sys never falls, so it is the peak so far
-			b.ReportMetric(float64(memory.Sys)/1e6, "peak-MB")
 			b.ReportMetric(float64(size)/1e6, "input-MB")
 		})
 	}
@@ -114,7 +116,91 @@ func BenchmarkDiff(b *testing.B) {
 
 const dossiers = 10_000
 
-func repeatDossiers(b *testing.B, release string) string {
+// BenchmarkMemory sets the peak memory of diff, with every report written, on four binaries against that on one.
+// Each has 10,000 dossiers that all differ.
+func BenchmarkMemory(b *testing.B) {
+	peak := func(binaries int) float64 {
+		old, fresh := repeatDossiers(b, "12.0.4", binaries), repeatDossiers(b, "12.1.4", binaries)
+		return peakMegabytes(func() {
+			r, err := Diff(b.Context(), old, fresh, DiffOptions{})
+			testenv.Must(b, err)
+			testenv.Must(b, errors.Join(r.WriteText(io.Discard, false), r.WriteJSON(io.Discard), r.WriteJUnit(io.Discard), r.WriteHTML(io.Discard)))
+		})
+	}
+	for b.Loop() {
+		one, four := peak(1), peak(4)
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(one, "MB-for-1")
+		b.ReportMetric(four, "MB-for-4")
+		b.ReportMetric(four/one, "growth")
+	}
+}
+
+// peakMegabytes watches how much memory the runtime holds during some work.
+func peakMegabytes(work func()) (peak float64) {
+	debug.FreeOSMemory()
+	done := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+		for {
+			metrics.Read(samples)
+			peak = max(peak, float64(samples[0].Value.Uint64()-samples[1].Value.Uint64())/1e6)
+			select {
+			case <-done:
+				return
+			case <-time.After(10 * time.Millisecond):
+			}
+		}
+	})
+	work()
+	close(done)
+	watcher.Wait()
+	return peak
+}
+
+// BenchmarkShards checks the first 40 programs in /usr/bin of 20 to 400 KB with the built-in
+// provider: whole, and then in four shards, one after another. The merged report must be the whole one.
+func BenchmarkShards(b *testing.B) {
+	const programs, shards = 40, 4
+	found, _ := os.ReadDir("/usr/bin")
+	dir, provider := b.TempDir(), builtin.New()
+	var targets []target.Target
+	for _, file := range found {
+		if info, err := file.Info(); err == nil && info.Mode().IsRegular() && info.Size() > 20e3 && info.Size() < 400e3 && len(targets) < programs {
+			if t, err := target.Open(filepath.Join("/usr/bin", file.Name()), target.Options{}); err == nil {
+				targets = append(targets, t)
+			}
+		}
+	}
+	if len(targets) < programs {
+		b.Skip("/usr/bin has too few programs")
+	}
+	_, err := Record(b.Context(), dir, RecordOptions{Provider: provider, Targets: targets, Jobs: runtime.GOMAXPROCS(0)})
+	testenv.Must(b, err)
+	options := checkOptions(b, provider)
+	options.Targets = []string{"/usr/bin"}
+	for b.Loop() {
+		var whole, slowest cost
+		var want string
+		var paths []string
+		whole.add(func() { want = checkedShard(b, dir, options, 0, 0) })
+		for shard := 1; shard <= shards; shard++ {
+			var one cost
+			one.add(func() { paths = append(paths, checkedShard(b, dir, options, shard, shards)) })
+			slowest = cost{max(slowest.wall, one.wall), max(slowest.cpu, one.cpu)}
+		}
+		merged, err := MergeReports(paths)
+		if testenv.Must(b, err); jsonOf(b, merged) != testenv.Content(b, want) {
+			b.Fatal("the merged report differs from the whole")
+		}
+		b.ReportMetric(float64(merged.Len()), "cases")
+		slowest.reportAgainst(b, whole, "whole")
+	}
+}
+
+// repeatDossiers returns a baseline with as many binaries, which differ in their digests alone.
+func repeatDossiers(b *testing.B, release string, binaries int) string {
 	set, err := transcript.Load([]string{testenv.Root(b, "testdata", "upgrade", release)}, nil)
 	testenv.Must(b, err)
 	section := set.Sections()[0]
@@ -124,22 +210,25 @@ func repeatDossiers(b *testing.B, release string) string {
 			real = append(real, e)
 		}
 	}
-	file, err := os.Create(filepath.Join(b.TempDir(), release+plainSuffix))
-	testenv.Must(b, err)
-	defer file.Close()
-	writer := transcript.NewWriter(file)
-	writer.Header(&section.Header)
-	for i := range dossiers {
-		e := *real[i%len(real)]
-		e.Parameters = canon.Value(fmt.Sprintf(`{"procedure":"f%d"}`, i))
-		writer.Exchange(&e)
+	dir := b.TempDir()
+	for binary := range binaries {
+		file, err := os.Create(filepath.Join(dir, fmt.Sprint(binary, plainSuffix)))
+		testenv.Must(b, err)
+		writer := transcript.NewWriter(file)
+		section.Target.SHA256 = canon.SHA256(fmt.Sprint(binary))
+		writer.Header(&section.Header)
+		for i := range dossiers {
+			e := *real[i%len(real)]
+			e.Parameters = canon.Value(fmt.Sprintf(`{"procedure":"f%05d"}`, i))
+			writer.Exchange(&e)
+		}
+		testenv.Must(b, errors.Join(writer.Flush(), file.Close()))
 	}
-	testenv.Must(b, writer.Flush())
-	return file.Name()
+	return dir
 }
 
-func checkSyntax(b *testing.B, path string) (size int64) {
-	file, err := os.Open(path)
+func checkSyntax(b *testing.B, dir string) (size int64) {
+	file, err := os.Open(filepath.Join(dir, "0"+plainSuffix))
 	testenv.Must(b, err)
 	defer file.Close()
 	lines := bufio.NewScanner(file)

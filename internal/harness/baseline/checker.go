@@ -34,28 +34,34 @@ func (c *checker) check(ctx context.Context) (*outcome, error) {
 		return nil, nil
 	}
 	c.old, c.edits = newSide(held, nil), edits{}
-	var selected []*transcript.Line // the few that need a second look; the others go straight on the agenda
-	var plain agenda
+	var withCursor []*transcript.Line // these can be asked only under their own profile
+	var asked agenda
+	selected := false
 	for l := range readAhead(held.lines()) {
 		if l.Header.Traits.Mutates(l.Operation) {
 			c.edits[l.Next()] = l.Question
 		}
-		switch about := held.about(l); {
-		case !c.takes(c.old.list.function(l.Question, about)):
-		case l.Header.Derived != "" || l.Parameters.Get("cursor") != nil:
-			selected = append(selected, l)
+		about := held.about(l)
+		if !c.takes(c.old.list.function(l.Question, about)) {
+			continue
+		}
+		switch selected = true; {
+		case l.Header.Derived != "": // it is skipped
+		case l.Parameters.Get("cursor") != nil:
+			withCursor = append(withCursor, l)
 		default:
-			plain.add(about, l)
+			asked.add(about, l)
 		}
 	}
 	if err := cmp.Or(held.err(), ctx.Err()); err != nil {
 		return nil, err
 	}
+	held.shrink()
 	// Without a list of functions, none can be seen to appear.
-	if selected == nil && plain.ends == nil && c.old.list.rows == nil {
+	if !selected && c.old.list.rows == nil {
 		return nil, nil
 	}
-	o, err := c.ask(ctx, &plain, selected)
+	o, err := c.ask(ctx, &asked, withCursor)
 	if unreadable := cmp.Or(held.err(), ctx.Err()); unreadable != nil {
 		return nil, unreadable
 	} else if err != nil {
@@ -64,7 +70,7 @@ func (c *checker) check(ctx context.Context) (*outcome, error) {
 	return o, nil
 }
 
-func (c *checker) ask(ctx context.Context, asked *agenda, doubtful []*transcript.Line) (*outcome, error) {
+func (c *checker) ask(ctx context.Context, asked *agenda, withCursor []*transcript.Line) (*outcome, error) {
 	h := c.listing.header
 	provider, err := c.Provider(h.Profile.Provider.ID)
 	if err != nil {
@@ -82,24 +88,15 @@ func (c *checker) ask(ctx context.Context, asked *agenda, doubtful []*transcript
 	}
 	defer first.answers.close()
 	first.answers.header.Binary = h.Binary // the file may have another name here
-	fresh, err := c.askAgain(ctx, first, asked, doubtful)
+	fresh, err := c.askAgain(ctx, first, asked, withCursor)
 	if err = cmp.Or(err, first.close()); err != nil {
 		return nil, err
 	}
 	say("comparing")
 	sides := &comparison{label: c.listing.label, before: c.old, after: fresh, rules: c.Rules}
 	judge := func(p *pair) { c.judge(sides, first, p) }
-	var differing agenda
-	differs := false
-	o, kept, err := c.compare(ctx, sides, judge, func(p *pair) {
-		if differs = differs || p.differs(); p.Verdict.Fails() && p.after != nil {
-			differing.add(p.about, p.after)
-		}
-	})
-	if err == nil && !differs {
-		c.draft.save(ctx, kept)
-	}
-	if kept.close(); err != nil || !differs {
+	o, differing, err := c.compareFirst(ctx, sides, judge)
+	if differing == nil {
 		return o, err
 	}
 
@@ -109,27 +106,51 @@ func (c *checker) ask(ctx context.Context, asked *agenda, doubtful []*transcript
 	}
 	defer second.answers.close()
 	if err = second.begin(ctx); err == nil {
-		err = second.askAll(ctx, &differing, c.edits, nil)
+		err = second.askAll(ctx, differing, c.edits, nil)
 	}
 	if err = cmp.Or(err, second.close()); err != nil {
 		return nil, err
 	}
 	say("comparing")
 	secondList := second.answers.inventory()
-	o, kept, err = c.compare(ctx, sides, func(p *pair) {
+	kept := newAcceptable(sides.label, fresh.header)
+	defer kept.close()
+	o, err = sides.run(ctx, func(p *pair) {
 		if judge(p); p.Verdict != "" && p.differs() {
 			confirm(sides, p, second.answers, secondList)
 		}
-	}, func(*pair) {})
-	defer kept.close()
+	}, kept.add)
 	if err = cmp.Or(err, second.answers.err()); err == nil {
 		c.draft.save(ctx, kept)
 	}
 	return o, err
 }
 
+// compareFirst returns the outcome if nothing differs, and otherwise what to ask a second session.
+func (c *checker) compareFirst(ctx context.Context, sides *comparison, judge func(*pair)) (o *outcome, differing *agenda, err error) {
+	kept := newAcceptable(sides.label, sides.after.header)
+	defer kept.close()
+	o, err = sides.run(ctx, judge, func(p *pair) error {
+		if differing == nil && !p.differs() {
+			return kept.add(p)
+		}
+		if differing = cmp.Or(differing, &agenda{}); p.Verdict.Fails() && p.after != nil {
+			differing.add(p.about, p.after)
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case differing != nil:
+		return nil, differing, nil
+	}
+	c.draft.save(ctx, kept)
+	return o, nil, nil
+}
+
 // askAgain returns the new side.
-func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, doubtful []*transcript.Line) (*side, error) {
+func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, withCursor []*transcript.Line) (*side, error) {
 	if err := a.begin(ctx); err != nil {
 		return nil, err
 	}
@@ -137,14 +158,11 @@ func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, doubtfu
 	if err := a.sweepFunctions(ctx, c.among(fresh.list.without(c.old.list))); err != nil {
 		return nil, err
 	}
-	for _, l := range doubtful {
-		switch {
-		case l.Header.Derived != "":
-			a.skip(l.Question, errors.New("the recording was altered: "+l.Header.Derived))
-		case c.old.profileOf(l).Digest != a.answers.header.Profile.Digest:
-			a.skip(l.Question, errors.New("the question holds a cursor of the old profile"))
-		default:
+	for _, l := range withCursor {
+		if c.old.profileOf(l).Digest == a.answers.header.Profile.Digest {
 			asked.add(c.old.about(l), l)
+		} else {
+			a.skip(l.Question, errors.New("the question holds a cursor of the old profile"))
 		}
 	}
 	// The address of a function that is gone may now lie in another, which would answer.
@@ -167,21 +185,15 @@ func (c *checker) judge(sides *comparison, first *asker, p *pair) {
 	if !c.takes(p.function()) || p.before == nil && p.function() == (result.Row{}) {
 		return
 	}
-	if reason := first.skipped[p.question.Key()]; reason != "" && !c.old.list.lost(p.subject.Address, sides.after.list) {
+	reason := first.skipped[p.question.Key()]
+	if p.before != nil && p.before.Header.Derived != "" {
+		reason = "the recording was altered: " + p.before.Header.Derived
+	}
+	if reason != "" && !c.old.list.lost(p.subject.Address, sides.after.list) {
 		p.Verdict, p.Reason = report.Skipped, reason
 		return
 	}
 	sides.judge(p)
-}
-
-// compare also gathers what Accept will need, which the caller must close.
-func (c *checker) compare(ctx context.Context, sides *comparison, judge, visit func(*pair)) (*outcome, *acceptable, error) {
-	kept := newAcceptable(sides.label, sides.after.header)
-	o, err := sides.run(ctx, judge, func(p *pair) error {
-		visit(p)
-		return kept.add(p)
-	})
-	return o, kept, err
 }
 
 // confirm calls a pair unstable if a second session disagrees with the first.

@@ -78,6 +78,8 @@ func (c *comparison) run(ctx context.Context, judge func(*pair), visit func(*pai
 		functions = append(functions, describe(differing[key], c.before, c.after))
 	}
 	o.binary.Finish(functions)
+	c.before.shrink()
+	c.after.shrink()
 	return o, cmp.Or(c.before.err(), c.after.err())
 }
 

@@ -48,7 +48,8 @@ func TestRecordingTwiceGivesTheSameBytes(t *testing.T) {
 }
 
 func TestInterruptedSweepResumes(t *testing.T) {
-	t.Parallel()
+	defer func(usual int) { maxJournalBytes = usual }(maxJournalBytes)
+	maxJournalBytes = 20 << 10
 	whole := &release{version: "1"}
 	want, dir := content(t, recorded(t, whole)), t.TempDir()
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -65,6 +66,9 @@ func TestInterruptedSweepResumes(t *testing.T) {
 		t.Fatalf("the interrupted sweep gave %v", err)
 	}
 	journals, _ := filepath.Glob(folder{dir: dir}.work("sweep-*", "*"))
+	if len(journals) < 2 {
+		t.Fatalf("the journal was not continued in another file: %q", journals)
+	}
 	info, err := os.Stat(journals[0])
 	testenv.Must(t, err)
 	testenv.Must(t, os.Truncate(journals[0], info.Size()-5)) // as a kill can leave it

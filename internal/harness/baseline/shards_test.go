@@ -71,7 +71,7 @@ func TestEachShardAnalysesOnlyItsOwnBinaries(t *testing.T) {
 }
 
 // checkedShard returns the path of the shard's JSON report. Shard 0 is the whole.
-func checkedShard(t *testing.T, dir string, options CheckOptions, shard, shards int) string {
+func checkedShard(t testing.TB, dir string, options CheckOptions, shard, shards int) string {
 	t.Helper()
 	options.Shard, options.Shards = shard, shards
 	r, err := Check(t.Context(), dir, options)
@@ -81,7 +81,7 @@ func checkedShard(t *testing.T, dir string, options CheckOptions, shard, shards 
 	return path
 }
 
-func jsonOf(t *testing.T, r *report.Report) string {
+func jsonOf(t testing.TB, r *report.Report) string {
 	var text strings.Builder
 	testenv.Must(t, r.WriteJSON(&text))
 	return text.String()

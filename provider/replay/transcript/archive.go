@@ -127,6 +127,20 @@ func (a *Archive) Size() (size int64) {
 	return size
 }
 
+// Shrink frees the memory that adding and finding have taken, for an archive that must now wait.
+func (a *Archive) Shrink() (err error) {
+	a.cache.mu.Lock()
+	a.cache.held, a.cache.bytes = nil, 0
+	a.cache.mu.Unlock()
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.looseBytes > maxLooseBytes/8 { // fewer are not worth the work
+		err = a.pack()
+	}
+	a.packer = nil
+	return err
+}
+
 // pack moves every loose line into blocks.
 func (a *Archive) pack() error {
 	if a.packer == nil {
