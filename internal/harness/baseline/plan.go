@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -52,8 +51,8 @@ func share(weights map[target.Identity]int64, whole Selection) plan {
 	}
 	for _, j := range jobs {
 		// Each piece repeats the analysis, so a target may be a quarter of a share too heavy before it is split.
-		shares := float64(j.weight) / float64(total) * float64(shards)
-		j.pieces = min(max(int64(math.Ceil(shares-0.25)), 1), shards)
+		// That is ⌈shares − ¼⌉, in whole numbers because processors round differently.
+		j.pieces = max((4*j.weight*shards+3*total-1)/(4*total), 1)
 		pieces += j.pieces
 	}
 	heavierPieces := func(a, b *job) int { return cmp.Compare(b.weight/b.pieces, a.weight/a.pieces) }

@@ -33,6 +33,8 @@ func (f *outputFormat) Set(value string) error {
 	return nil
 }
 
+const maxShards = 10_000
+
 // shard is the value of --shard: part index, from 1, of count. The zero value is everything.
 type shard struct{ index, count int }
 
@@ -52,6 +54,8 @@ func (s *shard) Set(value string) error {
 	s.count, countErr = strconv.Atoi(count)
 	if indexErr != nil || countErr != nil || s.index < 1 || s.index > s.count {
 		return errors.New("it takes I/N with I from 1 to N, such as 2/3")
+	} else if s.count > maxShards {
+		return fmt.Errorf("it takes at most %d shards", maxShards)
 	}
 	return nil
 }
