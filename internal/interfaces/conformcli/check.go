@@ -3,6 +3,8 @@ package conformcli
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -25,6 +27,7 @@ func checkCommand(known registry.Registry) *cobra.Command {
 	targets := cmd.Flags().StringArray("targets", nil, "a `DIR` or file in which to find the binaries by digest; may be repeated")
 	sweep, readRules, finish := sweepFlags(cmd, known, "the recorded one"), rulesFlag(cmd), comparisonFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		collectSooner()
 		options := baseline.CheckOptions{Targets: *targets, Selection: sweep.selection(), Jobs: int(sweep.jobs)}
 		config, err := sweep.config(cmd)
 		if err == nil {
@@ -63,6 +66,7 @@ func diffCommand() *cobra.Command {
 	cmd.Flags().Var(&function, "function", "only the functions whose name or entry address matches")
 	readRules, finish := rulesFlag(cmd), comparisonFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		collectSooner()
 		chosen, err := readRules(args[0])
 		if err != nil {
 			return err
@@ -98,6 +102,14 @@ func mergeCommand() *cobra.Command {
 		return finish(r)
 	}
 	return cmd
+}
+
+// collectSooner trades a little time for a quarter of the peak memory. The heap of a
+// comparison is mostly text, which the collector need not scan.
+func collectSooner() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 // rulesFlag adds --rules to a command, and returns the way to read the rules for a baseline.
