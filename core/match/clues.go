@@ -57,6 +57,8 @@ type clue struct {
 	id     uint64
 	topic  topic
 	weight float32
+	// incoming marks a clue about who refers to the function, which outlasts any change to its code.
+	incoming bool
 }
 
 type topic uint8
@@ -110,7 +112,7 @@ func (s *side) clues() map[int32][]clue {
 	all := make(map[int32][]clue, len(s.unmatched))
 	add := func(function int32, topic topic, weight float32, kind, id uint64) {
 		if id != 0 && s.partner[function] == none {
-			all[function] = append(all[function], clue{Mix(Mix(0, kind), id), topic, weight})
+			all[function] = append(all[function], clue{Mix(Mix(0, kind), id), topic, weight, kind == calledBy || kind == pointerBefore || kind == pointerAfter})
 		}
 	}
 	for i := range s.Functions {

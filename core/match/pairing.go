@@ -76,6 +76,7 @@ func pair(older, newer *Build) *pairing {
 	p.byEqualCode()
 	p.bySimilarity()
 	p.byOrder()
+	p.byUsers()
 	return p
 }
 

@@ -26,6 +26,27 @@ func (p *pairing) bySimilarity() {
 	}
 }
 
+// byUsers matches a function that was written anew, if the same two or more callers or neighbours in a table lead to it.
+func (p *pairing) byUsers() {
+	if !p.tidy() {
+		return
+	}
+	clues := map[*side]map[int32][]clue{p.older: p.older.clues(), p.newer: p.newer.clues()}
+	byUniqueKey(p, func(s *side, function int32) (key uint64, telling bool) {
+		users := 0
+		for _, c := range clues[s][function] {
+			if c.incoming {
+				key, users = Mix(key, c.id), users+1
+			}
+		}
+		return key, users >= 2
+	}, func(o, n int32) {
+		if !p.namedApart(o, n) {
+			p.add(o, n, link{ByCalls, true})
+		}
+	})
+}
+
 // candidate is a possible pair.
 type candidate struct {
 	o, n int32

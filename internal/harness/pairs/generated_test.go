@@ -26,8 +26,8 @@ var toolchains = []toolchain{
 	{"elf-x86", "gcc -m32 -fPIE", "gcc -m32 -nostdlib -pie -Wl,-e,start"},
 	{"elf-arm64", "aarch64-linux-gnu-gcc -fPIE", "aarch64-linux-gnu-gcc -nostdlib -pie -Wl,-e,start"},
 	{"elf-arm64-clang", "clang --target=aarch64-linux-gnu -fPIE", "ld.lld -pie -e start"},
-	{"macho-arm64", "clang --target=arm64-apple-macos11", "ld64.lld -arch arm64 -platform_version macos 11 11 -e _start"},
-	{"macho-x86_64", "clang --target=x86_64-apple-macos11", "ld64.lld -arch x86_64 -platform_version macos 11 11 -e _start"},
+	{"macho-arm64", "clang --target=arm64-apple-macos11", "ld.lld -flavor darwin -arch arm64 -platform_version macos 11 11 -e _start"},
+	{"macho-x86_64", "clang --target=x86_64-apple-macos11", "ld.lld -flavor darwin -arch x86_64 -platform_version macos 11 11 -e _start"},
 	{"pe-x86_64", "x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-gcc -nostdlib -Wl,-e,start"},
 	{"pe-x86", "clang --target=i686-w64-mingw32", "ld.lld -m i386pe -e _start"},
 }
