@@ -3,11 +3,13 @@ package workflow
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/progress"
@@ -23,7 +25,7 @@ type CodeMatch struct {
 	After   []string `json:"after"`
 }
 
-const searchedByLine = "Each line is searched by itself, and the decompiler wraps a long statement over several. Imports and their stubs are not searched."
+const searchedByLine = "Each line is searched by itself, and the decompiler wraps a long statement over several. Imports and their stubs are not searched. The notes on one function's pseudocode come with procedure_pseudo_code."
 
 func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any, error) {
 	params, err := ops.SearchPseudocodeOp.Decode(parameters)
@@ -51,6 +53,10 @@ func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any,
 			r.keepNotes(ops.SearchPseudocode, fmt.Sprintf("%sThe function %.200s at %s was not searched: %s", result.NotePrefix, f.Name, f.Address, failure.Message))
 		}
 		return matchesIn(f, text, pattern, params.Context), err
+	})
+	// What the decompiler observed in each function would bury the notes on those that were not searched.
+	maps.DeleteFunc(r.notes, func(n note, _ bool) bool {
+		return n.operation == ops.ProcedurePseudoCode && strings.HasPrefix(n.text, result.NotePrefix) && !evidence.IsDamage(n.text)
 	})
 	return slices.Concat(found...), err
 }

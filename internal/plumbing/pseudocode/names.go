@@ -85,6 +85,9 @@ func startsAddress(before, digits string) bool {
 func withAddress(word string, from, to uint64) string {
 	old, spelled := strconv.FormatUint(from, 16), strconv.FormatUint(to, 16)
 	at := strings.LastIndex(word, old)
+	if at < 0 { // it is in upper case
+		return word
+	}
 	end := at + len(old)
 	for ; end-at < len(spelled) && at > 0 && word[at-1] == '0'; at-- {
 	}

@@ -136,9 +136,13 @@ func (r *reader) plainText(addr uint64) (text []byte, terminated, ok bool) {
 
 // textAt returns the string at addr, for people to read.
 func (r *reader) textAt(addr uint64) (string, bool) {
-	const shortest = 2
+	shortest := 2
+	if r.PackedStrings() { // where other data lies among the strings
+		shortest = 4
+	}
 	if text, _, ok := r.plainText(addr); ok && len(text) >= shortest {
-		return objfile.Text(text), true
+		_, isPointer := r.PointerAt(addr)
+		return objfile.Text(text), !isPointer
 	}
 	if data := r.At(addr); len(data) >= 8 && data[0] != 0 && data[1] == 0 && (data[2] != 0 || data[4] != 0) && !r.PackedStrings() {
 		if s, ok := r.StringAround(addr); ok {
