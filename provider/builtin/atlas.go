@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -84,6 +85,10 @@ type Use struct {
 func newAtlas(p *program.Program) *Atlas {
 	a := &Atlas{Base: p.Base, PointerSize: p.PointerSize, Language: string(p.Language), Symbols: bestSymbols(p)}
 	for _, s := range p.Sections {
+		// Ghidra's loaders also know Rust by this, and a Mach-O file may keep the paths that mark it among its C strings.
+		if a.Language == "" && s.Role == objfile.Data && !s.Writable && bytes.Contains(s.Bytes, []byte("RUST_BACKTRACE")) {
+			a.Language = string(objfile.Rust)
+		}
 		if s.Addr != 0 || s.Role != objfile.Names { // with headers at address 0, every small number would look like a pointer
 			a.Blocks = append(a.Blocks, newBlock(p.Image, s))
 		}

@@ -42,9 +42,8 @@ import java.util.regex.Pattern;
 /** Applies to one symbol what Ghidra's analyzers conclude from a name: a prototype, a namespace, a call fixup, or that it does not return. */
 final class NameFacts {
   private static final long DEMANGLER_SECONDS = 60;
-  private static final Pattern GNU_NAME = Pattern.compile("_?_Z|_?_R[A-Z]|_GLOBAL_|DW\\.ref\\._Z");
-  /** Ghidra's Rust demangler does not take the newer scheme with Mach-O's underscore, which is left to the GNU one. */
-  private static final Pattern RUST_NAME = Pattern.compile("_R.*|_?_ZN.*17h\\p{XDigit}{16}E.*");
+  private static final Pattern GNU_NAME = Pattern.compile("_?_Z|_R[CIMNXY]|_GLOBAL_|DW\\.ref\\._Z");
+  private static final Pattern RUST_NAME = Pattern.compile("_?_R[CIMNXY].*|_?_ZN.*17h\\p{XDigit}{16}E.*");
   private static final Pattern NAMING_PATTERN = Pattern.compile("<data>([^<]*)</data>\\s*(?:<align[^>]*>\\s*)?<funcstart[^>]*\\blabel=\"([^\"]+)\"");
 
   /** A compiler's helper, which Ghidra knows by its bytes. */
