@@ -107,9 +107,14 @@ func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*ma
 		if err := await(ctx, turns[i].mayDecide); err != nil {
 			return err
 		}
+		set, err := s.currentAnnotations(ctx, &visit{open: c.open, turn: turns[i]}, false)
+		if err != nil {
+			return err
+		}
 		s.mu.Lock()
+		c.open.follow(set)
 		c.binding, c.edited = c.open.binding, c.open.table.Invalidated()
-		err := s.ledger.Room()
+		err = s.ledger.Room()
 		s.mu.Unlock()
 		if turns[i].decide(); err != nil {
 			return err
