@@ -76,6 +76,8 @@ func (f Fact) entry() Entry {
 // MaxValueBytes is the length of the longest name, type or comment.
 const MaxValueBytes = 64 << 10
 
+const maxNameLength = 2000 // as in Ghidra
+
 // Check returns why no engine could apply the fact, or nil.
 func (f Fact) Check() (err error) {
 	switch {
@@ -91,6 +93,8 @@ func (f Fact) Check() (err error) {
 		return errors.New("names and comments cannot hold NUL, or bytes that are not UTF-8")
 	case f.Kind == Name && strings.ContainsFunc(f.Value, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }):
 		return fmt.Errorf("the name %.80q holds a space or a control character, which no name can", f.Value)
+	case f.Kind == Name && utf8.RuneCountInString(f.Value) > maxNameLength:
+		return fmt.Errorf("the name is longer than the limit of %d characters", maxNameLength)
 	case f.Kind == Signature:
 		_, err = cdecl.ParsePrototype(f.Value)
 	case f.Kind == Type:

@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
+	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -47,6 +48,18 @@ func (b *binding) key() bindingKey {
 		key.annotationsPath = b.file.Path()
 	}
 	return key
+}
+
+// usesDebugFile reads that from the profile, where a provider that uses one must have its digest.
+func (b *binding) usesDebugFile() bool { return b.terms.Profile.Parameters.Get("debug_file") != nil }
+
+// debugFileNotes are the limitations of an overview whose target names a debug file that is not used.
+func (b *binding) debugFileNotes() []string {
+	if b.target.DebugFileName == "" || b.usesDebugFile() {
+		return nil
+	}
+	return []string{fmt.Sprintf("%sThe binary names the debug file %q, which is not used. The provider ghidra takes a matching one from beside the binary, or from --debug-file.",
+		result.NotePrefix, b.target.DebugFileName)}
 }
 
 func (s *Session) bind(request OpenRequest) (*binding, error) {

@@ -205,6 +205,9 @@ func (s *Session) ask(ctx context.Context, c *call) (record *evidence.Record, st
 	if err != nil {
 		return nil, false, err
 	}
+	if notes := c.debugFileNotes(); c.Operation == ops.BinaryOverview && notes != nil && !slices.Contains(made.Answer.Limitations, notes[0]) {
+		made.Answer.Limitations = slices.Concat(made.Answer.Limitations, notes)
+	}
 	record = c.seal(made)
 	return record, c.mayKeep(record), nil
 }

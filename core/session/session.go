@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/target"
 )
@@ -102,7 +103,10 @@ func (s *Session) Open(ctx context.Context, request OpenRequest) (_ Opened, err 
 	if err != nil {
 		return Opened{}, err
 	}
-	bound.readsFrom = bound.target.Path
+	if bound.readsFrom = bound.target.Path; request.DebugFile != "" && !bound.usesDebugFile() {
+		unused := fault.New(fault.CapabilityUnavailable, "The %s provider would not use the debug file.", bound.providerID).Remedy("Give the binary's path, and --provider ghidra.")
+		return Opened{}, cmp.Or[error](unused, bound.analysis.Close())
+	}
 	next, notice, err := s.annotate(bound, request.AnnotationsPath)
 	if err != nil {
 		return Opened{}, cmp.Or(err, bound.analysis.Close())

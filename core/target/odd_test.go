@@ -132,20 +132,20 @@ func TestFirmwareOpenedWronglyIsToldHow(t *testing.T) {
 		want    string
 	}{
 		{image, Options{}, "architecture thumb"},
-		{image, Options{Raw, ARM, "0x8004000"}, "architecture thumb"},
-		{image, Options{Raw, ARM, "0x0"}, "may be 0x8004000"},
-		{image, Options{Raw, Thumb, "0x0"}, "may be 0x8004000"},
-		{image, Options{Raw, Thumb, "0x8004040"}, "may be 0x8004000"},
+		{image, Options{Format: Raw, Architecture: ARM, EntryPoint: "0x8004000"}, "architecture thumb"},
+		{image, Options{Format: Raw, Architecture: ARM, EntryPoint: "0x0"}, "may be 0x8004000"},
+		{image, Options{Format: Raw, Architecture: Thumb, EntryPoint: "0x0"}, "may be 0x8004000"},
+		{image, Options{Format: Raw, Architecture: Thumb, EntryPoint: "0x8004040"}, "may be 0x8004000"},
 		{hex, Options{}, "objcopy -I ihex"},
-		{hex, Options{Raw, Thumb, "0x0"}, "objcopy -I ihex"},
-		{records, Options{Raw, M68K, "0x0"}, "objcopy -I srec"},
+		{hex, Options{Format: Raw, Architecture: Thumb, EntryPoint: "0x0"}, "objcopy -I ihex"},
+		{records, Options{Format: Raw, Architecture: M68K, EntryPoint: "0x0"}, "objcopy -I srec"},
 	} {
 		if _, err := Open(c.path, c.options); err == nil || !strings.Contains(err.Error()+fault.From(err).Remediation.Action, c.want) {
 			t.Errorf("%+v: %v; want %q", c.options, err, c.want)
 		}
 	}
 	for architecture, want := range map[string][]uint64{Thumb: {0x8004040, 0x8004050}, "ARM:LE:32:v8-m": {0x8004040, 0x8004050}, "ARM:LE:32:v7": nil} {
-		if got, err := Open(image, Options{Raw, architecture, "0x8004000"}); err != nil || !slices.Equal(got.Handlers, want) {
+		if got, err := Open(image, Options{Format: Raw, Architecture: architecture, EntryPoint: "0x8004000"}); err != nil || !slices.Equal(got.Handlers, want) {
 			t.Errorf("%s: %#x, %v", architecture, got.Handlers, err)
 		}
 	}

@@ -60,6 +60,8 @@ type Facts struct {
 	Architectures []string `json:"available_architectures"` // the processor families, sorted
 	Role          string   `json:"executable_role"`         // PE: application, shared-library or non-executable
 	Managed       bool     `json:"managed"`                 // PE: holds .NET metadata
+	// DebugFileName is the name of the separate debug file that the target names. No profile has it.
+	DebugFileName string `json:"debug_file_name,omitzero"`
 }
 
 // Target is an opened binary.
@@ -79,6 +81,8 @@ type Target struct {
 	// ReadOnly is set if such an image lies in flash memory.
 	ReadOnly bool   `json:"-"`
 	Damage   Damage `json:"-"`
+	// Debug is the debug file that was given, or that lies beside the target and matches it; or nil.
+	Debug *DebugFile `json:"-"`
 }
 
 // Options say how to read a file where its header does not.
@@ -86,6 +90,7 @@ type Options struct {
 	Format       string // "" or Raw
 	Architecture string // of a raw image, or the slice of a universal Mach-O
 	EntryPoint   string // of a raw image
+	DebugFile    string // separate DWARF or a PDB
 }
 
 // Open hashes and identifies the file at path. For "sha256:<hex>" the result is
@@ -119,6 +124,9 @@ func Open(path string, options Options) (Target, error) {
 		return Target{}, unreadable(t.Path, err)
 	}
 	t.SHA256 = hex.EncodeToString(sum.Sum(nil))
+	if err := t.findDebugFile(file, options.DebugFile); err != nil {
+		return Target{}, err
+	}
 	return t, nil
 }
 

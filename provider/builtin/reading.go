@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/session"
@@ -14,16 +15,23 @@ import (
 )
 
 // Reading is the provider's analysis of one target, for another provider to build on. The file is read once for all its uses.
-type Reading struct{ analysis *analysis }
+type Reading struct {
+	analysis    *analysis
+	annotations *annotations.Set
+}
 
 // Read returns a reading, which opens the file at the first question.
-func Read(t target.Target) *Reading { return &Reading{newAnalysis(t)} }
+func Read(t target.Target) *Reading { return &Reading{analysis: newAnalysis(t)} }
+
+// Under returns the same reading, with other annotations in its answers and its names.
+func (r *Reading) Under(set *annotations.Set) *Reading { return &Reading{r.analysis, set} }
 
 // Terms are the provider's own.
 func (r *Reading) Terms() session.Terms { return r.analysis.terms }
 
 // Answer is the provider's answer, less the limitations that go with its every answer.
 func (r *Reading) Answer(ctx context.Context, request session.Request) (session.Answer, error) {
+	request.Annotations = r.annotations
 	return guarded(ctx, r.analysis.target, func() (session.Answer, error) {
 		return handlers.Call(ctx, ID, r.analysis.newQuestion(ctx, request), request)
 	})
@@ -32,7 +40,7 @@ func (r *Reading) Answer(ctx context.Context, request session.Request) (session.
 // inquire runs a step of another provider's operation, in whose name it reports an error.
 func inquire[T any](ctx context.Context, r *Reading, operation string, step func(*question) (T, error)) (T, error) {
 	return guarded(ctx, r.analysis.target, func() (none T, _ error) {
-		q := r.analysis.newQuestion(ctx, session.Request{Operation: operation})
+		q := r.analysis.newQuestion(ctx, session.Request{Operation: operation, Annotations: r.annotations})
 		if err := q.prepare(toCode); err != nil {
 			return none, err
 		}

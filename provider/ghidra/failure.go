@@ -26,6 +26,8 @@ func (l *link) explain(err error, activity string) error {
 		case "unsupported_target":
 			return fault.New(fault.UnsupportedTarget, "Ghidra cannot import this file: %s.", strings.TrimSuffix(failed.Message, ".")).
 				Remedy("Check that the file is whole. For an unusual processor, set %s, or use --target-format raw-binary.", languageVariable)
+		case "debug_file":
+			return fault.New(fault.UnsupportedTarget, "Ghidra could not read the debug file.").Remedy("Check that it is whole and that no setting disables Ghidra's DWARF or PDB analyzer, or move it away from the binary.")
 		case "unknown_language":
 			return badSetting(languageVariable, failed.Message, "a language of this Ghidra, such as x86:LE:64:default")
 		case "unknown_architecture":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
@@ -23,7 +24,8 @@ type OnDemand struct {
 	// Build fingerprints the bridge, the engine and the reading. It is empty if nothing may be kept.
 	Build string
 
-	analysis *analysis
+	analysis    *analysis
+	annotations *annotations.Set
 }
 
 // Installation identifies a Ghidra.
@@ -69,7 +71,14 @@ func (p *Provider) OnDemand(t target.Target, reading *builtin.Reading) (*OnDeman
 		terms.Build += " " + build
 	}
 	a := newAnalysis(l, terms, p.workers && terms.Build != "")
-	return &OnDemand{a, Installation{p.survey().version, engine}, terms.Build, a}, nil
+	return &OnDemand{a, Installation{p.survey().version, engine}, terms.Build, a, nil}, nil
+}
+
+// Under returns the same decompiler, answering under other annotations.
+func (d *OnDemand) Under(set *annotations.Set) *OnDemand {
+	under := *d
+	under.annotations = set
+	return &under
 }
 
 // Close ends a Ghidra that is not a worker.
@@ -125,8 +134,26 @@ func (d *OnDemand) DataType(ctx context.Context, params ops.DataTypeParams) (fou
 	return found, err
 }
 
+// DataTypes lists the annotated types, and those that the prototypes of the imports use.
+func (d *OnDemand) DataTypes(ctx context.Context) (rows []result.DataTypeRow, err error) {
+	reply, err := d.ask(ctx, ops.ListDataTypes, ops.ListDataTypes, canon.Value("{}"))
+	if err == nil {
+		err = decodeReply(reply, &rows)
+	}
+	return rows, err
+}
+
+// Variables lists those of the function with an entry in the image.
+func (d *OnDemand) Variables(ctx context.Context, entry string) (found result.Variables, err error) {
+	reply, err := d.ask(ctx, ops.ListVariables, ops.ListVariables, canon.MustMarshal(ops.AddressParams{Address: entry}))
+	if err == nil {
+		err = decodeReply(reply, &found)
+	}
+	return found, err
+}
+
 func (d *OnDemand) ask(ctx context.Context, operation, method string, parameters canon.Value) (canon.Value, error) {
-	reply, err := (&caller{analysis: d.analysis}).ask(ctx, method, parameters)
+	reply, err := askUnder(ctx, &caller{analysis: d.analysis}, d.annotations, method, parameters)
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		return nil, refused.explain(operation)
 	}

@@ -46,6 +46,7 @@ type parameters struct {
 	// The rest appear only where they apply.
 	Role              string           `json:"executable_role,omitzero"`
 	Managed           *bool            `json:"managed,omitzero"`
+	DebugFile         string           `json:"debug_file,omitzero"`
 	LanguageSelection string           `json:"language_selection,omitzero"`
 	EntryPoint        string           `json:"entry_point,omitzero"`
 	EntrySeed         string           `json:"entry_seed,omitzero"`
@@ -107,6 +108,9 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 		p.Language, p.Compiler = language, cmp.Or(compiler, defaultCompiler)
 		p.EntryPoint, p.EntrySeed = t.EntryPoint, "external-entry-and-function-before-analysis-v1"
 		p.LoadImageEvidence = "independent-raw-mapping-context-v4"
+	}
+	if t.Debug != nil {
+		p.DebugFile = target.DigestPrefix + t.Debug.SHA256
 	}
 	if s.language != "" {
 		p.Language, p.Compiler, p.LanguageSelection = s.language, cmp.Or(s.compiler, defaultCompiler), "configured-v1"

@@ -23,6 +23,7 @@ type job struct {
 		ImportedSHA256 string `json:"importedSha256"`
 		SliceOffset    int64  `json:"sliceOffset"`
 	} `json:"source"`
+	DebugFile         string        `json:"debugFile,omitzero"`
 	Language          string        `json:"language,omitzero"`
 	Compiler          string        `json:"compiler,omitzero"`
 	EntryPoint        string        `json:"entryPoint,omitzero"`
@@ -130,5 +131,8 @@ func (s *start) copyTarget(folder scratch) (job, error) {
 		return j, fault.File("copy the target to", tempDir(s.env), err)
 	}
 	j.Source.Document, j.Source.ImportedSHA256, j.Source.SliceOffset = j.File, hex.EncodeToString(sum.Sum(nil)), t.Offset
-	return j, nil
+	if t.Debug != nil {
+		j.DebugFile, err = s.copyDebugFile(folder)
+	}
+	return j, err
 }

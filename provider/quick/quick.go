@@ -14,6 +14,7 @@ import (
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin"
 	"github.com/rea-conform/rea/provider/ghidra"
+	"github.com/rea-conform/rea/provider/serve"
 )
 
 // ID is the provider's id.
@@ -47,7 +48,7 @@ func (p *Provider) Describe() session.Description {
 
 // Prefers takes a large program, unless it describes itself in ways that only the full analysis reads.
 func (p *Provider) Prefers(t target.Target) (notice string, preferred bool) {
-	if t.Size <= largeCode || t.Absent() || t.Managed || t.Format == target.Raw || len(t.Damage.Notes) > 0 || p.admit(t) != nil {
+	if t.Size <= largeCode || t.Absent() || t.Managed || t.Debug != nil || t.Format == target.Raw || len(t.Damage.Notes) > 0 || p.admit(t) != nil {
 		return "", false
 	}
 	survey, err := builtin.SurveyOf(t)
@@ -79,7 +80,7 @@ func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
 	}
 	terms := newTerms(reading, decompiler.Installation)
 	terms.Build = decompiler.Build
-	return &analysis{decompiler, reading, t, terms}, nil
+	return &analysis{OnDemand: decompiler, reading: reading, target: t, terms: terms, edits: new(serve.Edits)}, nil
 }
 
 // Predict returns the terms under the Ghidra that a saved profile describes.
@@ -94,5 +95,5 @@ func newTerms(reading *builtin.Reading, installed ghidra.Installation) session.T
 	parameters := read.Profile.Parameters.
 		With("function_surroundings", canon.Quote("from-atlas-on-first-use-v1")).
 		With("callee_prototypes", canon.Quote("names-archives-and-studies-v1"))
-	return session.Terms{Profile: profile.New(identity(installed.Version), installed.AddTo(parameters)), Traits: traits(read.Traits)}
+	return session.Terms{Profile: profile.New(identity(installed.Version), installed.AddTo(parameters)), Traits: traits(read.Traits), AppliesAnnotations: true}
 }

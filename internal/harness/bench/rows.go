@@ -43,6 +43,8 @@ var rows = []row{
 	}},
 	{"repeat-mcp", 1.0 / 500, (*bench).repeatOverMCP},
 	{"sweep", 1 / 1.6, (*bench).sweep},
+	{"edit", 1.0 / 100, (*bench).edit},
+	{"annotated-start", 1, (*bench).annotatedStart},
 	{"quick-medium", 1.0 / 6, func(b *bench) measurement { return b.quickFirst(b.medium) }},
 	{"quick-large", 1.0 / 20, func(b *bench) measurement { return b.quickFirst(b.large) }},
 	{"quick-larger", 1.0 / 50, func(b *bench) measurement { return b.quickFirst(b.larger) }},

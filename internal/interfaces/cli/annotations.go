@@ -15,13 +15,20 @@ import (
 
 // annotationsFlag names the annotations file. A command without the flag ignores the variable too.
 type annotationsFlag struct {
-	offered bool
-	given   string
+	offered   bool
+	given     string
+	debugFile string
 }
 
 func (f *annotationsFlag) add(cmd *cobra.Command) {
 	f.offered = true
 	cmd.Flags().StringVar(&f.given, "annotations", "", "Apply the names, types and comments in this `file`, and save edits there (default $REA_ANNOTATIONS)")
+}
+
+// addWithDebugFile is add for a command about one binary.
+func (f *annotationsFlag) addWithDebugFile(cmd *cobra.Command) {
+	f.add(cmd)
+	cmd.Flags().StringVar(&f.debugFile, "debug-file", "", "Use this separate DWARF `file`, dSYM or PDB (default: one that lies beside the binary)")
 }
 
 func (f *annotationsFlag) path() string {

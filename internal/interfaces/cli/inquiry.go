@@ -59,7 +59,7 @@ func (f *inquiryFlags) inquire(ctx context.Context, path string, notice func(str
 		return err
 	}
 	q, request := &inquiry{Session: session.New(config), notice: notice}, f.request(path)
-	request.AnnotationsPath = f.annotations.path()
+	request.AnnotationsPath, request.DebugFile = f.annotations.path(), f.annotations.debugFile
 	if f.snapshot != "" {
 		if config.Store == nil {
 			q.file, err = snapshot.OpenShared(f.snapshot)

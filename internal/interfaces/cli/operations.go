@@ -95,7 +95,7 @@ func (q *question) command() *cobra.Command {
 		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that hold this `text`, in any case")
 	}
 	parameters(view.Params(q.op)).addFlags(cmd)
-	q.annotations.add(cmd)
+	q.annotations.addWithDebugFile(cmd)
 	if q.edits = q.op.Mutates; !q.edits {
 		q.addSnapshot(cmd, "Answer from this snapshot `file` if it can, and add a new answer to it")
 	}

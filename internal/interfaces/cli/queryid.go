@@ -40,7 +40,7 @@ func (a *app) queryIDCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&explain, "explain", false, "Add the hashed text, and whether the call can be cached and why")
 	flags.addSnapshot(cmd, "Take the provider, and a sha256: target's identity, from this snapshot `file`")
-	flags.annotations.add(cmd)
+	flags.annotations.addWithDebugFile(cmd)
 	flags.add(cmd, a.registry)
 	return cmd
 }

@@ -94,7 +94,7 @@ func (a *app) root(args []string) *cobra.Command {
 		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
 	)
 	root.AddCommand(slices.Concat(a.operationCommands(args), a.bundleCommands(), []*cobra.Command{
-		a.diffCommand(), a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.cacheCommand(),
+		a.diffCommand(), a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.exportProgramCommand(), a.cacheCommand(),
 		a.mcpCommand(), a.doctorCommand(), a.capabilitiesCommand(),
 	})...)
 	return root

@@ -75,7 +75,7 @@ func (a *app) upgradeCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&binary, "target", "", "The `path` of the binary that OLD is about")
-	flags.annotations.add(cmd)
+	flags.annotations.addWithDebugFile(cmd)
 	flags.Workers = true
 	flags.providerFlags.add(cmd, a.registry)
 	return cmd

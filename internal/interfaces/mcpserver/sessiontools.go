@@ -61,6 +61,7 @@ func (s *server) sessionTools() []tool {
 				{Name: "provider_id", Help: providers.Choices(providers.IDs(s.Session))},
 				{Name: "snapshot_path", Help: "Snapshot file whose answers to reuse"},
 				{Name: "annotations_path", Help: "Text file of names, types and comments to apply, and to save edits in; created if need be"},
+				{Name: "debug_file", Help: "Separate DWARF, dSYM or PDB"},
 			},
 			Example: `{"path":"/bin/ls"}`,
 		}),
@@ -105,7 +106,7 @@ func (s *server) sessionTools() []tool {
 func (s *server) open(ctx context.Context, a arguments) (any, error) {
 	return s.session.Open(ctx, session.OpenRequest{
 		Path: a.path("path"), ProviderID: a.text("provider_id"), SnapshotPath: a.file("snapshot_path"), AnnotationsPath: a.file("annotations_path"),
-		Options: target.Options{Format: a.text("format"), Architecture: a.text("architecture"), EntryPoint: a.text("entry_point")},
+		Options: target.Options{Format: a.text("format"), Architecture: a.text("architecture"), EntryPoint: a.text("entry_point"), DebugFile: a.file("debug_file")},
 	})
 }
 

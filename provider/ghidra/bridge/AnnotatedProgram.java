@@ -22,12 +22,18 @@ final class AnnotatedProgram {
   private final Runnable forgetAnswers;
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private Annotator applied;
+  private Prototypes archives;
 
   AnnotatedProgram(Program program, Addresses addresses, Runnable forgetAnswers) {
     this.program = program;
     this.addresses = addresses;
     this.forgetAnswers = forgetAnswers;
-    applied = new Annotator(program, addresses, Annotations.NONE);
+    applied = annotator(Annotations.NONE);
+  }
+
+  /** The type archives are opened only for a name that the program lacks. */
+  private Annotator annotator(Annotations annotations) {
+    return new Annotator(program, addresses, annotations, () -> archives == null ? archives = new Prototypes(program) : archives, true);
   }
 
   /** Reads under one set run side by side. Null stands for whichever set is applied. */
@@ -63,9 +69,9 @@ final class AnnotatedProgram {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    applied = new Annotator(program, addresses, Annotations.NONE);
+    applied = annotator(Annotations.NONE);
     forgetAnswers.run();
-    Annotator annotator = new Annotator(program, addresses, wanted);
+    Annotator annotator = annotator(wanted);
     int transaction = program.startTransaction("Annotations");
     try {
       annotator.applyAll(monitor);

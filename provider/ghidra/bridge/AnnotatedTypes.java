@@ -8,6 +8,7 @@ import ghidra.program.model.data.Composite;
 import ghidra.program.model.data.DataType;
 import ghidra.program.model.data.DataTypeConflictHandler;
 import ghidra.program.model.data.DataTypeManager;
+import ghidra.program.model.data.Dynamic;
 import ghidra.program.model.data.EnumDataType;
 import ghidra.program.model.data.FunctionDefinition;
 import ghidra.program.model.data.FunctionDefinitionDataType;
@@ -22,7 +23,9 @@ import ghidra.program.model.data.Union;
 import ghidra.program.model.data.UnionDataType;
 import ghidra.program.model.listing.Program;
 import ghidra.util.exception.UsrException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -47,14 +50,16 @@ final class AnnotatedTypes {
 
   private final Map<String, DataType> made = new HashMap<>();
   private final Map<DataType, JsonObject> unfilled = new IdentityHashMap<>();
+  private final Deque<DataType> toFill = new ArrayDeque<>();
   private final Set<String> begun = new HashSet<>();
-  /** Only a declaration may point to a struct that nothing declares. Elsewhere that is more likely a slip. */
-  private boolean declaring;
+  /** The tags that declarations mention. Only those may be left undefined; any other is more likely a slip. */
+  private final Set<String> mentioned = new HashSet<>();
 
-  AnnotatedTypes(Program program, List<Entry> declarations) {
+  AnnotatedTypes(Program program, KnownTypes known, List<Entry> declarations) {
     manager = program.getDataTypeManager();
-    known = new KnownTypes(manager);
+    this.known = known;
     for (Entry declaration : declarations) {
+      noteTags(declaration.body());
       for (JsonObject tag : list(declaration.body(), "tags")) {
         tags.put(text(tag, "form") + " " + text(tag, "name"), tag);
         constants.add(tag);
@@ -77,29 +82,47 @@ final class AnnotatedTypes {
     return Json.optionalText(json, key);
   }
 
-  void declare(Entry declaration) throws Refusal, UsrException {
-    declaring = true;
-    try {
-      for (JsonObject alias : list(declaration.body(), "typedefs")) {
-        fill(named(text(alias, "name")));
-      }
-      for (JsonObject tag : list(declaration.body(), "tags")) {
-        if (tag.has("name") || !declaration.body().has("typedefs") && !declaration.id().contains(" ")) {
-          fill(tagged(tag, declaration.id()));
-        }
-      }
-    } finally {
-      declaring = false;
+  private void noteTags(JsonElement json) {
+    if (json instanceof JsonObject object) {
+      mentioned.add(text(object, "form") + " " + text(object, "name"));
+      object.asMap().values().forEach(this::noteTags);
+    } else if (json.isJsonArray()) {
+      json.getAsJsonArray().forEach(this::noteTags);
     }
   }
 
-  DataType of(JsonObject type) throws Refusal, UsrException {
-    return type(type, "function");
+  void declare(Entry declaration) throws Refusal, UsrException {
+    for (JsonObject alias : list(declaration.body(), "typedefs")) {
+      fill(named(text(alias, "name")));
+    }
+    for (JsonObject tag : list(declaration.body(), "tags")) {
+      if (tag.has("name") || !declaration.body().has("typedefs") && !declaration.id().contains(" ")) {
+        fill(tagged(tag, declaration.id()));
+      }
+    }
   }
 
-  /** As of, for a type that must have a size. */
+  /** Fills the structs that a type leads to through pointers. */
+  private <T extends DataType> T complete(T type) throws Refusal, UsrException {
+    while (!toFill.isEmpty()) {
+      fill(toFill.pop());
+    }
+    return type;
+  }
+
+  /** A type that must have a size. */
   DataType whole(JsonObject type) throws Refusal, UsrException {
-    return sized(of(type));
+    return complete(sized(type(type, "function")));
+  }
+
+  /** As whole, but a string takes its size from the data. */
+  DataType ofData(JsonObject json) throws Refusal, UsrException {
+    DataType type = type(json, "function");
+    return type instanceof Dynamic ? type : complete(sized(type));
+  }
+
+  int sizeOf(JsonObject type) throws Refusal, UsrException {
+    return sized(type(type, "function")).getAlignedLength();
   }
 
   FunctionDefinition signature(JsonObject type) throws Refusal, UsrException {
@@ -107,7 +130,7 @@ final class AnnotatedTypes {
     for (ParameterDefinition parameter : signature.getArguments()) {
       sized(parameter.getDataType());
     }
-    return signature;
+    return complete(signature);
   }
 
   private DataType type(JsonObject json, String hint) throws Refusal, UsrException {
@@ -170,7 +193,7 @@ final class AnnotatedTypes {
       if (type != null) {
         return type;
       }
-      if (!declaring || form.equals("enum")) {
+      if (!mentioned.contains(key) || form.equals("enum")) {
         throw undeclared(form + " " + name);
       }
     }
@@ -178,6 +201,7 @@ final class AnnotatedTypes {
     made.put(key, type);
     if (type instanceof Composite && definition.has("body")) {
       unfilled.put(type, definition);
+      toFill.add(type);
     }
     return type;
   }
@@ -239,7 +263,7 @@ final class AnnotatedTypes {
     for (JsonObject constant : list(json, "members")) {
       values.add(text(constant, "name"), constants.named(text(constant, "name")));
     }
-    int least = json.has("of") ? whole(json.getAsJsonObject("of")).getLength() : json.has("packed") ? 1 : manager.getDataOrganization().getIntegerSize();
+    int least = json.has("of") ? sizeOf(json.getAsJsonObject("of")) : json.has("packed") ? 1 : manager.getDataOrganization().getIntegerSize();
     values.setLength(Math.max(least, values.getMinimumPossibleLength()));
     return values;
   }

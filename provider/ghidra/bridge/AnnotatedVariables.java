@@ -39,8 +39,7 @@ final class AnnotatedVariables {
 
   /** Names come last, and first every old one goes, so that two variables can swap theirs. */
   void apply(Function function, List<Entry> entries) {
-    Map<String, Variable> made = new LinkedHashMap<>();
-    annotated.put(function.getEntryPoint(), made);
+    Map<String, Variable> made = annotated.computeIfAbsent(function.getEntryPoint(), entry -> new LinkedHashMap<>());
     for (Entry entry : entries) {
       if (entry.kind().equals("type")) {
         annotator.attempt(entry, () -> made.put(entry.variable(), find(function, entry.variable(), types.whole(entry.body()), made)));

@@ -5,7 +5,6 @@ import ghidra.program.model.address.Address;
 import ghidra.program.model.data.DataType;
 import ghidra.program.model.data.DataUtilities;
 import ghidra.program.model.data.DataUtilities.ClearDataMode;
-import ghidra.program.model.data.Dynamic;
 import ghidra.program.model.listing.CommentType;
 import ghidra.program.model.listing.Data;
 import ghidra.program.model.listing.Function;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import rea.bridge.Annotations.Entry;
 
 /** Applies annotations to a program, inside the caller's transaction, and collects those that do not fit. */
@@ -31,20 +31,21 @@ final class Annotator {
   }
 
   final AnnotatedVariables variables;
+  final AnnotatedTypes types;
 
   private final Program program;
   private final Addresses addresses;
   private final Annotations annotations;
-  private final AnnotatedTypes types;
   private final JsonArray problems = new JsonArray();
   /** The last address of each datum that was given a type, by its first. */
   private final NavigableMap<Address, Address> typed = new TreeMap<>();
 
-  Annotator(Program program, Addresses addresses, Annotations annotations) {
+  /** Only an analysed program has types of its own to offer. Those of a bare one depend on the question. */
+  Annotator(Program program, Addresses addresses, Annotations annotations, Supplier<Prototypes> archives, boolean analysed) {
     this.program = program;
     this.addresses = addresses;
     this.annotations = annotations;
-    types = new AnnotatedTypes(program, annotations.declarations());
+    types = new AnnotatedTypes(program, new KnownTypes(program.getDataTypeManager(), archives, analysed), annotations.declarations());
     variables = new AnnotatedVariables(this, types);
   }
 
@@ -52,11 +53,12 @@ final class Annotator {
     return annotations.digest().equals(other.digest());
   }
 
+  void declareAll() {
+    annotations.declarations().forEach(declaration -> attempt(declaration, () -> types.declare(declaration)));
+  }
+
   void applyAll(TaskMonitor monitor) throws Refusal, CancelledException {
-    for (Entry declaration : annotations.declarations()) {
-      monitor.checkCancelled();
-      attempt(declaration, () -> types.declare(declaration));
-    }
+    declareAll();
     for (Map.Entry<String, List<Entry>> facts : annotations.facts().entrySet()) {
       monitor.checkCancelled();
       try {
@@ -65,6 +67,10 @@ final class Annotator {
         facts.getValue().forEach(entry -> refuse(entry, unmapped.getMessage()));
       }
     }
+    requireApplied();
+  }
+
+  void requireApplied() throws Refusal {
     if (!problems.isEmpty()) {
       throw new Refusal("annotations", "some annotations do not apply", problems);
     }
@@ -85,7 +91,7 @@ final class Annotator {
     problems.add(Json.object("id", entry.id(), "reason", reason));
   }
 
-  private Address mapped(String text) throws Refusal {
+  Address mapped(String text) throws Refusal {
     Address address = addresses.parse(text);
     if (!program.getMemory().contains(address) && Resolver.containing(program, address) == null) {
       throw Refusal.invalid(text + " is in no segment.");
@@ -93,7 +99,7 @@ final class Annotator {
     return address;
   }
 
-  private void applyAt(Address address, List<Entry> entries) {
+  void applyAt(Address address, List<Entry> entries) {
     for (Entry entry : entries) {
       if (entry.variable() != null) { // these come last
         attempt(entry, () -> variables.apply(functionAt(address), entries.subList(entries.indexOf(entry), entries.size())));
@@ -108,7 +114,7 @@ final class Annotator {
               Signatures.place(functionAt(address), entry.value());
             }
           }
-          case "type" -> retype(address, types.of(entry.body()) instanceof Dynamic text ? text : types.whole(entry.body()));
+          case "type" -> retype(address, types.ofData(entry.body()));
           case "comment" -> comment(address, CommentType.PRE, entry.value());
           default -> comment(address, CommentType.EOL, entry.value());
         }
@@ -119,9 +125,17 @@ final class Annotator {
   private Function functionAt(Address address) throws Refusal {
     Function function = program.getFunctionManager().getFunctionAt(address);
     if (function == null) {
-      throw Refusal.invalid("No function starts at " + Addresses.format(address) + ".");
+      throw noFunction(address);
     }
     return function;
+  }
+
+  static Refusal noFunction(Address address) {
+    return Refusal.invalid("No function starts at " + Addresses.format(address) + ".");
+  }
+
+  static Refusal isCode(Address address) {
+    return Refusal.invalid(Addresses.format(address) + " is code, which has no data type. A function takes a signature.");
   }
 
   private void rename(Address address, String given) throws Refusal, UsrException {
@@ -149,7 +163,7 @@ final class Annotator {
 
   private void retype(Address address, DataType type) throws Refusal, UsrException {
     if (Resolver.containing(program, address) != null) {
-      throw Refusal.invalid(Addresses.format(address) + " is code, which has no data type. A function takes a signature.");
+      throw isCode(address);
     }
     Data data = DataUtilities.createData(program, address, type, -1, ClearDataMode.CLEAR_ALL_CONFLICT_DATA);
     Map.Entry<Address, Address> other = typed.floorEntry(data.getMaxAddress());

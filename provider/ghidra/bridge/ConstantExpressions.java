@@ -53,7 +53,7 @@ final class ConstantExpressions {
     } else if (expression.has("constant")) {
       return named(Json.text(expression, "constant"));
     } else if (expression.has("size_of")) {
-      return types.whole(expression.getAsJsonObject("size_of")).getAlignedLength();
+      return types.sizeOf(expression.getAsJsonObject("size_of"));
     }
     String operator = Json.text(expression, "operator");
     List<JsonObject> operands = AnnotatedTypes.list(expression, "operands");

@@ -147,7 +147,11 @@ final class Importer {
     MissingCode missingCode = new MissingCode(program, outline, progress);
     manager.addListener(log);
     manager.initializeOptions();
+    File debugFile = job.debugFile() == null ? null : new File(job.debugFile()).getAbsoluteFile();
     program.withTransaction("Analysis", () -> {
+      if (debugFile != null) {
+        DebugFile.offer(program, debugFile);
+      }
       Options options = program.getOptions(Program.ANALYSIS_PROPERTIES);
       progress.expectAnalyzers(options.getOptionNames());
       job.disabledAnalyzers().stream().filter(options::contains).forEach(name -> options.setBoolean(name, false));
@@ -166,6 +170,9 @@ final class Importer {
       requireComplete(program);
     });
     manager.dispose();
+    if (debugFile != null) {
+      DebugFile.requireUsed(program, debugFile);
+    }
     program.withTransaction("No-return repair", () -> {
       NoReturnRepair.run(program, progress);
       missingCode.adopt();

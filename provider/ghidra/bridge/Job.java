@@ -11,7 +11,7 @@ import java.util.TreeMap;
  * Which program to open, as the Go side's type of the same name spells it. With no file, the
  * database is already in the scratch folder, or else the job has an atlas in its place.
  */
-record Job(String file, JsonObject source, String language, String compiler, String entryPoint,
+record Job(String file, String debugFile, JsonObject source, String language, String compiler, String entryPoint,
     List<String> starts, boolean readOnly, Map<Long, Byte> storedBytes,
     List<String> disabledAnalyzers, boolean scripts, boolean watchable, JsonObject atlas) {
 
@@ -29,7 +29,8 @@ record Job(String file, JsonObject source, String language, String compiler, Str
         storedBytes.put(mend.getAsJsonObject().get("offset").getAsLong(), (byte) mend.getAsJsonObject().get("stored").getAsInt());
       }
     }
-    return new Job(Json.optionalText(job, "file"), job.getAsJsonObject("source"), Json.optionalText(job, "language"),
+    return new Job(Json.optionalText(job, "file"), Json.optionalText(job, "debugFile"),
+      job.getAsJsonObject("source"), Json.optionalText(job, "language"),
       Json.optionalText(job, "compiler"), Json.optionalText(job, "entryPoint"), starts, job.has("readOnly"), storedBytes,
       disabled, job.get("scripts").getAsBoolean(),
       job.get("watchable").getAsBoolean(), job.getAsJsonObject("atlas"));

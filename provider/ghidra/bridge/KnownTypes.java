@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -24,9 +25,13 @@ final class KnownTypes {
   private static final Pattern STANDARD = Pattern.compile("(u?)int(8|16|32|64|ptr)_t|(size_t)|ssize_t|ptrdiff_t");
 
   private final DataTypeManager manager;
+  private final Supplier<Prototypes> archives;
+  private final boolean analysed;
   private final Map<String, Optional<DataType>> found = new HashMap<>();
 
-  KnownTypes(DataTypeManager manager) {
+  KnownTypes(DataTypeManager manager, Supplier<Prototypes> archives, boolean analysed) {
+    this.archives = archives;
+    this.analysed = analysed;
     this.manager = manager;
   }
 
@@ -35,11 +40,12 @@ final class KnownTypes {
     return found.computeIfAbsent("/" + own, path -> Optional.of(BuiltInDataTypeManager.getDataTypeManager().getDataType(path).clone(manager))).get();
   }
 
-  /** Returns one of the program's types, of Ghidra's own, or of stdint.h; or null. */
+  /** Returns one of the program's types, of Ghidra's own, of stdint.h, or of the platform's type archives; or null. */
   DataType named(String name, Class<?> kind) {
-    return found.computeIfAbsent(kind.getName() + name, any -> among(manager, name, kind)
+    return found.computeIfAbsent(kind.getName() + name, any -> (analysed ? among(manager, name, kind) : Optional.<DataType>empty())
         .or(() -> among(BuiltInDataTypeManager.getDataTypeManager(), name, kind))
-        .or(() -> Optional.ofNullable(standard(name)).filter(kind::isInstance))).orElse(null);
+        .or(() -> Optional.ofNullable(standard(name)).filter(kind::isInstance))
+        .or(() -> archives.get().archives().stream().flatMap(archive -> among(archive, name, kind).stream()).findFirst())).orElse(null);
   }
 
   private Optional<DataType> among(DataTypeManager source, String name, Class<?> kind) {

@@ -37,14 +37,44 @@ final class OnDemand implements Server.Answers {
   public JsonElement handle(String operation, JsonObject parameters, TaskMonitor monitor) throws Refusal, CancelledException {
     Workbench workbench = take(monitor);
     try {
-      return workbench.answer(trial -> switch (operation) {
-        case "decompile" -> decompile(trial, parameters, monitor);
-        case "inspect_native_data_type" -> dataType(trial.surroundings, parameters, monitor);
-        default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
-      }, monitor);
+      Annotations annotations = Annotations.of(parameters);
+      JsonElement reply = null;
+      while (reply == null) {
+        reply = workbench.answer(trial -> answer(trial, annotations, operation, parameters, monitor), monitor);
+      }
+      return reply;
     } finally {
       idle.addFirst(workbench);
     }
+  }
+
+  /** Returns null from the trial that checks a new set of annotations, so that what the check makes is in no answer. */
+  private JsonElement answer(Workbench.Trial trial, Annotations annotations, String operation, JsonObject parameters, TaskMonitor monitor)
+      throws Refusal, UsrException {
+    Surroundings surroundings = trial.surroundings;
+    LazyAnnotations lazy = surroundings.annotations = new LazyAnnotations(surroundings, annotations, prototypes);
+    if (!lazy.ready()) {
+      lazy.check(annotations);
+      return null;
+    }
+    Object reply = switch (operation) {
+      case "decompile" -> decompile(trial, parameters, monitor);
+      case "inspect_native_data_type" -> dataType(surroundings, parameters, monitor);
+      case "list_native_data_types" -> DataTypes.list(withAllTypes(surroundings, monitor).getDataTypeManager().getAllDataTypes());
+      case "list_native_variables" -> {
+        FunctionLayout layout = trial.layOut(address(surroundings, parameters).getOffset());
+        yield lazy.annotator.variables.list(layout.function, decompileAnnotated(trial, layout));
+      }
+      default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
+    };
+    lazy.annotator.requireApplied();
+    return Json.of(reply);
+  }
+
+  /** Only a decompilation finds the cases of a switch, so it is after one that the whole body is known. */
+  private static Decompilers.Decompiled decompileAnnotated(Workbench.Trial trial, FunctionLayout layout) throws Refusal, UsrException {
+    Decompilers.Decompiled decompiled = trial.decompile(layout);
+    return decompiled != null && trial.surroundings.annotations.applyToBody(layout.function, layout.reached) ? trial.decompile(layout) : decompiled;
   }
 
   private Workbench take(TaskMonitor monitor) throws CancelledException {
@@ -68,7 +98,7 @@ final class OnDemand implements Server.Answers {
 
   private static JsonObject decompile(Workbench.Trial trial, JsonObject parameters, TaskMonitor monitor) throws Refusal, UsrException {
     FunctionLayout layout = trial.layOut(address(trial.surroundings, parameters).getOffset());
-    Decompilers.Decompiled decompiled = trial.decompile(layout);
+    Decompilers.Decompiled decompiled = decompileAnnotated(trial, layout);
     if (decompiled == null) {
       return Json.object("pseudocode", null);
     }
@@ -92,12 +122,17 @@ final class OnDemand implements Server.Answers {
       surroundings.show(address);
       return DataTypes.at(surroundings.program, address);
     }
+    return DataTypes.named(withAllTypes(surroundings, monitor), Json.text(parameters, "type"));
+  }
+
+  private static Program withAllTypes(Surroundings surroundings, TaskMonitor monitor) throws UsrException {
+    surroundings.annotations.annotator.declareAll();
     // An analysed program has the types that the prototypes of its imports use.
     for (int number = 1; number <= surroundings.atlas.importCount(); number++) {
       monitor.checkCancelled();
       surroundings.imported(number);
     }
-    return DataTypes.named(surroundings.program, Json.text(parameters, "type"));
+    return surroundings.program;
   }
 
   private static Address address(Surroundings surroundings, JsonObject parameters) throws Refusal {

@@ -9,6 +9,9 @@ import ghidra.program.model.listing.Program;
 import ghidra.program.model.symbol.Symbol;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.task.TaskMonitor;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /**
@@ -112,8 +115,20 @@ final class Operations implements Server.Answers {
         Function function = procedure(parameters, monitor);
         yield applied.variables.list(function, decompilers.decompile(function, monitor));
       }
+      case "export_program" -> pack(monitor);
       default -> throw Refusal.invalid("The bridge has no operation named \"" + operation + "\".");
     };
+  }
+
+  /** Returns the file's path. The Go side asks this only of a Ghidra that it then ends. */
+  private String pack(TaskMonitor monitor) throws CancelledException {
+    File packed = new File("program.gzf").getAbsoluteFile();
+    try {
+      program.saveToPackedFile(packed, monitor);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.getPath();
   }
 
   private JsonObject pseudocode(String text, TaskMonitor monitor) throws Refusal, CancelledException {

@@ -52,6 +52,11 @@ final class Prototypes {
     return found != null && found.stream().allMatch(found.get(0)::isEquivalent) ? found.get(0) : null;
   }
 
+  List<DataTypeManager> archives() {
+    byName.join();
+    return archives;
+  }
+
   /** Returns the archive's type that a program's type was copied from, or null. */
   DataType original(DataType copy) {
     byName.join();

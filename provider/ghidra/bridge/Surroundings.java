@@ -49,6 +49,8 @@ final class Surroundings {
 
   final Program program;
   final Atlas atlas;
+  /** Null in a study, whose finding serves questions under any annotations. */
+  LazyAnnotations annotations;
   private final NameFacts names;
   private final Consumer<Function> study;
   private final AddressSpace space;
@@ -88,8 +90,10 @@ final class Surroundings {
       placeholder((int) ((offset - atlas.placeholders) / pointerSize) + 1);
     } else if (routine != null) {
       function(routine, THUNK_DEPTH);
-    } else {
+    } else if (annotations == null) {
       data(address, depth);
+    } else {
+      annotatedData(address, depth);
     }
     // Ghidra makes up a name only for an address that something refers to.
     if (atlas.isUsed(offset)) {
@@ -139,6 +143,9 @@ final class Surroundings {
       if (function.getSignatureSource() != SourceType.DEFAULT && function.hasUnknownCallingConventionName()) {
         function.setCallingConvention(program.getCompilerSpec().getDefaultCallingConvention().getName()); // or the decompiler warns
       }
+    }
+    if (annotations != null) {
+      annotations.applyToFunction(function);
     }
     return function;
   }
@@ -203,6 +210,19 @@ final class Surroundings {
     } else if (program.getFunctionManager().getFunctionAt(address) == null) {
       create(address, new AddressSet(address)).setThunkedFunction(imported(number).getFunction());
     }
+  }
+
+  private void annotatedData(Address address, int depth) throws UsrException {
+    long offset = address.getOffset();
+    Long start = annotations.datumAround(offset);
+    if (start == null) {
+      data(address, depth);
+    } else if (start != offset) {
+      show(at(start), depth);
+    } else if (atlas.symbolAt(offset) != null) {
+      label(address, atlas.symbolAt(offset).name());
+    }
+    annotations.applyToData(offset);
   }
 
   private void data(Address address, int depth) throws UsrException {

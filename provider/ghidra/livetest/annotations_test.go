@@ -16,6 +16,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/internal/testenv"
+	"github.com/rea-conform/rea/provider/quick"
 )
 
 const licenceTypes = `
@@ -91,8 +92,11 @@ type step struct {
 func TestAnnotations(t *testing.T) {
 	full := provider(t, nil, programs)
 	binary := build(t, "licence.c", licenceProgram, "-target", "x86_64-linux-gnu", "-ffreestanding", "-static", "-O1", "-Wl,-e,start")
-	for name, live := range map[string]session.Provider{"ghidra": full} {
-		t.Run(name, func(t *testing.T) { annotationsLast(t, live, binary) })
+	for name, live := range map[string]session.Provider{"ghidra": full, "quick": quick.New(full)} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			annotationsLast(t, live, binary)
+		})
 	}
 }
 
