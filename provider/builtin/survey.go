@@ -17,10 +17,14 @@ import (
 type Survey struct {
 	// CodeBytes counts the code that the provider can disassemble.
 	CodeBytes uint64
-	DWARF     bool
+	// DWARF is set if there is enough of it to describe much of the code. Less comes from a few libraries that were linked in.
+	DWARF bool
 	// Metadata is set if a Go, Objective-C or Swift compiler has described the program's types in it.
 	Metadata bool
 }
+
+// codePerDWARFByte leaves a wide margin: the DWARF of a whole program is larger than its code, unless it is compressed.
+const codePerDWARFByte = 10
 
 // metadataSections are how the sections with such descriptions begin. Only Go gives a PE file a .symtab.
 var metadataSections = []string{".go.buildinfo", "__go_buildinfo", ".symtab", "__objc_classlist", "__objc_selrefs", "__swift5_", "swift5_", ".sw5"}
@@ -44,13 +48,13 @@ func SurveyOf(t target.Target) (Survey, error) {
 		if err != nil {
 			return found, err
 		}
-		found.DWARF = image.DWARF
 		for _, s := range image.Sections {
 			if s.HoldsCode() && image.NoCode == "" {
 				found.CodeBytes += s.Size
 			}
 			found.Metadata = found.Metadata || slices.ContainsFunc(metadataSections, func(name string) bool { return strings.HasPrefix(s.Name, name) })
 		}
+		found.DWARF = image.DWARFBytes > found.CodeBytes/codePerDWARFByte
 		return found, nil
 	})
 }

@@ -32,6 +32,7 @@ func TestPrefersMuchCodeThatDoesNotDescribeItself(t *testing.T) {
 		{name: "little code in a large file", file: elfWith(elf.EM_X86_64, little, ".rodata")},
 		{name: "another processor", file: elfWith(elf.EM_RISCV, much, ".rodata")},
 		{name: "DWARF", file: elfWith(elf.EM_X86_64, much, ".debug_info")},
+		{name: "DWARF for little of the code", file: elfWith(elf.EM_X86_64, 2*much, ".debug_info"), preferred: true},
 		{name: "Go", file: elfWith(elf.EM_X86_64, much, ".go.buildinfo")},
 		{name: "a setting of the analysis", file: elfWith(elf.EM_X86_64, much, ".rodata"), setting: "REA_GHIDRA_DISABLED_ANALYZERS"},
 	} {

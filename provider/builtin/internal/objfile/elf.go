@@ -138,7 +138,9 @@ func (f *elfFile) addSections(r *reader) {
 			stored = 0
 		}
 		if flags&elf.SHF_ALLOC == 0 || flags&elf.SHF_TLS != 0 && stored == 0 {
-			r.DWARF = r.DWARF || stored > 0 && namesDWARF(names[min(uint64(s.Name), uint64(len(names))):])
+			if namesDWARF(names[min(uint64(s.Name), uint64(len(names))):]) {
+				r.DWARFBytes = stored
+			}
 			continue
 		}
 		name := r.name(names, uint64(s.Name))

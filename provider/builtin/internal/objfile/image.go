@@ -32,8 +32,8 @@ type Image struct {
 	File      []byte
 	// Sealed is the memory that the loader makes read-only once it has filled in the addresses.
 	Sealed Extent
-	// DWARF is set if the file holds debug information in that form.
-	DWARF bool
+	// DWARFBytes is the size of the debug information that describes types and functions, as stored.
+	DWARFBytes uint64
 
 	readTables func(*tableReader)
 }

@@ -91,7 +91,9 @@ func (f *machoFile) readSegment(c cursor) {
 		Maxprot: c.u32(), Prot: c.u32(), Nsect: c.u32(), Flag: c.u32(),
 	}
 	f.segments = append(f.segments, segment)
-	c.DWARF = c.DWARF || string(segment.Name[:8]) == "__DWARF\x00"
+	if string(segment.Name[:8]) == "__DWARF\x00" {
+		c.DWARFBytes = segment.Filesz
+	}
 	for range segment.Nsect {
 		s := macho.Section64{
 			Name: [16]byte(c.take(16)), Seg: [16]byte(c.take(16)), Addr: c.word(), Size: c.word(), Offset: c.u32(),

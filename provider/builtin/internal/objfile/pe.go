@@ -69,7 +69,9 @@ func (f *peFile) addSection(r *reader, s pe.SectionHeader32) {
 			name = r.name(f.names(r.File), offset)
 		}
 	}
-	r.DWARF = r.DWARF || namesDWARF([]byte(name))
+	if namesDWARF([]byte(name)) {
+		r.DWARFBytes = uint64(s.SizeOfRawData)
+	}
 	section := Section{
 		Name: name, Addr: r.Base + uint64(s.VirtualAddress), Size: uint64(s.VirtualSize), Offset: uint64(s.PointerToRawData),
 		Readable:   s.Characteristics&pe.IMAGE_SCN_MEM_READ != 0,
