@@ -195,7 +195,9 @@ func BenchmarkShards(b *testing.B) {
 			b.Fatal("the merged report differs from the whole")
 		}
 		b.ReportMetric(float64(merged.Len()), "cases")
-		slowest.reportAgainst(b, whole, "whole")
+		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(slowest.wall.Seconds()/whole.wall.Seconds(), "x-whole")
+		b.ReportMetric(slowest.cpu.Seconds()/whole.cpu.Seconds(), "cpu-x-whole")
 	}
 }
 
