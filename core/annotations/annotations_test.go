@@ -57,6 +57,7 @@ func TestTheDigestIsOfTheMeaning(t *testing.T) {
 	want := parsed(t, usual).Digest()
 	for _, same := range []string{
 		"0x020\ttype  struct a*\r\n\r\n# why\n0X10 signature int f(char* s);\nstruct a {\n  int x; /* y */\n};",
+		"# a remark\r" + strings.ReplaceAll(usual, "\n", "\r"),
 		usual + usual + "struct a;",
 		strings.Replace(usual, "int f(", "int older(", 1),
 	} {

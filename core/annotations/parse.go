@@ -53,7 +53,7 @@ type parser struct {
 // Parse reads the text of a file. Its errors are of type *LineError. A text without entries needs no header.
 func Parse(text string) (*Set, Subject, error) {
 	p := parser{set: &Set{}}
-	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	for line := 1; text != ""; line++ {
 		text = strings.TrimLeft(text, " \t")
 		length, err := p.entry(text, line)
@@ -81,7 +81,7 @@ func Parse(text string) (*Set, Subject, error) {
 // entry reads what text begins with, and returns its length.
 func (p *parser) entry(text string, number int) (length int, err error) {
 	line, _, _ := strings.Cut(text, "\n")
-	length, line = len(line), strings.TrimRight(line, " \t\r")
+	length, line = len(line), strings.TrimRight(line, " \t")
 	word, rest := cutWord(line)
 	switch {
 	case line == "", word == "#" && result.IsExplicitAddress(rest): // a heading, which is written afresh

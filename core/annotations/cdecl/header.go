@@ -9,7 +9,7 @@ import (
 // ParseHeader splits C text, such as a header file, into its declarations. It passes over
 // #include and include guards, and writes out each constant of a #define where it is used.
 func ParseHeader(text string) ([]Declaration, error) {
-	text, err := preprocess(strings.ReplaceAll(text, "\r\n", "\n"))
+	text, err := preprocess(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 	if err != nil {
 		return nil, err
 	}
