@@ -43,7 +43,7 @@ func Into(file *annotations.File, path string, olds *annotations.Set, c *match.C
 				reason = conflict(held, placed, fact)
 			}
 			if reason != "" {
-				receipt.Unplaced = append(receipt.Unplaced, Unplaced{old.Line, old.Key.String(), old.Value, reason})
+				receipt.Unplaced = append(receipt.Unplaced, Unplaced{old.Line, old.String(), old.Value, reason})
 				continue
 			}
 			if receipt.Carried++; held.Get(fact.Key) == "" {

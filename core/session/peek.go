@@ -51,7 +51,7 @@ func (s *Session) peek(ctx context.Context, shown *call, t *turn, request Reques
 	}
 	record, _ := c.open.flights.share(ctx, c.flight, func(ctx context.Context) (*evidence.Record, error) {
 		if hit := s.recall(c); hit != nil || !mayAsk || await(ctx, t.mayRun) != nil {
-			return hit, nil
+			return hit, ctx.Err()
 		}
 		record, storable, err := s.ask(ctx, c)
 		if storable {

@@ -104,7 +104,7 @@ func (r *run) segments(ctx context.Context) (segments []result.Segment, err erro
 func (r *run) refuseUnmapped(ctx context.Context, operation, text string) error {
 	address, err := result.ParseAddress(text)
 	if err != nil || address.Space != "" {
-		return nil
+		return nil //nolint:nilerr // the provider judges such an address
 	}
 	segments, err := r.segments(ctx)
 	if err != nil {

@@ -64,7 +64,7 @@ func TestAddressesAsPeopleWriteThem(t *testing.T) {
 			t.Fatal(err)
 		}
 		answer, err := image.Ask(t.Context(), op, op.WithoutFile(parameters, "app"))
-		if got := string(answer.Result); err == nil && got != c.want || err != nil && !(fault.Is(err, fault.InvalidRequest) && strings.Contains(err.Error(), c.want)) {
+		if got := string(answer.Result); err == nil && got != c.want || err != nil && (!fault.Is(err, fault.InvalidRequest) || !strings.Contains(err.Error(), c.want)) {
 			t.Errorf("%s %s gave %s, %v; want %s", c.operation, c.parameters, got, err, c.want)
 		}
 	}

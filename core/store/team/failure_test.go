@@ -67,8 +67,10 @@ func TestServerThatFails(t *testing.T) {
 		t.Run(phrase, func(t *testing.T) {
 			serve(t, handler)
 			m := newMachine(t, "s3://team", "")
-			if m.fetch("key") != nil || m.fetch("key") != nil {
-				t.Error("there was a hit")
+			for range 2 {
+				if m.fetch("key") != nil {
+					t.Error("there was a hit")
+				}
 			}
 			m.said(phrase)
 		})

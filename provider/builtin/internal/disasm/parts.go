@@ -82,11 +82,12 @@ func partsARM64(in *Inst, w word) (p Parts) {
 	switch {
 	case in.Flow.HasDestination() && in.Via == Direct:
 		number, registers, p.Conditional = 0x7ffff<<5, rd, in.Flow == Branch
-		if w.is(0x7c000000, 0x14000000) {
+		switch {
+		case w.is(0x7c000000, 0x14000000):
 			number, registers = 1<<26-1, 0
-		} else if w.is(0x7e000000, 0x36000000) {
+		case w.is(0x7e000000, 0x36000000):
 			number = 0x3fff << 5
-		} else if w.is(0xff000000, 0x54000000) {
+		case w.is(0xff000000, 0x54000000):
 			registers = 0
 		}
 	case in.Access == Address: // a linker may put adr for adrp and add
