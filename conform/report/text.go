@@ -151,7 +151,8 @@ func (t *terminal) everyCase(a *account) {
 		cases := byFunction[s]
 		if cases == nil {
 			continue
-		} else if s == nil {
+		}
+		if s == nil {
 			t.line(0, bold, a.Name+": the whole binary, and what was not compared")
 		} else {
 			t.heading(s.fails, string(s.Verdict)+" "+a.Name+": "+s.title())

@@ -65,7 +65,9 @@ func TestEachSliceIsItsOwnTarget(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	raw := func(architecture, entry string) Options { return Options{Format: Raw, Architecture: architecture, EntryPoint: entry} }
+	raw := func(architecture, entry string) Options {
+		return Options{Format: Raw, Architecture: architecture, EntryPoint: entry}
+	}
 	image := write(t, make([]byte, 64))
 	for _, c := range []struct {
 		path    string

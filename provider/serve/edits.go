@@ -16,7 +16,9 @@ import (
 const editsAreTemporary = "An edit changes the analysis, never the file. It ends on close, and turns the cache and snapshots off until then."
 
 // Edits holds the edits that an analysis was sent, for a provider that applies annotations. The zero value holds none.
-type Edits struct{ held atomic.Pointer[annotations.Set] }
+type Edits struct {
+	held atomic.Pointer[annotations.Set]
+}
 
 // Under returns a request with the annotations that it is to be answered under.
 func (e *Edits) Under(request session.Request) session.Request {

@@ -9,7 +9,7 @@ import (
 
 // Index holds the bodies of one analysis's functions, which do not overlap. The zero value is empty.
 type Index[Owner comparable] struct {
-	spans  []span[Owner]
+	spans []span[Owner]
 }
 
 type span[Owner any] struct {
