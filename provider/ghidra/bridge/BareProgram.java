@@ -1,14 +1,16 @@
 package rea.bridge;
 
+import generic.jar.ResourceFile;
 import ghidra.app.plugin.core.analysis.rust.RustConstants;
-import ghidra.app.plugin.core.analysis.rust.RustUtilities;
 import ghidra.app.plugin.prototype.MicrosoftCodeAnalyzerPlugin.TEBAnalyzer;
 import ghidra.app.util.importer.MessageLog;
 import ghidra.app.util.opinion.BinaryLoader;
 import ghidra.app.util.opinion.ElfLoader;
 import ghidra.app.util.opinion.MachoLoader;
 import ghidra.app.util.opinion.PeLoader;
+import ghidra.framework.Application;
 import ghidra.program.database.ProgramDB;
+import ghidra.program.database.SpecExtension;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSpace;
 import ghidra.program.model.lang.CompilerSpecID;
@@ -20,9 +22,10 @@ import ghidra.program.model.mem.MemoryBlock;
 import ghidra.program.util.DefaultLanguageService;
 import ghidra.util.task.TaskMonitor;
 import java.io.FileNotFoundException;
-import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.Arrays;
 
 /** Makes a program that has the target's memory and nothing else, with none of the work of Ghidra's loaders. */
 final class BareProgram {
@@ -46,7 +49,9 @@ final class BareProgram {
       program.setCompiler(atlas.compiler);
       program.setImageBase(language.getDefaultSpace().getAddress(atlas.base), true);
       addBlocks(program, atlas);
-      addRustConventions(program, atlas);
+      if (isRust(program)) {
+        addRustConventions(program, atlas);
+      }
       TEBAnalyzer threadBlock = new TEBAnalyzer();
       if (threadBlock.canAnalyze(program)) {
         threadBlock.added(program, null, TaskMonitor.DUMMY, new MessageLog());
@@ -76,14 +81,24 @@ final class BareProgram {
     }
   }
 
-  private static void addRustConventions(Program program, Atlas atlas) throws IOException {
+  static boolean isRust(Program program) {
+    return program.getCompiler().equals(RustConstants.RUST_COMPILER);
+  }
+
+  /** The class that does this for Ghidra's loaders is not in every release. */
+  private static void addRustConventions(Program program, Atlas atlas) throws Exception {
+    String system = atlas.format.equals("pe") ? RustConstants.RUST_EXTENSIONS_WINDOWS : RustConstants.RUST_EXTENSIONS_UNIX;
+    ResourceFile folder;
     try {
-      if (RustUtilities.isRustProgram(program)) {
-        RustUtilities.addExtensions(program, TaskMonitor.DUMMY,
-            atlas.format.equals("pe") ? RustConstants.RUST_EXTENSIONS_WINDOWS : RustConstants.RUST_EXTENSIONS_UNIX);
-      }
+      folder = Application.getModuleDataSubDirectory(program.getLanguage().getProcessor().toString(),
+          RustConstants.RUST_EXTENSIONS_PATH + system + program.getLanguage().getLanguageDescription().getSize());
     } catch (FileNotFoundException e) {
-      // Ghidra has none for this processor.
+      return; // this Ghidra has none there for the processor
+    }
+    for (ResourceFile file : Arrays.stream(folder.listFiles()).sorted().toList()) {
+      try (InputStream xml = file.getInputStream()) {
+        new SpecExtension(program).addReplaceCompilerSpecExtension(new String(xml.readAllBytes(), StandardCharsets.UTF_8), TaskMonitor.DUMMY);
+      }
     }
   }
 }

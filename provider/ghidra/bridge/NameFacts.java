@@ -15,10 +15,10 @@ import ghidra.app.util.demangler.gnu.GnuDemanglerFormat;
 import ghidra.app.util.demangler.gnu.GnuDemanglerOptions;
 import ghidra.app.util.demangler.microsoft.MicrosoftDemangler;
 import ghidra.app.util.importer.MessageLog;
-import ghidra.app.plugin.core.analysis.rust.RustUtilities;
 import ghidra.program.model.address.Address;
 import ghidra.program.model.address.AddressSet;
 import ghidra.program.model.data.FunctionDefinition;
+import ghidra.program.model.lang.CompilerSpec;
 import ghidra.program.model.lang.InjectPayload;
 import ghidra.program.model.lang.InjectPayloadCallfixup;
 import ghidra.program.model.lang.PcodeInjectLibrary;
@@ -113,9 +113,10 @@ final class NameFacts {
   void demangle(String name, Address address, boolean isFunction) {
     Demangler demangler;
     DemanglerOptions options;
-    if (RustUtilities.isRustProgram(program) && RUST_NAME.matcher(name).matches()) {
+    if (BareProgram.isRust(program) && RUST_NAME.matcher(name).matches()) {
       demangler = new RustDemangler();
       options = demangler.createDefaultOptions();
+      options.setApplyCallingConvention(program.getCompilerSpec().getCallingConvention(CompilerSpec.CALLING_CONVENTION_rustcall) != null);
     } else if (GNU_NAME.matcher(name).lookingAt()) {
       demangler = new GnuDemangler();
       options = new GnuDemanglerOptions(GnuDemanglerFormat.AUTO, false, DEMANGLER_SECONDS);
