@@ -58,14 +58,14 @@ var brokenEngines = []struct {
 		{"core/evidence/parse.go", "func (r *Record) verifyID() error {", "func (r *Record) verifyID() error { return nil }\nfunc (r *Record) unused() error {"},
 	}},
 	{"caches a stateful call", "cacheable-stateful", "the answer is a replay", []patch{
-		{"core/ops/traits.go", "case slices.Contains(stateful, operation):", "case false:"},
+		{"core/ops/traits.go", "case op.Stateful:", "case false:"},
 	}},
 	{"evicts when full", "cache-ceiling", "the answer is a replay", []patch{
 		{"core/snapshot/table.go", "\tif len(t.answers) >= MaxEntries",
 			"for victim := range t.answers { if len(t.answers) < MaxEntries || t.answers[id] != nil { break }; delete(t.answers, victim) }\n" +
 				"if len(t.answers) >= MaxEntries"},
 	}},
-	{"closes without draining", "close-drains-calls", "answered already|unexpectedly exists", []patch{
+	{"closes without draining", "close-drains-calls", "answered already|unexpectedly exists|primitive_entries is 1", []patch{
 		{"core/session/targets.go", "awaitEvenIfLeft(ctx, v.turn.mayRun)", "ctx.Err()"},
 	}},
 	{"replays the stored path", "replay-rebinds-path", `\.subject\.name is second`, []patch{

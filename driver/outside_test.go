@@ -46,8 +46,8 @@ func TestAnOutsideProviderNeedsNoFork(t *testing.T) {
 	}
 	expect(``, "", "go", "build", "-buildvcs=false", "-o", "bin/", "./cmd/...")
 
-	expect(`auto, relay, ghidra, `, "", rea, "analyze", "--help")
-	expect(`auto, relay, ghidra, `, "", conform, "record", "--help")
+	expect(`auto, relay, ghidra-quick, ghidra, `, "", rea, "analyze", "--help")
+	expect(`auto, relay, ghidra-quick, ghidra, `, "", conform, "record", "--help")
 	expect(`(?m)^relay$`, "", rea, "__complete", "doctor", "--provider", "")
 	expect(`"id": "relay"`, "", rea, "analyze", ledger, "--format", "json")
 	expect(`relay may keep things in .*cache`, "REA_EPHEMERAL=0", rea, "analyze", ledger)

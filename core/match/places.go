@@ -3,7 +3,7 @@ package match
 import (
 	"math"
 
-	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
+	"github.com/rea-conform/rea/core/pseudocode"
 )
 
 // Places tells what the comparison knows of the addresses in a pair's code, for aligning the names in it.

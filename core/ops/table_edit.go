@@ -116,7 +116,7 @@ var ListDataTypesOp = define[NoParams, []result.DataTypeRow](editTopic, Operatio
 	Use:     "Use it to see which types an annotation can name.",
 	Example: `{}`,
 	Expect:  `[`,
-	Census:  []Question{{About: Binary}},
+	Sweep:   []Question{{About: Binary}},
 })
 
 // ListVariables is the name of [ListVariablesOp].
@@ -129,7 +129,7 @@ var ListVariablesOp = define[FunctionParams, result.Variables](editTopic, Operat
 	Use:     "Use it when you write an annotations file by hand, which knows a variable by its place.",
 	Example: exampleProcedure,
 	Expect:  `"place":"param_2"`,
-	Census:  []Question{{About: EachFunction}},
+	Sweep:   []Question{{About: EachFunction}},
 })
 
 // SetAddressName is the name of [SetAddressNameOp].

@@ -11,11 +11,11 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
 	"github.com/rea-conform/rea/internal/plumbing/progress"
-	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // The values of [FunctionChange.DiffOf].

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
-	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // maxListed is how many differences of each kind are listed for one field. The rest are counted.

@@ -18,7 +18,7 @@ func (a *app) exportProgramCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "export-program PATH OUT.gzf", Short: "Write the analysed, annotated program for Ghidra's own window", GroupID: editGroup,
 		Long:    "Write the analysed, annotated program for Ghidra's own window.\n\nOpen it there with File > Import File. What you change there does not come back to rea.",
-		Example: "  rea export-program " + exampleTarget + " ledger.gzf --annotations ledger.rea", Args: argumentCount(2, 2),
+		Example: "  rea export-program app app.gzf --annotations app.rea", Args: argumentCount(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			out := userfile.Absolute(args[1])
 			if out == "" || userfile.SameFile(out, args[0]) || userfile.SameFile(out, flags.annotations.path()) || userfile.SameFile(out, flags.annotations.debugFile) {

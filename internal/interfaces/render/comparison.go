@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/workflow"
 	"github.com/rea-conform/rea/internal/interfaces/view"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
-	"github.com/rea-conform/rea/internal/plumbing/pseudocode"
 )
 
 // Comparison writes a compare_functions record, with the differences between the two dossiers behind it.
