@@ -58,7 +58,7 @@ var brokenEngines = []struct {
 		{"core/evidence/parse.go", "func (r *Record) verifyID() error {", "func (r *Record) verifyID() error { return nil }\nfunc (r *Record) unused() error {"},
 	}},
 	{"caches a stateful call", "cacheable-stateful", "the answer is a replay", []patch{
-		{"core/ops/traits.go", "case op.Stateful:", "case false:"},
+		{"core/ops/traits.go", "case op.Stateful:\n\t\treturn false,", "case false:\nreturn false,"},
 	}},
 	{"evicts when full", "cache-ceiling", "the answer is a replay", []patch{
 		{"core/snapshot/table.go", "\tif len(t.answers) >= MaxEntries",

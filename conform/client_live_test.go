@@ -19,7 +19,7 @@ func driveGhidra(t *testing.T, saw any, variables []string, args ...string) {
 	if !ghidra.New(ghidra.Options{}).Describe().Installed || testing.Short() {
 		testenv.SkipLive(t, "it needs Ghidra, and no -short; set GHIDRA_INSTALL_DIR")
 	}
-	folders := map[string]string{"REA_CACHE_DIR": t.TempDir(), "TMPDIR": t.TempDir()}
+	folders := map[string]string{"REA_CACHE_DIR": t.TempDir(), "REA_STATE_DIR": t.TempDir(), "TMPDIR": t.TempDir()}
 	getenv := func(name string) string { return folders[name] }
 	st, err := store.Open(getenv, nil)
 	testenv.Must(t, err)

@@ -29,6 +29,7 @@ func useTeam(t *testing.T) string {
 
 func anotherMachine(t *testing.T, write string) {
 	t.Setenv("REA_CACHE_DIR", t.TempDir())
+	t.Setenv("REA_STATE_DIR", t.TempDir())
 	t.Setenv("REA_TEAM_STORE_WRITE", write)
 }
 
