@@ -70,7 +70,7 @@ func (s *Set) meaning() []Entry {
 }
 
 func (f Fact) entry() Entry {
-	return Entry{ID: f.Key.String(), Kind: f.Kind, Address: f.Address.String(), Variable: f.Variable, Value: f.Value, line: f.Line}
+	return Entry{ID: f.String(), Kind: f.Kind, Address: f.Address.String(), Variable: f.Variable, Value: f.Value, line: f.Line}
 }
 
 // MaxValueBytes is the length of the longest name, type or comment.

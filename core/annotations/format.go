@@ -33,7 +33,7 @@ func (s *Set) Format(subject Subject) []byte {
 			lines("# " + fact.Address.String())
 		}
 		lines(fact.remarks...)
-		lines(fact.Key.String() + " " + quoteIfNeeded(fact.Value))
+		lines(fact.String() + " " + quoteIfNeeded(fact.Value))
 		if i+1 == len(s.facts) || s.facts[i+1].Address != fact.Address {
 			lines("")
 		}

@@ -67,7 +67,7 @@ func (r *run) setNames(p ops.SetNamesParams) (any, error) {
 			refused[problem.ID] = true
 		}
 		maps.DeleteFunc(facts, func(text string, fact annotations.Fact) bool {
-			named[text] = !refused[fact.Key.String()]
+			named[text] = !refused[fact.String()]
 			return !named[text]
 		})
 		if len(facts) == count {

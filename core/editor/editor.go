@@ -130,7 +130,7 @@ func (r *run) explain(err error) error {
 }
 
 func (r *run) proposes(id string) bool {
-	return slices.ContainsFunc(r.Change.Facts, func(f annotations.Fact) bool { return f.Key.String() == id }) ||
+	return slices.ContainsFunc(r.Change.Facts, func(f annotations.Fact) bool { return f.String() == id }) ||
 		slices.ContainsFunc(r.Change.Declared, func(d annotations.Declaration) bool { return d.Name == id })
 }
 

@@ -47,7 +47,7 @@ func (m *mirror) Call(ctx context.Context, r Request) (Answer, error) {
 	shown := names{}
 	for _, fact := range r.Annotations.Facts() {
 		if shown[fact.Address.Offset] = fact.Value; fact.Value == "unfit" {
-			return Answer{}, annotations.Inapplicable(annotations.Problem{ID: fact.Key.String(), Reason: "It is unfit."})
+			return Answer{}, annotations.Inapplicable(annotations.Problem{ID: fact.String(), Reason: "It is unfit."})
 		}
 	}
 	return Answer{Result: canon.Quote(fmt.Sprint(shown))}, ctx.Err()

@@ -71,7 +71,9 @@ func (t *Target) findDebugFile(file io.ReaderAt, given string) (err error) {
 		return err
 	}
 	path, err := filepath.EvalSymlinks(t.Path)
-	path = cmp.Or(path, t.Path)
+	if err != nil {
+		path = t.Path
+	}
 	var places []string
 	switch folder := filepath.Dir(path); {
 	case t.Format == MachO || t.Format == MachOUniversal:

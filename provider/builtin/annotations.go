@@ -27,7 +27,7 @@ func (a *analysis) namesUnder(set *annotations.Set, image *objfile.Image) (map[u
 	var problems []annotations.Problem
 	for _, fact := range set.Facts() {
 		if fact.Address.Space != "" || image.SectionAt(fact.Address.Offset) == nil {
-			problems = append(problems, annotations.Problem{ID: fact.Key.String(), Reason: fmt.Sprintf("%s is in no segment.", fact.Address)})
+			problems = append(problems, annotations.Problem{ID: fact.String(), Reason: fmt.Sprintf("%s is in no segment.", fact.Address)})
 		} else if name := set.NameAt(fact.Address); name != "" {
 			names[fact.Address.Offset] = name
 		}

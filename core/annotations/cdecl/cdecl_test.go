@@ -104,7 +104,8 @@ func TestWhatWouldBeMisreadIsRefused(t *testing.T) {
 }
 
 func TestWhatIsAcceptedReadsTheSameWhenNormalized(t *testing.T) {
-	words := testenv.Column(tokenize(header[strings.Index(header, "enum"):]), func(t token) string { return t.text })
+	_, declarations, _ := strings.Cut(header, "enum")
+	words := testenv.Column(tokenize("enum"+declarations), func(t token) string { return t.text })
 	rapid.Check(t, func(t *rapid.T) {
 		mutated := slices.Clone(words)
 		for range rapid.IntRange(1, 3).Draw(t, "changes") {

@@ -40,13 +40,14 @@ func (b *bench) annotatedStart() measurement {
 			if row.Procedure.External || row.Procedure.Thunk || facts >= count {
 				continue
 			}
-			if facts++; round == 0 {
+			switch facts++; {
+			case round == 0:
 				text += fmt.Sprintf("%s signature int function_%d(struct item *first, int count)\n", entry, facts)
-			} else if round == 1 {
+			case round == 1:
 				text += fmt.Sprintf("%s comment Remark %d\n", entry, facts)
-			} else if round%2 == 0 {
+			case round%2 == 0:
 				text += fmt.Sprintf("%s variable local_%x name variable_%d\n", entry, 0x1000+8*round, facts)
-			} else {
+			default:
 				text += fmt.Sprintf("%s variable local_%x type struct item *\n", entry, 0x1000+8*(round-1))
 			}
 		}

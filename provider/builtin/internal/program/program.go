@@ -30,7 +30,7 @@ type Program struct {
 	stubTables []Range
 	noReturn   map[uint64]bool
 
-	newWatcher atomic.Pointer[func() Watcher] // for the pass that builds the index
+	newWatcher *atomic.Pointer[func() Watcher] // for the pass that builds the index, which WithNames shares
 	// given are the names that annotations give. They change what is shown, and never what is found.
 	given map[uint64]string
 
@@ -89,7 +89,7 @@ func New(image *objfile.Image) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Image: image, Tables: tables, Decoder: disasm.Decoder{Arch: image.Arch, Memory: image.At}}
+	p := &Program{newWatcher: new(atomic.Pointer[func() Watcher]), Image: image, Tables: tables, Decoder: disasm.Decoder{Arch: image.Arch, Memory: image.At}}
 	p.external, p.copies = make([]*Function, len(p.Imports)), map[uint64]int32{}
 	for i, imported := range p.Imports {
 		if imported.Function || !imported.Data {
