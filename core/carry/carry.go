@@ -60,6 +60,24 @@ func Into(file *annotations.File, path string, olds *annotations.Set, c *match.C
 	return receipt, err
 }
 
+// Shared returns the annotations of the old build that have a sure place in the new one, first at their old addresses and then
+// at their new. Under these, the code of the two builds differs only where the builds do.
+func Shared(olds *annotations.Set, c *match.Comparison) (sets [2]*annotations.Set, err error) {
+	locator := c.Locator()
+	var facts [2][]annotations.Fact
+	placed := map[annotations.Key]string{}
+	for _, old := range olds.Facts() {
+		if fact, _, reason := place(locator, old); reason == "" && conflict(nil, placed, fact) == "" {
+			facts[0], facts[1], placed[fact.Key] = append(facts[0], old), append(facts[1], fact), fact.Value
+		}
+	}
+	declared := new(annotations.Set).Declare(olds.Declarations()...)
+	if sets[0], err = declared.With(facts[0]...); err == nil {
+		sets[1], err = declared.With(facts[1]...)
+	}
+	return sets, err
+}
+
 func isAboutPrototype(fact annotations.Fact) bool {
 	return fact.Kind == annotations.Signature || fact.Kind == annotations.Parameters || fact.IsParameter()
 }

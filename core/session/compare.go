@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/core/canon"
+	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/match"
@@ -60,7 +61,11 @@ func (s *Session) CompareBinaries(ctx context.Context, parameters canon.Value) (
 	} else if err := parameters.Decode(&params); err != nil {
 		return nil, err
 	}
-	err = s.withMatch(ctx, [2]string{params.Old, params.New}, func(c *match.Comparison, builds [2]workflow.Build) error {
+	err = s.withMatch(ctx, [2]string{params.Old, params.New}, func(c *match.Comparison, calls [2]*call) error {
+		builds, err := s.inSameWords(ctx, c, calls)
+		if err != nil {
+			return err
+		}
 		if record, err = workflow.CompareBinaries(ctx, c, builds, params); err == nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -71,9 +76,30 @@ func (s *Session) CompareBinaries(ctx context.Context, parameters canon.Value) (
 	return record, err
 }
 
+// inSameWords returns the two sides of a comparison. If only the old build has an annotations file, the code of both is read
+// under those of its annotations that can be carried, since otherwise every annotation would show as a change.
+func (s *Session) inSameWords(ctx context.Context, c *match.Comparison, calls [2]*call) (builds [2]workflow.Build, err error) {
+	older, newer := calls[0], calls[1]
+	olds := older.annotations
+	if olds.Len() > 0 && newer.file == nil && newer.terms.AppliesAnnotations && !newer.edited {
+		shared, err := carry.Shared(olds, c)
+		if err != nil {
+			return builds, err
+		}
+		older.binding, newer.binding = older.under(shared[0]), newer.under(shared[1])
+	}
+	builds = [2]workflow.Build{s.buildOf(ctx, older), s.buildOf(ctx, newer)}
+	builds[0].Names = olds // a function that has no counterpart keeps its name in the list
+	return builds, nil
+}
+
+func (s *Session) buildOf(ctx context.Context, c *call) workflow.Build {
+	return workflow.Build{Target: c.target, Upstream: s.cachingUpstream(ctx, c), Names: c.annotations, Edited: c.edited}
+}
+
 // Match pairs the functions of two open targets, and leaves no record.
 func (s *Session) Match(ctx context.Context, older, newer string) (comparison *match.Comparison, err error) {
-	err = s.withMatch(ctx, [2]string{older, newer}, func(c *match.Comparison, _ [2]workflow.Build) error {
+	err = s.withMatch(ctx, [2]string{older, newer}, func(c *match.Comparison, _ [2]*call) error {
 		comparison = c
 		return nil
 	})
@@ -81,7 +107,7 @@ func (s *Session) Match(ctx context.Context, older, newer string) (comparison *m
 }
 
 // withMatch runs use as one read of both targets.
-func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*match.Comparison, [2]workflow.Build) error) error {
+func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*match.Comparison, [2]*call) error) error {
 	arrival := s.arrive(ctx, false)
 	defer arrival.leave()
 	if err := s.awaitCloses(ctx, arrival); err != nil {
@@ -102,7 +128,6 @@ func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*ma
 		}
 	}
 	arrival.decide()
-	var builds [2]workflow.Build
 	for i, c := range calls {
 		if err := await(ctx, turns[i].mayDecide); err != nil {
 			return err
@@ -119,26 +144,25 @@ func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*ma
 		if turns[i].decide(); err != nil {
 			return err
 		}
-		builds[i] = workflow.Build{Target: c.target, Upstream: s.cachingUpstream(ctx, c), Edited: c.edited}
 	}
 	for _, t := range turns {
 		if err := await(ctx, t.mayRun); err != nil {
 			return err
 		}
 	}
-	comparison, err := s.match(ctx, calls, builds)
+	comparison, err := s.match(ctx, calls)
 	if err != nil {
 		return err
 	}
-	return use(comparison, builds)
+	return use(comparison, calls)
 }
 
-func (s *Session) match(ctx context.Context, calls [2]*call, builds [2]workflow.Build) (*match.Comparison, error) {
+func (s *Session) match(ctx context.Context, calls [2]*call) (*match.Comparison, error) {
 	targets := [2]*openTarget{calls[0].open, calls[1].open}
 	if known := s.matched.get(targets); known != nil {
 		return known, nil
 	}
-	if older, newer := builds[0].Target, builds[1].Target; older.Processor() != newer.Processor() {
+	if older, newer := calls[0].target, calls[1].target; older.Processor() != newer.Processor() {
 		return nil, fault.Rejected(ops.CompareBinaries, fault.Unusable, "The builds are for different processors: %s is %s code, and %s is %s.", older.Name(), older.Architecture, newer.Name(), newer.Architecture).
 			Remedy("Compare two builds for one processor.")
 	}
@@ -148,7 +172,7 @@ func (s *Session) match(ctx context.Context, calls [2]*call, builds [2]workflow.
 	for i, c := range calls {
 		group.Go(func() (err error) {
 			if described[i], err = s.fingerprint(groupCtx, c); described[i] == nil && err == nil {
-				described[i], err = c.readBuild(groupCtx, builds[i].Upstream)
+				described[i], err = c.readBuild(groupCtx, s.cachingUpstream(ctx, c))
 				reported[i] = true
 			}
 			return err

@@ -1,11 +1,13 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/lookup"
@@ -62,7 +64,22 @@ type Build struct {
 	Target target.Target
 	// Upstream is the target's own provider, which gives the pseudocode.
 	Upstream Upstream
-	Edited   bool
+	// Names may give functions other names than the file does.
+	Names  *annotations.Set
+	Edited bool
+}
+
+// namedBuild is a build whose functions go by their annotated names.
+type namedBuild struct {
+	*match.Build
+	names *annotations.Set
+}
+
+func (b namedBuild) annotatedName(function int) string {
+	if b.names.Len() == 0 {
+		return ""
+	}
+	return b.names.NameAt(result.Address{Offset: b.Functions[function].Address})
 }
 
 var matchingLimitations = []string{
@@ -73,24 +90,24 @@ var matchingLimitations = []string{
 
 // CompareBinaries makes the record of a comparison.
 func CompareBinaries(ctx context.Context, c *match.Comparison, builds [2]Build, params ops.CompareParams) (*evidence.Record, error) {
-	rows := c.Rows
+	rows, sides := c.Rows, [2]namedBuild{{c.Old, builds[0].Names}, {c.New, builds[1].Names}}
 	var compared BinaryComparison
 	for _, row := range rows {
 		compared.Summary.add(row.Status)
 	}
 	if params.Function == "" {
 		compared.Imports, compared.Strings = turnover(c.Old.Imports, c.New.Imports), turnover(c.Old.Strings, c.New.Strings)
-	} else if row, err := findRow(c, params.Function); err != nil {
+	} else if row, err := findRow(c, sides, params.Function); err != nil {
 		return nil, err
 	} else {
 		rows = []match.Row{row}
 	}
 	compared.Functions = make([]FunctionChange, len(rows))
 	_ = parallel.Each(len(rows), func(_ *struct{}, i int) error { // demangling is most of the work, and no step fails
-		compared.Functions[i] = functionChange(c, &rows[i])
+		compared.Functions[i] = functionChange(sides, &rows[i])
 		return nil
 	})
-	made := comparisonProfile{Old: c.Old.Profile.Digest, New: c.New.Profile.Digest}
+	made := comparisonProfile{Old: c.Old.Profile.Digest, New: c.New.Profile.Digest, OldNames: builds[0].Names.Digest(), NewNames: builds[1].Names.Digest()}
 	limitations := slices.Concat(c.Old.Limitations, c.New.Limitations)
 	if params.Function != "" || params.All {
 		if params.Function == "" {
@@ -125,12 +142,16 @@ type comparisonParams struct {
 	All      bool              `json:"all"`
 }
 
-// comparisonProfile holds the digests of the profiles that the functions were read under, and their code.
+// comparisonProfile holds the digests of the profiles that the functions were read under, and their code, and of the
+// annotations that named them.
 type comparisonProfile struct {
 	Old     string `json:"old_functions_profile"`
 	New     string `json:"new_functions_profile"`
 	OldCode string `json:"old_code_profile,omitzero"`
 	NewCode string `json:"new_code_profile,omitzero"`
+
+	OldNames string `json:"old_annotations,omitzero"`
+	NewNames string `json:"new_annotations,omitzero"`
 }
 
 func (n *ChangeCounts) add(status match.Status) {
@@ -146,12 +167,12 @@ func (n *ChangeCounts) add(status match.Status) {
 	}
 }
 
-func functionChange(c *match.Comparison, row *match.Row) FunctionChange {
-	change := FunctionChange{Status: row.Status, Changes: row.Changes, Similarity: row.Similarity, Doubtful: row.Doubtful, Old: refTo(c.Old, row.Old)}
-	if row.Method == match.ByName {
-		change.New = &result.ProcedureRef{Address: result.FormatAddress(c.New.Functions[row.New].Address), Name: change.Old.Name}
+func functionChange(sides [2]namedBuild, row *match.Row) FunctionChange {
+	change := FunctionChange{Status: row.Status, Changes: row.Changes, Similarity: row.Similarity, Doubtful: row.Doubtful, Old: refTo(sides[0], row.Old)}
+	if row.Method == match.ByName && sides[0].annotatedName(row.Old) == sides[1].annotatedName(row.New) {
+		change.New = &result.ProcedureRef{Address: result.FormatAddress(sides[1].Functions[row.New].Address), Name: change.Old.Name}
 	} else {
-		change.New = refTo(c.New, row.New)
+		change.New = refTo(sides[1], row.New)
 	}
 	if row.Method != "" {
 		change.MatchedBy = &row.Method
@@ -159,11 +180,11 @@ func functionChange(c *match.Comparison, row *match.Row) FunctionChange {
 	return change
 }
 
-func refTo(b *match.Build, function int) *result.ProcedureRef {
+func refTo(b namedBuild, function int) *result.ProcedureRef {
 	if function < 0 {
 		return nil
 	}
-	return &result.ProcedureRef{Address: result.FormatAddress(b.Functions[function].Address), Name: b.Name(function)}
+	return &result.ProcedureRef{Address: result.FormatAddress(b.Functions[function].Address), Name: cmp.Or(b.annotatedName(function), b.Name(function))}
 }
 
 func turnover(olds, news []string) Turnover {
@@ -177,9 +198,9 @@ func turnover(olds, news []string) Turnover {
 }
 
 // findRow looks for a name or an entry address in the old build, and then in the new. "old:" or "new:" before it chooses one.
-func findRow(c *match.Comparison, wanted string) (match.Row, error) {
+func findRow(c *match.Comparison, builds [2]namedBuild, wanted string) (match.Row, error) {
 	var known []string
-	for i, b := range []*match.Build{c.Old, c.New} {
+	for i, b := range builds {
 		sides := [2]string{"old:", "new:"}
 		if strings.HasPrefix(wanted, sides[1-i]) {
 			continue
@@ -202,7 +223,7 @@ func findRow(c *match.Comparison, wanted string) (match.Row, error) {
 }
 
 // functionsCalled returns the functions that a name or an address stands for, and the names that it went through.
-func functionsCalled(b *match.Build, wanted string) (found []int, names []string) {
+func functionsCalled(b namedBuild, wanted string) (found []int, names []string) {
 	if address, err := result.ParseAddress(wanted); err == nil && result.IsExplicitAddress(wanted) {
 		if function, ok := b.FunctionAt(address.Offset); ok {
 			return []int{function}, nil
@@ -211,8 +232,9 @@ func functionsCalled(b *match.Build, wanted string) (found []int, names []string
 	}
 	var nested []int
 	for i := range b.Functions {
-		name := b.Name(i)
-		if names = append(names, name); name == wanted || b.Functions[i].Symbol == wanted {
+		own := b.Name(i)
+		name := cmp.Or(b.annotatedName(i), own)
+		if names = append(names, name); name == wanted || own == wanted || b.Functions[i].Symbol == wanted {
 			found = append(found, i)
 		} else if strings.HasSuffix(name, "::"+wanted) {
 			nested = append(nested, i)
