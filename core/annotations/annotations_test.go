@@ -115,6 +115,29 @@ func TestRemarksOutliveEdits(t *testing.T) {
 	}
 }
 
+func TestANewDeclarationLosesNoOtherType(t *testing.T) {
+	before := parsed(t, "enum status { OK, BROKEN };\ntypedef struct node { int a; } node_t;\n")
+	for text, lost := range map[string]string{
+		"enum verdict { OK, WRONG };":             "enum status",
+		"struct node { long a; };":                "node_t",
+		"enum one { SAME }; enum two { SAME };":   "enum one",
+		"enum status { OK };":                     "",
+		"typedef struct node { long a; } node_t;": "",
+		"struct node;":                            "",
+	} {
+		declared, err := ParseDeclarations(text)
+		testenv.Must(t, err)
+		after, err := before.Apply(Change{Declared: declared})
+		if lost == "" && (err != nil || after.Len() != 2) || lost != "" && !strings.Contains(fmt.Sprint(err), "the type "+lost+" would be lost") {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+	declared, _ := ParseDeclarations("struct node { long a; };")
+	if _, err := before.Apply(Change{Undeclared: []string{"node_t"}, Declared: declared}); err != nil {
+		t.Errorf("with the typedef removed: %v", err)
+	}
+}
+
 func TestPrototypesNameTheirFunctions(t *testing.T) {
 	for prototype, want := range map[string]string{
 		"char *find(char *s)": "find", "void (*signal(int, void (*)(int)))(int)": "signal", "int Lock::open(void)": "Lock::open",

@@ -1,7 +1,9 @@
 package annotations
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
 )
@@ -19,7 +21,11 @@ func (s *Set) Apply(change Change) (*Set, error) {
 		s, _ = s.Undeclare(name)
 	}
 	if len(change.Declared) > 0 {
+		given := slices.Concat(s.Declarations(), change.Declared)
 		s = s.Declare(change.Declared...)
+		if err := s.requireTypesOf(given); err != nil {
+			return nil, err
+		}
 	}
 	s, err := s.With(change.Facts...)
 	if err != nil {
@@ -35,6 +41,24 @@ func (s *Set) Apply(change Change) (*Set, error) {
 		}
 	}
 	return s.With(needless...)
+}
+
+// requireTypesOf refuses to lose a type in passing, as replacing a declaration that declares several names can.
+func (s *Set) requireTypesOf(given []Declaration) error {
+	held := map[string]bool{}
+	for _, d := range s.Declarations() {
+		for _, name := range d.names {
+			held[name] = true
+		}
+	}
+	for _, d := range given {
+		for i, name := range d.names {
+			if isType := i < len(d.parsed.Typedefs) || strings.Contains(name, " "); isType && !held[name] {
+				return fmt.Errorf("the type %.60s would be lost, since a new declaration has a name that is declared with it; declare them together, choose another name, or remove the type", name)
+			}
+		}
+	}
+	return nil
 }
 
 // Problem says why an engine cannot apply an entry.
