@@ -18,6 +18,7 @@ func SplitOffset(text string) (base string, offset uint64, ok bool) {
 
 // WithoutFile takes a file's name out of a backtrace's "app+0x1170", "./app(+0x1170)" or
 // "./app(main+0x1c)". The name is not part of a query id, so no answer may depend on it.
+// Even in a file named main, "main+0x1c" counts from the function, as objdump prints it.
 func WithoutFile(text, fileName string) string {
 	isFile := func(path string) bool { return path[strings.LastIndexAny(path, `/\`)+1:] == fileName }
 	if path, rest, found := strings.Cut(text, "("); found && isFile(path) {
@@ -26,7 +27,7 @@ func WithoutFile(text, fileName string) string {
 			return inner
 		}
 	}
-	if base, _, ok := SplitOffset(text); ok && isFile(base) {
+	if base, _, ok := SplitOffset(text); ok && isFile(base) && base != "main" {
 		return text[len(base):]
 	}
 	return text
