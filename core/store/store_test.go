@@ -171,7 +171,7 @@ func TestAnotherExecutableSharesNoAnswer(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 	upgraded := s.Answers()
-	upgraded.program += "newer"
+	upgraded.code += "newer"
 	if _, ok := upgraded.Get("key"); ok {
 		t.Error("an upgraded program replayed the old one's answer")
 	}

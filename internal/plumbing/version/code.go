@@ -1,15 +1,12 @@
 package version
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -24,11 +21,7 @@ var code = sync.OnceValue(func() string {
 			return name
 		}
 	}
-	if id := buildID(); id != "" {
-		return "build-" + short(id)
-	}
-	host, _ := os.Hostname()
-	return "local-" + short(host+Executable())
+	return "build-" + short(executable())
 })
 
 func short(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
@@ -65,33 +58,4 @@ func builtInWorktree() bool {
 	_, file, _, _ := runtime.Caller(0)
 	info, err := os.Stat(filepath.Join(file, "../../../../.git"))
 	return filepath.IsAbs(file) && err == nil && !info.IsDir()
-}
-
-// buildID returns the hash of the executable that the Go linker put near its start, or "".
-func buildID() string {
-	path, err := os.Executable()
-	if err != nil {
-		return ""
-	}
-	file, err := os.Open(running(path))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	start := make([]byte, 32<<10) // as far as `go tool buildid` looks
-	size, _ := io.ReadFull(file, start)
-	return findBuildID(start[:size])
-}
-
-// findBuildID reads an ELF note or the marker of the other formats. A packager may have put a fixed word in either.
-func findBuildID(start []byte) string {
-	for _, marker := range []string{"Go\x00\x00", "\xff Go build ID: \""} {
-		_, rest, _ := bytes.Cut(start, []byte(marker))
-		const parts, digits = 4, 20
-		id := string(rest[:min(len(rest), parts*(digits+1)-1)])
-		if hashes := strings.Split(id, "/"); len(hashes) == parts && !slices.ContainsFunc(hashes, func(hash string) bool { return len(hash) != digits }) {
-			return id
-		}
-	}
-	return ""
 }

@@ -92,7 +92,7 @@ func TestBuildIDIsTheLinkers(t *testing.T) {
 	printed, err := exec.Command("go", "tool", "buildid", self).Output()
 	testenv.Must(t, err)
 	want := strings.TrimSpace(string(printed))
-	if got := buildID(); got != want || got == "" {
+	if got := executable(); got != want || got == "" {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if got := findBuildID([]byte("MZ\xff Go build ID: \"" + want + "\"\n \xff")); got != want {
