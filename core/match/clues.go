@@ -16,7 +16,7 @@ type sketch struct {
 
 func (s *side) sketch(functions []int32) {
 	missing := slices.DeleteFunc(slices.Clone(functions), func(i int32) bool { return s.sketches[i] != nil })
-	_ = parallel.Each(len(missing), func(_ *struct{}, i int) error { // no step fails
+	parallel.For(len(missing), func(i int) {
 		d := s.Details(int(missing[i]))
 		d.Addresses = nil
 		tokens := slices.Concat(d.Operations, d.Constants, d.Offsets)
@@ -27,7 +27,6 @@ func (s *side) sketch(functions []int32) {
 			slices.Sort(list)
 		}
 		s.sketches[missing[i]] = &sketch{d, tokens}
-		return nil
 	})
 }
 

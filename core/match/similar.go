@@ -59,14 +59,13 @@ type candidate struct {
 func (p *pairing) score(bodies map[[2]int32]float64) []candidate {
 	olds, news := p.older.clues(), p.newer.clues()
 	candidates := p.propose(olds, news)
-	_ = parallel.Each(len(candidates), func(_ *struct{}, i int) error { // no step fails
+	parallel.For(len(candidates), func(i int) {
 		c := &candidates[i]
 		var known bool
 		if c.body, known = bodies[[2]int32{c.o, c.n}]; !known {
 			c.body = likeness(p.older.sketches[c.o].tokens, p.newer.sketches[c.n].tokens)
 		}
 		p.rate(c, olds[c.o], news[c.n])
-		return nil
 	})
 	for _, c := range candidates {
 		if len(p.older.sketches[c.o].tokens) > 256 { // a short one is quicker to compare again

@@ -73,6 +73,18 @@ type Segment struct {
 	Sections     []Segment   `json:"sections"`
 }
 
+// SegmentAt returns the first segment that holds an address, or nil.
+func SegmentAt(segments []Segment, address Address) *Segment {
+	for i, s := range segments {
+		start, err := ParseAddress(s.Start)
+		end, _ := ParseAddress(s.End) // an end of 2^64 does not parse, and as zero gives the right length
+		if err == nil && start.Space == address.Space && address.Offset-start.Offset < end.Offset-start.Offset {
+			return &segments[i]
+		}
+	}
+	return nil
+}
+
 // Permissions says where a segment's permissions came from.
 type Permissions struct {
 	Available bool   `json:"available"`

@@ -18,6 +18,9 @@ var (
 	errUnknownFormat = errors.New("is not an ELF, Mach-O or PE file")
 )
 
+// IsTruncated reports whether Open failed on a file that starts as a binary does, but is cut short.
+func IsTruncated(err error) bool { return errors.Is(err, errTruncated) }
+
 func (t *Target) detect(file *io.SectionReader) error {
 	if t.Size == 0 {
 		return fault.New(fault.UnsupportedTarget, "%s is empty.", t.Path).Remedy("Check that the file was built or copied in full.")

@@ -2,7 +2,6 @@ package workflow
 
 import (
 	"context"
-	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
@@ -107,23 +106,4 @@ func (r *run) identify(ctx context.Context, given string) (BatchProcedure, error
 func (r *run) entryOf(ctx context.Context, procedure string) (entry string, err error) {
 	_, err = r.ask(ctx, ops.ProcedureAddress, with("procedure", procedure), &entry)
 	return entry, err
-}
-
-// OwnFunctions returns the entry of each function that is not an import, or a stub that bears an import's name.
-func OwnFunctions(rows []result.ProcedureRow) (entries []string) {
-	byAddress := make(map[string]result.ProcedureRow, len(rows))
-	for _, row := range rows {
-		byAddress[row.Address] = row
-	}
-	for _, row := range rows {
-		final := row
-		const maxHops = 4 // thunks can form a loop
-		for hop := 0; hop < maxHops && final.Procedure.ThunkTarget != nil; hop++ {
-			final = byAddress[*final.Procedure.ThunkTarget]
-		}
-		if !final.Procedure.External || final.Value != row.Value && !strings.HasSuffix(final.Value, "::"+row.Value) {
-			entries = append(entries, row.Address)
-		}
-	}
-	return entries
 }

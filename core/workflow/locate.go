@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -82,7 +81,7 @@ func (r *run) addressOf(ctx context.Context, name string) (string, error) {
 		return name, nil
 	}
 	if name == "" {
-		segments, err := r.segments(ctx)
+		segments, err := r.listSegments(ctx)
 		if len(segments) == 0 {
 			return "0x0", err
 		}
@@ -95,7 +94,7 @@ func (r *run) addressOf(ctx context.Context, name string) (string, error) {
 	return found.Address, err
 }
 
-func (r *run) segments(ctx context.Context) (segments []result.Segment, err error) {
+func (r *run) listSegments(ctx context.Context) (segments []result.Segment, err error) {
 	_, err = r.ask(ctx, ops.ListSegments, nil, &segments)
 	return segments, err
 }
@@ -106,29 +105,20 @@ func (r *run) refuseUnmapped(ctx context.Context, operation, text string) error 
 	if err != nil || address.Space != "" {
 		return nil //nolint:nilerr // the provider judges such an address
 	}
-	segments, err := r.segments(ctx)
+	segments, err := r.listSegments(ctx)
 	if err != nil {
 		return ctx.Err() // a recording may lack the segments, and its answer then stands
 	}
-	if len(segments) == 0 || holds(segments, address.Offset) {
+	if len(segments) == 0 || result.SegmentAt(segments, address) != nil {
 		return nil
 	}
 	base, _ := result.ParseAddress(segments[0].ImageBase)
 	var message strings.Builder
 	fmt.Fprintf(&message, "The address %s is in no segment. The image base is %s", address, base)
 	remedy := "Give an address in one of the ranges that list_segments shows."
-	if likely := base.Offset + address.Offset; base.Offset != 0 && holds(segments, likely) {
-		fmt.Fprintf(&message, ", so %s from nm, objdump or a backtrace is probably %s", address, result.FormatAddress(likely))
-		remedy = fmt.Sprintf("Give %s, or +%s to count from the image base.", result.FormatAddress(likely), address)
+	if likely := (result.Address{Offset: base.Offset + address.Offset}); base.Offset != 0 && result.SegmentAt(segments, likely) != nil {
+		fmt.Fprintf(&message, ", so %s from nm, objdump or a backtrace is probably %s", address, likely)
+		remedy = fmt.Sprintf("Give %s, or +%s to count from the image base.", likely, address)
 	}
 	return fault.Rejected(operation, fault.Unmapped, "%s.", message.String()).Remedy("%s", remedy)
-}
-
-func holds(segments []result.Segment, offset uint64) bool {
-	return slices.ContainsFunc(segments, func(s result.Segment) bool {
-		// An end of 2^64 does not parse, and as zero gives the right length.
-		start, _ := result.ParseAddress(s.Start)
-		end, _ := result.ParseAddress(s.End)
-		return start.Space == "" && offset-start.Offset < end.Offset-start.Offset
-	})
 }

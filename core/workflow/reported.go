@@ -41,10 +41,14 @@ func ReadBuild(ctx context.Context, upstream Upstream) (_ *match.Build, err erro
 	}
 	r.functions = slices.DeleteFunc(r.functions, func(f result.ProcedureRef) bool { return strings.Contains(f.Address, ":") })
 	var texts, imports []result.Row
-	for operation, into := range map[string]any{ops.ListStrings: &texts, ops.ListImports: &imports, ops.ListSegments: &r.segments} {
-		if _, err := r.ask(ctx, operation, canon.Object{}, into); err != nil {
-			return nil, err
-		}
+	if _, err := r.ask(ctx, ops.ListStrings, nil, &texts); err != nil {
+		return nil, err
+	}
+	if _, err := r.ask(ctx, ops.ListImports, nil, &imports); err != nil {
+		return nil, err
+	}
+	if r.segments, err = r.listSegments(ctx); err != nil {
+		return nil, err
 	}
 	b := &match.Build{Reader: r, Profile: upstream.Profile, Limitations: []string{reportedLimitation}}
 	for _, row := range texts {
@@ -79,10 +83,11 @@ func offsetOf(address string) uint64 {
 func (r *reported) fingerprint(ctx context.Context, function result.ProcedureRef) (f match.Function, err error) {
 	var assembly string
 	var references result.ProcedureReferences
-	for operation, into := range map[string]any{ops.ProcedureAssembly: &assembly, ops.ProcedureReferences: &references} {
-		if _, err := r.ask(ctx, operation, with("procedure", function.Address), into); err != nil {
-			return f, err
-		}
+	if _, err := r.ask(ctx, ops.ProcedureAssembly, with("procedure", function.Address), &assembly); err != nil {
+		return f, err
+	}
+	if _, err := r.ask(ctx, ops.ProcedureReferences, with("procedure", function.Address), &references); err != nil {
+		return f, err
 	}
 	code := readInstructions(strings.Split(assembly, "\n"), references.References)
 	r.code[r.indexes[function.Address]] = code
@@ -150,12 +155,7 @@ func (r *reported) constantAt(ctx context.Context, ref match.Ref, address string
 }
 
 func (r *reported) segmentAt(address uint64) *result.Segment {
-	for i, s := range r.segments {
-		if !strings.Contains(s.Start, ":") && address >= offsetOf(s.Start) && address < offsetOf(s.End) {
-			return &r.segments[i]
-		}
-	}
-	return nil
+	return result.SegmentAt(r.segments, result.Address{Offset: address})
 }
 
 func (r *reported) Name(function int) string { return r.functions[function].Name }

@@ -61,19 +61,6 @@ func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any,
 	return slices.Concat(found...), err
 }
 
-// ownFunctions lists the functions of [OwnFunctions], with their names.
-func (r *run) ownFunctions(ctx context.Context) (functions []result.ProcedureRef, err error) {
-	var rows []result.ProcedureRow
-	_, err = r.ask(ctx, ops.ListProcedures, canon.Object{}, &rows)
-	entries := OwnFunctions(rows)
-	for _, row := range rows {
-		if len(functions) < len(entries) && row.Address == entries[len(functions)] {
-			functions = append(functions, result.ProcedureRef{Address: row.Address, Name: row.Value})
-		}
-	}
-	return functions, err
-}
-
 func matchesIn(f result.ProcedureRef, text string, pattern *regexp.Regexp, context int) (matches []CodeMatch) {
 	if text == "" {
 		return nil

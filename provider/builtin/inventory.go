@@ -42,15 +42,14 @@ func listProcedures(q *question, _ ops.DocumentParams) ([]result.ProcedureRow, e
 func (q *question) procedureRows() []result.ProcedureRow {
 	functions := q.program.Functions()
 	rows := make([]result.ProcedureRow, len(functions))
-	// Demangling is most of the work, and no step fails.
-	_ = parallel.Each(len(rows), func(_ *struct{}, i int) error {
+	// Demangling is most of the work.
+	parallel.For(len(rows), func(i int) {
 		f := functions[i]
 		target := entryOrNull(q.program.ThunkTarget(f))
 		rows[i] = result.ProcedureRow{
 			Address: entryOf(f), Value: q.program.FunctionName(f),
 			Procedure: result.ProcedureKind{External: f.Import != 0, Thunk: target != nil, ThunkTarget: target},
 		}
-		return nil
 	})
 	return rows
 }

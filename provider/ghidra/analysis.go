@@ -113,11 +113,7 @@ func (a *analysis) connect(ctx context.Context) (*link, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err // nobody would wait for what it starts
 	}
-	at, err := a.join()
-	if err != nil {
-		return nil, err
-	}
-	return at.await(ctx)
+	return a.join().await(ctx)
 }
 
 func (at *attempt) await(ctx context.Context) (*link, error) {
@@ -140,11 +136,11 @@ func (at *attempt) await(ctx context.Context) (*link, error) {
 	}
 }
 
-func (a *analysis) join() (*attempt, error) {
+func (a *analysis) join() *attempt {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if at := a.current.Load(); at != nil && !at.spent() {
-		return at, nil
+		return at
 	}
 	_ = a.drop() // a later run sweeps up what is left
 	ctx, cancel := context.WithCancel(context.Background())
@@ -154,7 +150,7 @@ func (a *analysis) join() (*attempt, error) {
 		at.link, at.err = at.start.run(ctx)
 		close(at.done)
 	}()
-	return at, nil
+	return at
 }
 
 // drop ends the current attempt or link. The caller holds a.mu.
@@ -165,7 +161,7 @@ func (a *analysis) drop() error {
 	}
 	at.cancel()
 	<-at.done
-	a.launcher.chores.Wait()
+	at.start.chores.Wait()
 	if at.link == nil {
 		return nil
 	}
@@ -194,7 +190,7 @@ func (a *analysis) Stop() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if at := a.current.Load(); at != nil && isClosed(at.done) && at.link != nil && at.link.shared {
-		a.launcher.chores.Wait() // storing the program holds the lock
+		at.start.chores.Wait() // storing the program holds the lock
 		if unlock, ok := a.launcher.store.TryLock(a.launcher.key); ok {
 			unregister(a.launcher.store, a.launcher.key, at.link.scratch)
 			unlock()

@@ -28,8 +28,6 @@ type launcher struct {
 
 	// atlas is set if Ghidra is only to decompile, and so is given this in place of the file.
 	atlas func(context.Context) (*builtin.Atlas, error)
-
-	chores sync.WaitGroup // work beside the user's question, which closing waits for
 }
 
 // start is one effort to reach an open program, by the cheapest way that works:
@@ -38,6 +36,7 @@ type start struct {
 	*launcher
 	shared bool
 	step   atomic.Pointer[step]
+	chores sync.WaitGroup // work beside the user's question, which closing waits for
 }
 
 // step is what a start is waiting for: a Ghidra, or else something that the text names.

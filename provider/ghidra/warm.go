@@ -23,11 +23,15 @@ func (a *analysis) Warm(ctx context.Context) (session.Warmed, error) {
 	case st.Fetch(ctx, store.Programs, key):
 		return session.Warmed{Origin: session.Fetched, Shared: true}, nil
 	}
-	l, err := a.connect(ctx)
+	if err := ctx.Err(); err != nil { // which also ends a fetch
+		return session.Warmed{}, err
+	}
+	at := a.join()
+	l, err := at.await(ctx)
 	if err != nil {
 		return session.Warmed{}, err
 	}
-	a.launcher.chores.Wait()
+	at.start.chores.Wait()
 	if damage := l.readiness.Gaps.Damage; len(damage) > 0 {
 		return session.Warmed{}, fault.New(fault.ExecutionFailure, "Ghidra's analysis may be incomplete, so it was not kept: %s.", strings.Join(damage, "; ")).Remedy("Try again.")
 	}

@@ -214,8 +214,7 @@ func (w *wire) waiting() bool {
 	return len(w.pending) > 0 || !isClosed(w.ready)
 }
 
-// call sends one operation and waits for its reply. When ctx ends it cancels the operation, and
-// returns at once unless settle is set: nothing may be asked while an edit can still take effect.
+// call sends one operation and waits for its reply. When ctx ends it cancels the operation, and returns at once.
 func (w *wire) call(ctx context.Context, operation string, parameters canon.Value) (canon.Value, error) {
 	reply := make(chan *jsonrpc.Response, 1)
 	w.mu.Lock()

@@ -22,14 +22,11 @@ type Asker func(context.Context, transcript.Question) (canon.Value, error)
 // uses of each string and of each datum that the file names, and of the pointers that lead to these or to a function.
 // The answers of keep belong in the recording. Those of look only show the way.
 func SweepUses(ctx context.Context, keep, look Asker) error {
-	var texts, functions []result.Row
-	var names []result.NameRow
-	for operation, into := range map[string]any{ops.ListStrings: &texts, ops.ListProcedures: &functions, ops.ListNames: &names} {
-		list, err := look(ctx, transcript.Question{Operation: operation, Parameters: canon.Value("{}")})
-		if err != nil {
-			return err
-		}
-		_ = list.Decode(into) // a list that is refused has nothing to ask about
+	texts, textsErr := list[result.Row](ctx, look, ops.ListStrings)
+	functions, functionsErr := list[result.Row](ctx, look, ops.ListProcedures)
+	names, namesErr := list[result.NameRow](ctx, look, ops.ListNames)
+	if err := cmp.Or(textsErr, functionsErr, namesErr); err != nil {
+		return err
 	}
 	s := usesSweep{look: look, seen: map[string]bool{}}
 	var entries, data []string
@@ -64,6 +61,12 @@ func SweepUses(ctx context.Context, keep, look Asker) error {
 		sources, err = askEach(ctx, keep, ops.FindUses, pointers, s.sourcesOutsideBodies)
 	}
 	return err
+}
+
+func list[Row any](ctx context.Context, look Asker, operation string) (rows []Row, err error) {
+	value, err := look(ctx, transcript.Question{Operation: operation, Parameters: canon.Value("{}")})
+	_ = value.Decode(&rows) // a list that is refused has nothing to ask about
+	return rows, err
 }
 
 type usesSweep struct {

@@ -40,6 +40,14 @@ func Each[State any](n int, step func(state *State, i int) error) error {
 	return cmp.Or(errs...)
 }
 
+// For is Each for steps that keep no state and cannot fail.
+func For(n int, step func(i int)) {
+	_ = Each(n, func(_ *struct{}, i int) error {
+		step(i)
+		return nil
+	})
+}
+
 // Calls starts step for every index below n, in order, with up to four in progress for each
 // processor. It suits steps that mostly wait for an answer. The first error cancels the rest.
 func Calls(ctx context.Context, n int, step func(ctx context.Context, i int) error) error {

@@ -70,11 +70,25 @@ func (p *Program) exitFrom(f *Function, seen map[*Function]bool) (returns bool, 
 	for _, to := range f.exit.onward {
 		next := p.Imported(uint64(to.Import))
 		if to.Import == 0 {
-			next = p.around(to.Addr)
+			next = p.Around(to.Addr)
 		}
 		if returns, purge = p.exitFrom(next, seen); returns {
 			return true, purge
 		}
 	}
 	return false, 0
+}
+
+// OnlyCalls returns the function that f calls with its first instruction, if that never returns; otherwise nil.
+// A compiler splits many such calls off as cold.
+func (p *Program) OnlyCalls(f *Function) *Function {
+	in := p.InstAt(f.Entry)
+	if in.Flow != disasm.Call || in.Via != disasm.Direct {
+		return nil
+	}
+	callee := p.FunctionAt(in.Target)
+	if returns, _ := p.Exit(callee); returns || callee == f {
+		return nil
+	}
+	return callee
 }

@@ -119,7 +119,7 @@ func (x *index) refsTo(addr uint64) []Ref { return x.between(nil, Ref{To: addr},
 // RefsTo lists the references to exactly one address, by source.
 func (p *Program) RefsTo(addr uint64) []Ref {
 	refs := p.index().refsTo(addr)
-	if f := p.around(addr); f != nil {
+	if f := p.Around(addr); f != nil {
 		for _, ref := range p.walk(f, nil).refs {
 			if ref.To == addr && ref.Import == 0 {
 				refs = append(refs, ref)

@@ -96,7 +96,7 @@ func (p *Program) RefsThrough(place Place) []Ref {
 		ref := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
 		via := ref.From
-		if f := p.around(via); p.IsStub(f) && via-f.Entry < maxStubSize {
+		if f := p.Around(via); p.IsStub(f) && via-f.Entry < maxStubSize {
 			via = f.Entry
 		} else if !p.IsSlot(via) {
 			refs = append(refs, ref)

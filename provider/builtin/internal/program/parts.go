@@ -36,7 +36,7 @@ func (p *Program) onlyJumper(f *Function) (jumper *Function, atEntry bool) {
 	}
 	for _, part := range f.parts {
 		for _, ref := range p.index().between(nil, Ref{To: part.Start}, Ref{To: part.End}) {
-			from := p.around(ref.From)
+			from := p.Around(ref.From)
 			if from == f || ref.Kind == Data && ref.To != f.Entry { // a switch table points at its cases
 				continue
 			}

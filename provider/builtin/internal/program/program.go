@@ -51,6 +51,14 @@ type Function struct {
 	exit   exit // set with the index
 }
 
+// Parts returns the bounds of a function's code, ascending.
+func (f *Function) Parts() []Range { return f.parts }
+
+// Bounds reports whether addr is within the function's bounds. Unlike [Program.FunctionContaining], it reads no code.
+func (f *Function) Bounds(addr uint64) bool {
+	return f.parts[0].Holds(addr) || len(f.parts) > 1 && holds(f.parts, addr)
+}
+
 // Stated reports whether the file itself marks f as a function.
 func (p *Program) Stated(f *Function) bool {
 	_, listed := slices.BinarySearch(p.unsized, f.Entry)
@@ -134,9 +142,9 @@ func (p *Program) ListedImport(number int32) *Function {
 	return nil
 }
 
-// around returns the function that addr could belong to. A function that the
+// Around returns the function that addr could belong to. A function that the
 // file marks out is found without reading the rest of the code.
-func (p *Program) around(addr uint64) *Function {
+func (p *Program) Around(addr uint64) *Function {
 	if f := p.sized.at(addr); f != nil || !p.SectionAt(addr).HoldsCode() {
 		return f
 	}
@@ -145,7 +153,7 @@ func (p *Program) around(addr uint64) *Function {
 
 // FunctionAt returns the function that starts at addr, or nil.
 func (p *Program) FunctionAt(addr uint64) *Function {
-	if f := p.around(addr); f != nil && f.Entry == addr {
+	if f := p.Around(addr); f != nil && f.Entry == addr {
 		return f
 	}
 	return nil
@@ -153,7 +161,7 @@ func (p *Program) FunctionAt(addr uint64) *Function {
 
 // FunctionContaining returns the function whose body holds addr, or nil.
 func (p *Program) FunctionContaining(addr uint64) *Function {
-	if f := p.around(addr); f != nil && (f.Entry == addr || holds(p.Ranges(f), addr)) {
+	if f := p.Around(addr); f != nil && (f.Entry == addr || holds(p.Ranges(f), addr)) {
 		return f
 	}
 	return nil

@@ -124,10 +124,7 @@ func (p *Program) splitIntoTextBlocks() (blocks []*textBlock) {
 func (p *Program) inEachTextBlock(find func(*textBlock) []String) []String {
 	blocks := p.textBlocks()
 	found := make([][]String, len(blocks))
-	_ = parallel.Each(len(blocks), func(_ *struct{}, i int) error { // no step fails
-		found[i] = find(blocks[i])
-		return nil
-	})
+	parallel.For(len(blocks), func(i int) { found[i] = find(blocks[i]) })
 	return slices.Concat(found...)
 }
 

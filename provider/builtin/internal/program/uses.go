@@ -48,7 +48,7 @@ func (p *Program) Uses(place Place) []Ref {
 
 // reachesOn reports whether a reference may lead on to the addresses after its target.
 func (p *Program) reachesOn(ref Ref) bool {
-	if f := p.around(ref.From); ref.Kind == Data && p.Arch == disasm.ARM64 && f != nil {
+	if f := p.Around(ref.From); ref.Kind == Data && p.Arch == disasm.ARM64 && f != nil {
 		code := p.At(ref.From)
 		return !disasm.IsAnchor(code[:min(uint64(len(code)), f.parts[len(f.parts)-1].End-ref.From)])
 	}
@@ -119,4 +119,10 @@ func (p *Program) offsetRefs(x *index, tables []uint64) (refs []Ref) {
 	}
 	slices.SortFunc(refs, compareTargets)
 	return refs
+}
+
+// OffsetTableAt returns the start of the table of offsets that has an entry at addr.
+func (p *Program) OffsetTableAt(addr uint64) (uint64, bool) {
+	table, ok := p.index().offsets[addr]
+	return table, ok
 }

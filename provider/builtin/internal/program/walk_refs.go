@@ -30,6 +30,11 @@ func (w *walker) addDataRef(in *disasm.Inst, to uint64, access disasm.Access) {
 	}
 }
 
+// IsAddress reports whether a constant in an instruction is an address.
+func (p *Program) IsAddress(in *disasm.Inst, constant uint64) bool {
+	return p.isAddress(&disasm.Inst{Addr: in.Addr, Len: in.Len, Literal: constant, LiteralAccess: disasm.Address})
+}
+
 // isAddress decides whether the constant in an instruction is an address.
 func (p *Program) isAddress(in *disasm.Inst) bool {
 	const lowestAddress = 1 << 16

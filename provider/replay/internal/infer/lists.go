@@ -80,12 +80,7 @@ func (f *Facts) readSegments() (segments []result.Segment) {
 // segmentAt returns the segment that holds an address, or nil.
 func (f *Facts) segmentAt(text string) *result.Segment {
 	address, _ := result.ParseAddress(text)
-	for i, s := range f.segments() {
-		if start, err := result.ParseAddress(s.Start); err == nil && start.Compare(address) <= 0 && start.Space == address.Space && result.CompareAddresses(text, s.End) < 0 {
-			return &f.segments()[i]
-		}
-	}
-	return nil
+	return result.SegmentAt(f.segments(), address)
 }
 
 // knownParameters are those whose meaning compute knows.

@@ -3,12 +3,26 @@ package program
 import (
 	"cmp"
 	"slices"
-
-	"github.com/rea-conform/rea/provider/builtin/internal/disasm"
 )
 
-// Parts returns the bounds of a function's code, ascending.
-func (f *Function) Parts() []Range { return f.parts }
+// DataStarts lists, in ascending order, the addresses outside code that a reference leads to or a symbol names.
+func (p *Program) DataStarts() (starts []uint64) {
+	for _, batch := range p.index().refs {
+		last := uint64(0)
+		for _, ref := range batch {
+			if ref.Import == 0 && !ref.Kind.IsFlow() && ref.To != last {
+				starts, last = append(starts, ref.To), ref.To
+			}
+		}
+	}
+	for _, s := range p.Symbols {
+		if !s.Function {
+			starts = append(starts, s.Addr)
+		}
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+}
 
 // DataUses returns, by target, a few references to each address that is read, written or taken:
 // the last that read just that address, or else any one, which then has the kind Data.
@@ -41,18 +55,4 @@ func (p *Program) DataUses() []Ref {
 		}
 	}
 	return uses
-}
-
-// OnlyCalls returns the function that f calls with its first instruction, if that never returns; otherwise nil.
-// A compiler splits many such calls off as cold.
-func (p *Program) OnlyCalls(f *Function) *Function {
-	in := p.InstAt(f.Entry)
-	if in.Flow != disasm.Call || in.Via != disasm.Direct {
-		return nil
-	}
-	callee := p.FunctionAt(in.Target)
-	if returns, _ := p.Exit(callee); returns || callee == f {
-		return nil
-	}
-	return callee
 }
