@@ -18,7 +18,7 @@ func ExampleSession() {
 		fmt.Println(err)
 		return
 	}
-	request := session.Request{Operation: ops.ProcedureAddress, Parameters: canon.MustMarshal(map[string]string{"procedure": "_grade"})}
+	request := session.Request{Operation: ops.ProcedureAddress, Parameters: canon.MustMarshal(ops.FunctionParams{Procedure: "_grade"})}
 	for range 2 {
 		record, err := s.Execute(ctx, request)
 		if err != nil {
