@@ -3,6 +3,7 @@ package conform_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"regexp"
 

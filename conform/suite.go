@@ -1,7 +1,3 @@
-// Package conform runs the conformance suite: scripts that drive a real rea over
-// its CLI and MCP, and state what a correct one does.
-//
-// To check a provider without building a rea around it, see package providertest.
 package conform
 
 import (

@@ -1,9 +1,3 @@
-// Package driver builds the rea and rea-conform commands, with providers of your own beside the shipped ones:
-//
-//	func main() { os.Exit(driver.Rea(provider.Factory{ID: "mine", New: mine.New})) }
-//
-// Auto prefers the extra providers, in the order given, unless they are OnRequest or not installed.
-// docs/providers.md is the guide to writing one.
 package driver
 
 import (

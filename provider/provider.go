@@ -1,5 +1,3 @@
-// Package provider says how a provider is offered to rea, and what rea gives it.
-// The contract that it then keeps is session.Provider; docs/providers.md is the guide.
 package provider
 
 import (

@@ -2,6 +2,7 @@ package annotations_test
 
 import (
 	"fmt"
+	"log"
 	"strings"
 
 	"github.com/rea-conform/rea/core/annotations"

@@ -1,5 +1,3 @@
-// Package annotations holds what users have learnt about one binary: names, prototypes, types and
-// comments. A [Set] is those facts, and a [File] keeps one as text. docs/annotations.md gives the format.
 package annotations
 
 import (

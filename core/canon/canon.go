@@ -1,7 +1,3 @@
-// Package canon holds JSON in its RFC 8785 canonical form, and hashes it.
-//
-// An answer is canonicalised once, where it enters. From then on the same
-// bytes are hashed, compared, stored and printed.
 package canon
 
 import (

@@ -2,6 +2,7 @@ package canon_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 )

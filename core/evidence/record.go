@@ -1,4 +1,3 @@
-// Package evidence holds content-addressed records of answers, and bundles of them.
 package evidence
 
 import (

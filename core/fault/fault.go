@@ -1,4 +1,3 @@
-// Package fault defines the error envelope that the CLI and the MCP server share.
 package fault
 
 import (

@@ -1,5 +1,3 @@
-// Package lookup holds what every provider needs to find things in a binary:
-// the wording of a name that is unknown or ambiguous, and byte patterns.
 package lookup
 
 import (

@@ -3,6 +3,7 @@ package match_test
 import (
 	"context"
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/session"

@@ -2,6 +2,7 @@ package ops_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"

@@ -1,4 +1,3 @@
-// Package profile names who made an answer, and under which contracts.
 package profile
 
 import (

@@ -1,12 +1,3 @@
-// Package result holds the shapes of the answers that a provider gives.
-//
-// The types follow the semantics of github.com/go-json-experiment/json: a nil
-// slice is written as [], a nil pointer as null, and a member tagged omitzero
-// is absent while it is zero. Addresses are strings in the form that
-// [Address.String] prints.
-//
-// The shapes that come in their thousands (rows and edges) list their fields in
-// the order of their JSON names, so that they marshal straight to canonical form.
 package result
 
 // NotePrefix starts every limitation that is an observation about one answer.

@@ -1,5 +1,3 @@
-// Package session is the engine: it opens a target, binds a provider, and answers
-// each request from the cache or the provider, as Evidence.
 package session
 
 import (

@@ -1,5 +1,3 @@
-// Package snapshot holds the exact-match answer cache: query ids, a session's
-// table of answers, and the file that the table is saved in.
 package snapshot
 
 import (

@@ -1,7 +1,3 @@
-// Package store keeps answers and analysed programs between commands.
-//
-// Everything in it is disposable. Whatever goes wrong, a read is a miss and a
-// write is skipped, so no method reports a failure that a caller must handle.
 package store
 
 import (

@@ -2,6 +2,7 @@ package target_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/target"
 )

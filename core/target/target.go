@@ -1,4 +1,3 @@
-// Package target identifies the binary that questions are asked about.
 package target
 
 import (

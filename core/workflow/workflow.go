@@ -1,4 +1,3 @@
-// Package workflow composes answers from a provider's operations.
 package workflow
 
 import (

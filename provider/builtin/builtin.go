@@ -1,6 +1,3 @@
-// Package builtin is the provider that needs nothing installed. It reports what
-// an ELF, Mach-O or PE file states and what plain disassembly shows. It has no
-// decompiler and makes no edits.
 package builtin
 
 import (

@@ -174,7 +174,7 @@ func TestOutline(t *testing.T) {
 	uses := slices.ContainsFunc(o.StringRefs, func(ref StringRef) bool {
 		return ref.To == text.Address && ref.From >= user.Code[0].Start && ref.From < user.Code[0].End
 	})
-	if !uses || !user.Stated || user.Stub || text.Length != 4*22 || !slices.Contains(o.Imports, Import{"stderr", "libc.so.6", result.DataSymbol}) {
+	if !uses || user.Stub || text.Length != 4*22 || !slices.Contains(o.Imports, Import{"stderr", "libc.so.6", result.DataSymbol}) {
 		t.Errorf("%+v, %+v, %+v, %+v", user, text, o.StringRefs, o.Imports)
 	}
 }

@@ -27,8 +27,6 @@ type Function struct {
 	Entry uint64
 	// Name is as the file has it, so perhaps mangled, or "main". It is empty if the provider makes one up.
 	Name string
-	// Stated is set if the file marks the function, and not if only a call or a pointer led to it.
-	Stated bool
 	// Stub is set if the linker made the function, only to lead to another.
 	Stub bool
 	// Code holds its instructions, with its exception handlers and without padding or tables.
@@ -90,7 +88,7 @@ func outline(p *program.Program) *Outline {
 		if o.IndirectRefs = append(o.IndirectRefs, indirectRefs(p, f)...); f.Import != 0 {
 			continue
 		}
-		function := Function{Entry: f.Entry, Name: p.SymbolName(f.Entry), Stated: p.Stated(f), Stub: p.IsStub(f)}
+		function := Function{Entry: f.Entry, Name: p.SymbolName(f.Entry), Stub: p.IsStub(f)}
 		for _, r := range p.Code(f) {
 			function.Code = append(function.Code, Range(r))
 		}

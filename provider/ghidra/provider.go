@@ -1,8 +1,3 @@
-// Package ghidra answers questions about a binary through the user's own Ghidra.
-//
-// It starts java directly on a small embedded bridge, which imports a private
-// copy of the target, analyses it and then serves operations. With a store, the
-// analysed program is kept, and a read-only worker can outlive the command.
 package ghidra
 
 import (

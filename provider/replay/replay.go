@@ -1,5 +1,3 @@
-// Package replay records what a provider answers, and plays it back under the
-// recorded provider and profile, so that every id equals the live one.
 package replay
 
 import (

@@ -3,6 +3,7 @@ package serve_test
 import (
 	"context"
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/lookup"

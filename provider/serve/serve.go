@@ -1,5 +1,3 @@
-// Package serve makes a provider's traits and its dispatch out of one list of typed handlers.
-// A provider serves an operation by having a handler for it.
 package serve
 
 import (

@@ -2,6 +2,7 @@ package cdecl_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/annotations/cdecl"
 )

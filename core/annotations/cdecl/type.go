@@ -1,7 +1,3 @@
-// Package cdecl reads the C that describes types: declarations, prototypes and type names.
-//
-// It knows nothing of a processor, so it leaves sizes, constants and the meaning of a name to the engine.
-// Ghidra has a C parser, but that one silently ignores packing, and takes 0 for a size that it cannot compute.
 package cdecl
 
 import "fmt"

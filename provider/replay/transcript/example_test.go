@@ -2,6 +2,7 @@ package transcript_test
 
 import (
 	"fmt"
+	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"

@@ -1,9 +1,3 @@
-// Package transcript reads and writes recordings of what a provider answered.
-// docs/transcripts.md describes the format.
-//
-// Entries and Writer stream, so a file of any size takes the memory of one
-// answer. Load and Update hold a whole Set, indexed by question. An Archive
-// finds, sorts and writes the answers of large files without holding them.
 package transcript
 
 import (

@@ -5,7 +5,6 @@
 package program
 
 import (
-	"slices"
 	"sort"
 	"sync"
 	"sync/atomic"
@@ -57,12 +56,6 @@ func (f *Function) Parts() []Range { return f.parts }
 // Bounds reports whether addr is within the function's bounds. Unlike [Program.FunctionContaining], it reads no code.
 func (f *Function) Bounds(addr uint64) bool {
 	return f.parts[0].Holds(addr) || len(f.parts) > 1 && holds(f.parts, addr)
-}
-
-// Stated reports whether the file itself marks f as a function.
-func (p *Program) Stated(f *Function) bool {
-	_, listed := slices.BinarySearch(p.unsized, f.Entry)
-	return f.sized || listed
 }
 
 // layout holds the disjoint parts of functions, in ascending order.
