@@ -68,7 +68,7 @@ func (m *masks) path(path string) string {
 	return m.labels[strings.TrimRight(path[:cut], `/\`)] + "/" + path[cut+1:]
 }
 
-// target masks the path of a binary, whose folder stays out of the file even if the path is relative.
+// target masks the path of a binary or of a file that goes with it, whose folder stays out of the file even if the path is relative.
 func (m *masks) target(path string) string {
 	if filepath.Base(path) != path && !isAbsolute(path) {
 		path = userfile.Absolute(userfile.ExpandHome(path))
@@ -133,9 +133,11 @@ func (m *masks) message(message canon.Value) canon.Value {
 	if _, analyses := ops.Find(message.Get("params", "name").Text()); analyses {
 		return message // its arguments are hashed, and name no file
 	}
-	if params := message.Get("params"); params.Get("name").Text() == transcript.OpenTool && params.Get("arguments", "path").IsString() {
-		path := canon.Quote(m.target(params.Get("arguments", "path").Text()))
-		message = message.With("params", params.With("arguments", params.Get("arguments").With("path", path)))
+	for _, name := range []string{"path", "annotations_path", "debug_file"} {
+		if params := message.Get("params"); params.Get("name").Text() == transcript.OpenTool && params.Get("arguments", name).IsString() {
+			path := canon.Quote(m.target(params.Get("arguments", name).Text()))
+			message = message.With("params", params.With("arguments", params.Get("arguments").With(name, path)))
+		}
 	}
 	result := message.Get("result")
 	if !result.Get("content").IsArray() {
@@ -189,7 +191,7 @@ func (m *masks) value(v canon.Value) canon.Value {
 
 // arguments masks a command line, less the question itself, which is hashed.
 func (m *masks) arguments(arguments []string) []string {
-	line, _, ok := transcript.ParseCommandLine(arguments)
+	line, op, ok := transcript.ParseCommandLine(arguments)
 	if !ok {
 		masked := make([]string, len(arguments))
 		for i, argument := range arguments {
@@ -199,8 +201,8 @@ func (m *masks) arguments(arguments []string) []string {
 	}
 	line.Path = m.target(line.Path)
 	for i, flag := range line.Flags {
-		if flag.AboutTheRun() {
-			line.Flags[i].Value = m.path(flag.Value)
+		if !slices.ContainsFunc(op.Params, func(p ops.Param) bool { return p.Flag() == flag.Name }) { // the others are hashed
+			line.Flags[i].Value = m.target(flag.Value)
 		}
 	}
 	return line.Arguments()
