@@ -26,9 +26,10 @@ const (
 
 // The reasons for a skip that more than one kind of step has.
 const (
-	lacksEdit    = "it came after an edit that the recording lacks"
-	lacksProfile = "the recording holds no answer about this target, so its profile is unknown"
-	lacksRecords = "it depends on a file of records that the recording lacks"
+	lacksAnnotations = "it was recorded under annotations, which the recording does not hold"
+	lacksEdit        = "it came after an edit that the recording lacks"
+	lacksProfile     = "the recording holds no answer about this target, so its profile is unknown"
+	lacksRecords     = "it depends on a file of records that the recording lacks"
 )
 
 // conversation replays the steps of one MCP session. It follows what the
@@ -103,6 +104,15 @@ func oneProfileEach(steps []*transcript.Step) (headers []*transcript.Header, cou
 }
 
 func (c *conversation) replay(step *transcript.Step) outcome {
+	if annotated(step) { // so the target is as one that the replay cannot open
+		unplayable := *step
+		unplayable.Header = nil
+		o := c.replay(&unplayable)
+		if o.verdict == report.Skipped {
+			o.reason = lacksAnnotations
+		}
+		return o
+	}
 	if c.targets[step.Handle] == nil {
 		c.targets[step.Handle] = new(standIn)
 	}

@@ -85,11 +85,16 @@ func portable(reply transcript.Reply) canon.Value {
 		return canon.Join(canon.Object{"jsonrpc_error": reply.Refusal.Get("code")})
 	case isView(reply.Value):
 		shown := slices.DeleteFunc(reply.Value.Get("limitations").Elements(), func(v canon.Value) bool { return v.Text() == evidence.ReplaySentence })
-		return reply.Value.With(transcript.TargetArgument, nil).With("limitations", canon.Join(canon.Array[canon.Value](shown)))
-	case reply.Value.Get("result", "sha256") != nil: // an opened target, whose handle is the server's own choice
-		return withoutPaths(reply.Value.With("result", reply.Value.Get("result").With(transcript.TargetArgument, nil)))
+		return withoutLocal(reply.Value).With("limitations", canon.Join(canon.Array[canon.Value](shown)))
+	case reply.Value.Get("result", "sha256") != nil: // an opened target
+		return withoutPaths(reply.Value.With("result", withoutLocal(reply.Value.Get("result"))))
 	}
 	return withoutPaths(reply.Value)
+}
+
+// withoutLocal drops the handle, which is the server's own choice, and what a reply says about this machine's annotations file.
+func withoutLocal(v canon.Value) canon.Value {
+	return v.With(transcript.TargetArgument, nil).With("annotations_path", nil).With("notice", nil)
 }
 
 // isView reports whether a reply is a brief or paged form of a record.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -48,9 +49,12 @@ func Replay(ctx context.Context, rea Rea, paths []string) (*report.Report, error
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, run := range runs {
 		group.Go(func() (err error) {
-			if run.MCP {
+			switch {
+			case run.MCP:
 				cases[i], err = r.converse(groupCtx, run.Steps)
-			} else {
+			case annotated(run.Steps[0]):
+				cases[i] = []report.Case{skipped(lacksAnnotations).of(run.Steps[0])}
+			default:
 				cases[i], err = r.command(groupCtx, run.Steps[0])
 			}
 			if ctx.Err() != nil {
@@ -63,6 +67,11 @@ func Replay(ctx context.Context, rea Rea, paths []string) (*report.Report, error
 		return nil, err
 	}
 	return &report.Report{Command: "replay", Subject: strings.Join(paths, " "), Cases: slices.Concat(cases...)}, nil
+}
+
+// annotated is true for a step that cannot be replayed, since its profile holds only the digest of its annotations.
+func annotated(step *transcript.Step) bool {
+	return step.Header != nil && annotations.DigestIn(step.Header.Profile) != ""
 }
 
 type replayer struct {

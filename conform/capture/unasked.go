@@ -3,6 +3,7 @@ package capture
 import (
 	"slices"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
@@ -25,9 +26,11 @@ func unasked(set *transcript.Set, runs []*transcript.Run) (made []*transcript.Ru
 		for _, e := range section.Exchanges() {
 			p.byState[e.State] = append(p.byState[e.State], e)
 		}
-		p.visit(transcript.Unedited, nil)
+		if annotations.DigestIn(section.Profile) == "" {
+			p.visit(transcript.Unedited, nil)
+		}
 		for _, e := range section.Exchanges() {
-			if !asked[e] { // no recorded edit leads to its state
+			if !asked[e] { // the recording lacks its annotations, or the edits that lead to its state
 				step := p.step(e)
 				step.Adrift = true
 				p.steps = append(p.steps, step)

@@ -120,6 +120,12 @@ func (s *Set) Profile(plain profile.Profile) profile.Profile {
 	return profile.New(plain.Provider, plain.Parameters.With(parameter, canon.Quote(contract+s.Digest())))
 }
 
+// DigestIn returns the digest of the annotations that a profile is under, or "" for a plain one.
+func DigestIn(p profile.Profile) string {
+	value := p.Parameters.Get(parameter).Text()
+	return value[strings.IndexByte(value, ':')+1:] // after the contract, which may be an older one
+}
+
 // Plain returns a profile without its annotations.
 func Plain(p profile.Profile) profile.Profile {
 	if p.Parameters.Get(parameter) == nil {

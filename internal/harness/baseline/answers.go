@@ -10,11 +10,10 @@ import (
 
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
-	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// answers are those about one target. They run to gigabytes, so they stay on disk. Each question
+// answers are those of one scope. They run to gigabytes, so they stay on disk. Each question
 // has one, though after a partial accept they stand under different profiles.
 //
 // An answer that cannot be read counts as absent, and err and close then say why.
@@ -36,11 +35,11 @@ func newAnswers(h *transcript.Header) *answers {
 	return &answers{header: &part.Header, archive: archive, parts: []*transcript.Part{part}}
 }
 
-// readAnswers reads what some files hold about a target.
-func readAnswers(ctx context.Context, id target.Identity, files []string) (*answers, error) {
+// readAnswers reads what some files hold in a scope.
+func readAnswers(ctx context.Context, id scope, files []string) (*answers, error) {
 	s := &answers{archive: newArchive()}
 	for _, file := range files {
-		if err := s.archive.Read(ctx, []string{file}, func(h *transcript.Header) bool { return h.Target == id }); err != nil {
+		if err := s.archive.Read(ctx, []string{file}, func(h *transcript.Header) bool { return scopeOf(h) == id }); err != nil {
 			return nil, errors.Join(err, s.close())
 		}
 	}

@@ -85,16 +85,16 @@ func (a *asker) ask(ctx context.Context, q transcript.Question) (*transcript.Lin
 	return a.keep(e)
 }
 
-// peek returns a result without keeping it, or nil.
-func (a *asker) peek(ctx context.Context, q transcript.Question) canon.Value {
-	if a.analysis == nil {
-		return nil
+// peek returns a result, or nil, and does not keep a new one.
+func (a *asker) peek(ctx context.Context, q transcript.Question) (canon.Value, error) {
+	if held := a.answers.find(q); held != nil || a.analysis == nil {
+		return a.answers.parse(held).Result, nil
 	}
 	e, err := a.askAfresh(ctx, q)
-	if a.answers.fail(err); e == nil {
-		return nil
+	if e == nil {
+		return nil, err
 	}
-	return e.Result
+	return e.Result, nil
 }
 
 func (a *asker) askAfresh(ctx context.Context, q transcript.Question) (*transcript.Exchange, error) {
@@ -146,25 +146,20 @@ func (a *asker) call(ctx context.Context, q transcript.Question) (*transcript.Ex
 	if reason := terms.Traits.Refusal(q.Operation); reason != "" {
 		return nil, fault.Unsupported(terms.Profile.Provider.ID, q.Operation, reason)
 	}
-	op, _ := ops.Find(q.Operation)
-	if !op.Composed() {
-		answer, err := a.callPrimitive(ctx, q.Operation, q.Parameters)
-		return &transcript.Exchange{Question: q, Answer: answer}, err
+	op, known := ops.Find(q.Operation)
+	switch {
+	case !known:
+		return nil, fault.Unsupported(terms.Profile.Provider.ID, q.Operation, "this release does not know the operation.")
+	case op.Composed():
+		composed, err := session.Compose(ctx, a.analysis, op, q.Parameters)
+		return &transcript.Exchange{Question: q, Answer: composed.Answer, Workflow: &composed.Profile}, err
 	}
-	composed, err := session.Compose(ctx, a.analysis, op, q.Parameters)
-	return &transcript.Exchange{Question: q, Answer: composed.Answer, Workflow: &composed.Profile}, err
-}
-
-func (a *asker) callPrimitive(ctx context.Context, operation string, parameters canon.Value) (session.Answer, error) {
-	op, known := ops.Find(operation)
-	if !known {
-		return session.Answer{}, fault.Unsupported(a.answers.header.Profile.Provider.ID, operation, "this release does not know the operation.")
-	}
-	parameters, err := op.Normalize(parameters)
+	parameters, err := op.Normalize(q.Parameters)
 	if err != nil {
-		return session.Answer{}, err
+		return nil, err
 	}
-	return a.analysis.Call(ctx, session.Request{Operation: operation, Parameters: parameters})
+	answer, err := a.analysis.Call(ctx, session.Request{Operation: q.Operation, Parameters: parameters})
+	return &transcript.Exchange{Question: q, Answer: answer}, err
 }
 
 // askReads asks the questions about one function in a row, as a sweep does, so

@@ -8,16 +8,26 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/replay/transcript"
 )
 
-// catalog says which files of a baseline hold which target, so that one target at a time can be read.
-type catalog map[target.Identity]*listing
+// scope is a target under one set of annotations, or under none. Within it a question has one answer.
+type scope struct {
+	target.Identity
+	annotations string // their digest
+}
+
+func scopeOf(h *transcript.Header) scope { return scope{h.Target, annotations.DigestIn(h.Profile)} }
+
+// catalog says which files of a baseline hold which scope, so that one at a time can be read.
+type catalog map[scope]*listing
 
 type listing struct {
+	scope
 	header *transcript.Header // the first
 	files  []string
 	label  string // unique within the catalog
@@ -41,10 +51,11 @@ func (f folder) catalog(ctx context.Context) (catalog, error) {
 			return nil, holdsNoAnswers(path)
 		}
 		for _, h := range headers {
-			if c[h.Target] == nil {
-				c[h.Target] = &listing{header: h}
+			id := scopeOf(h)
+			if c[id] == nil {
+				c[id] = &listing{scope: id, header: h}
 			}
-			c[h.Target].files = slices.Compact(append(c[h.Target].files, path))
+			c[id].files = slices.Compact(append(c[id].files, path))
 		}
 	}
 	return c, nil
@@ -64,8 +75,8 @@ func headersIn(ctx context.Context, path string) (headers []*transcript.Header, 
 	return headers, cmp.Or(err, ctx.Err())
 }
 
-// read returns no answers for a target that the catalog lacks.
-func (c catalog) read(ctx context.Context, id target.Identity) (*answers, error) {
+// read returns no answers for a scope that the catalog lacks.
+func (c catalog) read(ctx context.Context, id scope) (*answers, error) {
 	return readAnswers(ctx, id, cmp.Or(c[id], &listing{}).files)
 }
 
@@ -81,7 +92,7 @@ func (c catalog) sorted() []*listing {
 		}
 	}
 	return slices.SortedFunc(maps.Values(c), func(a, b *listing) int {
-		return cmp.Or(cmp.Compare(a.label, b.label), compareTargets(a.header.Target, b.header.Target))
+		return cmp.Or(cmp.Compare(a.label, b.label), compareTargets(a.Identity, b.Identity), cmp.Compare(a.annotations, b.annotations))
 	})
 }
 
@@ -94,6 +105,9 @@ func labelOf(h *transcript.Header) string {
 	name := cmp.Or(h.Binary, fmt.Sprintf("%s%.12s", target.DigestPrefix, h.Target.SHA256))
 	if v := variant(h.Target); v != "" {
 		name += " (" + v + ")"
+	}
+	if digest := annotations.DigestIn(h.Profile); digest != "" {
+		name += fmt.Sprintf(" (annotations %.8s)", digest)
 	}
 	return name
 }

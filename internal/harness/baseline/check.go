@@ -54,7 +54,7 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	if err != nil {
 		return nil, err
 	}
-	mine := slices.DeleteFunc(slices.Clone(targets), func(l *listing) bool { return !plan.has(l.header.Target) })
+	mine := slices.DeleteFunc(slices.Clone(targets), func(l *listing) bool { return !plan.has(l.Identity) })
 	draft := f.draftCheck(options.Selection, digests)
 	defer draft.discard()
 	say("finding the binaries")
@@ -68,8 +68,8 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	group.SetLimit(max(1, options.Jobs))
 	for i, l := range mine {
 		group.Go(func() (err error) {
-			c := checker{CheckOptions: options, listing: l, draft: draft, path: binaries[l.header.Target.SHA256]}
-			c.Selection = plan.parts[l.header.Target]
+			c := checker{CheckOptions: options, listing: l, draft: draft, path: binaries[l.SHA256]}
+			c.Selection = plan.parts[l.Identity]
 			outcomes[i], err = c.check(groupCtx)
 			return cmp.Or(ctx.Err(), err)
 		})
@@ -95,7 +95,7 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 // leavesWorkToOthers tells a shard that got nothing to do from a filter that matches nothing.
 func (s Selection) leavesWorkToOthers(ctx context.Context, targets []*listing) bool {
 	return s.Shards > 1 && (s.Function == nil || slices.ContainsFunc(targets, func(l *listing) bool {
-		held, err := readAnswers(ctx, l.header.Target, l.files)
+		held, err := readAnswers(ctx, l.scope, l.files)
 		if err != nil {
 			return false
 		}
@@ -114,7 +114,7 @@ func Explain(err error) string {
 
 // broken is the outcome for a binary that could not be checked.
 func (c *checker) broken(cause error) *outcome {
-	digest := c.listing.header.Target.SHA256
+	digest := c.listing.SHA256
 	reason := Explain(cause)
 	if c.path != "" { // reports are passed around
 		reason = strings.ReplaceAll(reason, userfile.Absolute(c.path), filepath.Base(c.path))

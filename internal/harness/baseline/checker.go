@@ -25,7 +25,7 @@ type checker struct {
 
 // check returns an error only for a baseline that cannot be read. Any other is a case.
 func (c *checker) check(ctx context.Context) (*outcome, error) {
-	held, err := readAnswers(ctx, c.listing.header.Target, c.listing.files)
+	held, err := readAnswers(ctx, c.listing.scope, c.listing.files)
 	if err != nil {
 		return nil, err
 	}
@@ -34,6 +34,9 @@ func (c *checker) check(ctx context.Context) (*outcome, error) {
 		return nil, nil
 	}
 	c.old, c.edits = newSide(held, nil), edits{}
+	if c.listing.annotations != "" {
+		return c.skipAnnotated(ctx)
+	}
 	var withCursor []*transcript.Line // these can be asked only under their own profile
 	var asked agenda
 	selected := false
@@ -68,6 +71,16 @@ func (c *checker) check(ctx context.Context) (*outcome, error) {
 		return c.broken(err), nil
 	}
 	return o, nil
+}
+
+// skipAnnotated leaves nothing for Accept. A transcript holds only the digest of its annotations, so no provider can be given them.
+func (c *checker) skipAnnotated(ctx context.Context) (*outcome, error) {
+	sides := &comparison{label: c.listing.label, before: c.old, after: newSide(&answers{archive: newArchive()}, nil)}
+	return sides.run(ctx, func(p *pair) {
+		if c.takes(p.function()) {
+			p.Verdict, p.Reason = report.Skipped, "it was recorded under annotations, which the recording does not hold"
+		}
+	}, nil)
 }
 
 func (c *checker) ask(ctx context.Context, asked *agenda, withCursor []*transcript.Line) (*outcome, error) {
@@ -154,7 +167,7 @@ func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, withCur
 	if err := a.begin(ctx); err != nil {
 		return nil, err
 	}
-	fresh := newSide(a.answers, func(q transcript.Question) canon.Value { return a.peek(ctx, q) })
+	fresh := newSide(a.answers, func(q transcript.Question) (canon.Value, error) { return a.peek(ctx, q) })
 	if err := a.sweepFunctions(ctx, c.among(fresh.list.without(c.old.list))); err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ type decision struct {
 
 // stage writes each file that changes. It holds the decisions about no targets but those in the file at hand.
 func (a *acceptance) stage(ctx context.Context, f folder) error {
-	decisions := map[target.Identity]*decision{}
+	decisions := map[scope]*decision{}
 	defer func() {
 		for _, d := range decisions {
 			_ = d.fresh.close()
@@ -32,13 +32,13 @@ func (a *acceptance) stage(ctx context.Context, f folder) error {
 	if err != nil {
 		return err
 	}
-	targets := a.held.sorted()
+	targets := slices.DeleteFunc(a.held.sorted(), func(l *listing) bool { return l.annotations != "" }) // which Check skips
 	for _, file := range paths {
 		var added []iter.Seq[*transcript.Line]
 		changes := false
 		inFile := slices.DeleteFunc(slices.Clone(targets), func(l *listing) bool { return !slices.Contains(l.files, file) })
 		for _, l := range inFile {
-			id := l.header.Target
+			id := l.scope
 			if file == l.files[0] { // which also takes the new questions
 				d, err := a.decide(ctx, f, l)
 				if err != nil {
@@ -50,7 +50,7 @@ func (a *acceptance) stage(ctx context.Context, f folder) error {
 		}
 		if changes && (a.Drift == 0 || a.Force) {
 			changed, err := f.stage(ctx, file, func(old *transcript.Line) *transcript.Line {
-				if d := decisions[old.Header.Target]; d.replaced[old.Key()] {
+				if d := decisions[scopeOf(old.Header)]; d != nil && d.replaced[old.Key()] {
 					return d.fresh.find(old.Question)
 				}
 				return old
@@ -62,7 +62,7 @@ func (a *acceptance) stage(ctx context.Context, f folder) error {
 			}
 		}
 		for _, l := range inFile {
-			if id := l.header.Target; file == l.files[len(l.files)-1] {
+			if id := l.scope; file == l.files[len(l.files)-1] {
 				if err := decisions[id].fresh.close(); err != nil {
 					return err
 				}
@@ -94,13 +94,13 @@ func (a *acceptance) checked(ctx context.Context, id target.Identity) (label str
 		}
 	}
 	slices.SortStableFunc(cases, func(x, y checkedCase) int { return x.question().Compare(y.question()) })
-	fresh, err = readAnswers(ctx, id, files)
+	fresh, err = readAnswers(ctx, scope{Identity: id}, files)
 	return label, cases, fresh, err
 }
 
 // decide selects among the changes to one target.
 func (a *acceptance) decide(ctx context.Context, f folder, l *listing) (*decision, error) {
-	label, cases, fresh, err := a.checked(ctx, l.header.Target)
+	label, cases, fresh, err := a.checked(ctx, l.Identity)
 	if err != nil {
 		return nil, cmp.Or(ctx.Err(), f.damagedCheck())
 	}
@@ -108,7 +108,7 @@ func (a *acceptance) decide(ctx context.Context, f folder, l *listing) (*decisio
 	if cases == nil {
 		return d, nil
 	}
-	held, err := a.held.read(ctx, l.header.Target)
+	held, err := readAnswers(ctx, l.scope, l.files)
 	if err == nil {
 		err = cmp.Or(a.take(d, label, cases, held), held.close(), fresh.err())
 	}

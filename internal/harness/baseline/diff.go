@@ -38,7 +38,7 @@ func Diff(ctx context.Context, oldPath, newPath string, options DiffOptions) (*r
 	var sizes [2]int64
 	for _, l := range either.sorted() {
 		sides, err := both(func(i int) (*side, error) {
-			s, err := catalogs[i].read(ctx, l.header.Target)
+			s, err := catalogs[i].read(ctx, l.scope)
 			if err != nil {
 				return nil, err
 			}

@@ -81,7 +81,7 @@ type holders struct {
 }
 
 // newSide calls ask, unless it is nil, for a body that the answers lack.
-func newSide(s *answers, ask func(transcript.Question) canon.Value) *side {
+func newSide(s *answers, ask func(transcript.Question) (canon.Value, error)) *side {
 	d := &side{answers: s, list: s.inventory()}
 	d.holders = sync.OnceValue(func() *holders {
 		h := &holders{}
@@ -89,7 +89,9 @@ func newSide(s *answers, ask func(transcript.Question) canon.Value) *side {
 		for _, row := range slices.SortedFunc(slices.Values(d.list.rows), func(a, b result.Row) int { return cmp.Compare(a.Address, b.Address) }) {
 			body, known := s.body(row.Address)
 			if !known && ask != nil {
-				body, known = bodyIn(ask(about(ops.ProcedureInfo, row.Address)))
+				info, err := ask(about(ops.ProcedureInfo, row.Address))
+				s.fail(err)
+				body, known = bodyIn(info)
 			}
 			h.partial = h.partial || !known
 			h.Add(body, result.ProcedureRef{Address: row.Address, Name: row.Value})

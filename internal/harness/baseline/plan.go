@@ -103,9 +103,9 @@ func planRecord(options RecordOptions) plan {
 func planCheck(ctx context.Context, targets []*listing, whole Selection) (plan, error) {
 	weights, holders := map[target.Identity]int64{}, map[string][]target.Identity{}
 	for _, l := range targets {
-		weights[l.header.Target] = startWeight(l.header.Profile.Provider.ID, startInAnswerBytes)
+		weights[l.Identity] = startWeight(l.header.Profile.Provider.ID, startInAnswerBytes)
 		for _, file := range l.files {
-			holders[file] = append(holders[file], l.header.Target)
+			holders[file] = append(holders[file], l.Identity)
 		}
 	}
 	for file, ids := range holders {

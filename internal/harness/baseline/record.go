@@ -114,7 +114,7 @@ func (f folder) record(ctx context.Context, t target.Target, options RecordOptio
 func (f folder) sweep(ctx context.Context, a *asker, options RecordOptions, r *Recorded) (functions []result.Row, err error) {
 	h := a.answers.header
 	if !options.Overwrite { // before the analysis, which may be long
-		if _, err := f.holding(ctx, h.Target, h.Profile.Digest); err != nil {
+		if _, err := f.holding(ctx, scopeOf(h), h.Profile.Digest); err != nil {
 			return nil, err
 		}
 	}

@@ -20,8 +20,8 @@ import (
 // Nobody reads a longer one's diff, and git hosts refuse files of 100 MB.
 const maxPlainBytes = 4 << 20
 
-// holding returns the files with answers about a target. Given a digest, they must all be under it.
-func (f folder) holding(ctx context.Context, id target.Identity, digest string) (files []string, err error) {
+// holding returns the files with answers in a scope. Given a digest, they must all be under it.
+func (f folder) holding(ctx context.Context, id scope, digest string) (files []string, err error) {
 	paths, err := f.transcripts()
 	for _, path := range paths {
 		headers, err := f.headers.of(ctx, path)
@@ -29,7 +29,7 @@ func (f folder) holding(ctx context.Context, id target.Identity, digest string) 
 			return nil, err
 		}
 		for _, h := range headers {
-			if h.Target != id {
+			if scopeOf(h) != id {
 				continue
 			} else if digest != "" && h.Profile.Digest != digest {
 				return nil, wouldReplace("%s holds its answers under another profile, %s.", path, h.Profile.Short())
@@ -68,8 +68,7 @@ func wouldReplace(format string, args ...any) error {
 
 // save adds a sweep to what the baseline holds about its target, and returns its file.
 func (f folder) save(ctx context.Context, swept *answers, options RecordOptions) (file string, err error) {
-	id := swept.header.Target
-	files, err := f.holding(ctx, id, "")
+	files, err := f.holding(ctx, scopeOf(swept.header), "")
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +95,8 @@ func isFree(file string) error {
 
 // stageAmong is for a target that some files hold answers about already. The new ones go in file.
 func (f folder) stageAmong(ctx context.Context, swept *answers, options RecordOptions, file string, files []string) (string, error) {
-	held, err := readAnswers(ctx, swept.header.Target, files)
+	id := scopeOf(swept.header)
+	held, err := readAnswers(ctx, id, files)
 	if err != nil {
 		return "", err
 	}
@@ -118,7 +118,7 @@ func (f folder) stageAmong(ctx context.Context, swept *answers, options RecordOp
 	}
 	list := held.inventory()
 	edit := func(old *transcript.Line) *transcript.Line {
-		if old.Header.Target != swept.header.Target {
+		if scopeOf(old.Header) != id {
 			return old
 		}
 		switch fresh := swept.find(old.Question); {

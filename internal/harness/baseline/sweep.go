@@ -64,23 +64,10 @@ func (a *asker) sweepFunctions(ctx context.Context, functions []result.Row) erro
 // sweepUses asks who uses each string and datum, without which a replay could trace no text.
 func (a *asker) sweepUses(ctx context.Context) error {
 	a.say("uses of strings and data")
-	keep := func(ctx context.Context, q transcript.Question) (canon.Value, error) {
+	return replay.SweepUses(ctx, func(ctx context.Context, q transcript.Question) (canon.Value, error) {
 		l, err := a.ask(ctx, q)
-		if l == nil {
-			return nil, err
-		}
 		return a.answers.parse(l).Result, err
-	}
-	return replay.SweepUses(ctx, keep, func(ctx context.Context, q transcript.Question) (canon.Value, error) {
-		if held := a.answers.find(q); held != nil {
-			return a.answers.parse(held).Result, nil
-		}
-		e, err := a.askAfresh(ctx, q)
-		if e == nil {
-			return nil, err
-		}
-		return e.Result, nil
-	})
+	}, a.peek)
 }
 
 func firstCall(references canon.Value) (address string) {
