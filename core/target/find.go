@@ -6,13 +6,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
-// Find returns the paths in order, with each folder replaced by the ELF, Mach-O and PE files below it, sorted.
-// A file that is damaged or unreadable is listed, so that opening it says why. Links to folders below are not followed.
+// Find returns the paths in order, with each folder replaced by the ELF, Mach-O and PE files among its [Files].
+// A file that is damaged or unreadable is listed, so that opening it says why.
 func Find(paths ...string) ([]string, error) {
 	var found []string
 	for _, path := range paths {
@@ -20,27 +21,41 @@ func Find(paths ...string) ([]string, error) {
 			found = append(found, path)
 			continue
 		}
-		before := len(found)
-		// The separator makes a link to a folder be followed.
-		err := filepath.WalkDir(userfile.Clean(path)+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case err != nil:
-				return fault.File("look for binaries in", path, err)
-			case entry.IsDir() && entry.Name() == ".git":
-				return fs.SkipDir
-			case !entry.IsDir() && mayBeBinary(path):
-				found = append(found, path)
-			}
-			return nil
-		})
+		files, err := Files(path)
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == before {
+		if files = slices.DeleteFunc(files, func(file string) bool { return !mayBeBinary(file) }); len(files) == 0 {
 			return nil, fault.New(fault.UnsupportedTarget, "The folder %s holds no ELF, Mach-O or PE file.", path).Remedy("Give a folder of binaries, or name each file.")
 		}
+		found = append(found, files...)
 	}
 	return found, nil
+}
+
+// Files returns the regular files in a folder and below it, apart from hidden ones.
+// Links to files come last, so that of several names for one binary the first is its own.
+func Files(dir string) ([]string, error) {
+	var files, links []string
+	root := userfile.Clean(dir) + string(filepath.Separator) // so that a link to a folder is followed
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fault.File("look for binaries in", path, err)
+		case path != root && entry.Name()[0] == '.':
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular():
+			files = append(files, path)
+		case !entry.IsDir():
+			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+				links = append(links, path)
+			}
+		}
+		return nil
+	})
+	return append(files, links...), err
 }
 
 func mayBeBinary(path string) bool {

@@ -22,7 +22,7 @@ import (
 func findBinaries(ctx context.Context, targets []*listing, places []string) (map[string]string, error) {
 	found, wanted, names := map[string]string{}, map[string]bool{}, map[string]bool{}
 	for _, l := range targets {
-		wanted[l.header.Target.SHA256], names[filepath.Base(l.header.Binary)] = true, true
+		wanted[l.SHA256], names[filepath.Base(l.header.Binary)] = true, true
 	}
 	try := func(path string) {
 		if digest := digestOf(path); wanted[digest] && found[digest] == "" {
@@ -116,32 +116,13 @@ func OpenTargets(path string, options target.Options) ([]target.Target, error) {
 	return opened, nil
 }
 
-// OpenFolder opens the binaries in a folder and below it, apart from hidden ones. It passes
-// over other files, and returns the reason for each. A binary that is cut short is an error.
+// OpenFolder opens the binaries among a folder's target.Files. It passes over the
+// others, and returns the reason for each. A binary that is cut short is an error.
 func OpenFolder(ctx context.Context, dir string, options target.Options) (opened []target.Target, passedOver []error, err error) {
-	var files, links []string
-	root := userfile.Clean(dir) + string(filepath.Separator) // so that a link to a folder is followed
-	err = filepath.WalkDir(root, func(path string, file fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return fault.File("look for binaries in", path, err)
-		case path != root && file.Name()[0] == '.':
-			if file.IsDir() {
-				return fs.SkipDir
-			}
-		case file.Type().IsRegular():
-			files = append(files, path)
-		case !file.IsDir():
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-				links = append(links, path)
-			}
-		}
-		return ctx.Err()
-	})
+	files, err := target.Files(dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	files = append(files, links...) // of several names for one binary, Record keeps the first
 	targets, errs := make([][]target.Target, len(files)), make([]error, len(files))
 	err = parallel.Calls(ctx, len(files), func(_ context.Context, i int) error {
 		targets[i], errs[i] = OpenTargets(files[i], options)
