@@ -1,18 +1,9 @@
 package report
 
 import (
-	"context"
-	"html"
-	"net/url"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/rea-conform/rea/internal/plumbing/htmlpage"
+	"github.com/rea-conform/rea/internal/testenv"
 )
 
 // driver uses the page as a reader would, and leaves what it saw in the title.
@@ -53,57 +44,10 @@ document.title = seen.join("; ");
 }`
 
 func TestPageInABrowser(t *testing.T) {
-	expectInBrowser(t, crowded(5000, hostile), driver,
+	testenv.ExpectInBrowser(t, written(t, crowded(5000, hostile), "html"), driver,
 		"start: 4,000 of 5,000 cases, 100 rows; more: 4,000 of 5,000 cases, 200 rows; same: 5,000 of 5,000 cases, 100 rows; "+
 			"substantial: 4,000 of 5,000 cases, 100 rows; finding: 2,000 of 5,000 cases, 100 rows; search: 1 of 5,000 cases, 1 rows; "+
 			"1 | 2 | return 1; | return 2;; side by side: true; inert: true")
-	expectInBrowser(t, upgraded(hostile), functionDriver,
+	testenv.ExpectInBrowser(t, written(t, upgraded(hostile), "html"), functionDriver,
 		"start: 9 changes, 1 own, 1 others; return 2;; merged: 1 change, 1 own, 2 others; true; 15 of 16 cases; again: 9 changes, 1 own, 2 others; inert: true")
-}
-
-func expectInBrowser(t *testing.T, r *Report, driver, want string) {
-	t.Helper()
-	var browser string
-	for _, name := range []string{os.Getenv("CHROME_BIN"), "chromium", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil && browser == "" {
-			browser = path
-		}
-	}
-	if browser == "" {
-		t.Skip("no chromium or google-chrome is on PATH, and CHROME_BIN names none")
-	}
-	page := written(t, r, "html")
-	page = strings.Replace(page, "script-src ", "script-src "+htmlpage.PolicyHash(driver)+" ", 1)
-	page = strings.Replace(page, "</body>", "<script>"+driver+"</script></body>", 1)
-	dir, err := os.MkdirTemp("", "page")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer os.RemoveAll(dir) // not t.TempDir, which fails if one of the browser's helpers is still writing
-	path := filepath.Join(dir, "report.html")
-	if err := os.WriteFile(path, []byte(page), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--user-data-dir=" + filepath.Join(dir, "profile"), "--dump-dom",
-		(&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String(),
-	}
-	if os.Geteuid() == 0 { // it refuses to start otherwise
-		args = append(args, "--no-sandbox")
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
-	defer cancel()
-	command := exec.CommandContext(ctx, browser, args...)
-	command.WaitDelay = time.Minute
-	var complaints strings.Builder
-	command.Stderr = &complaints
-	dom, err := command.Output()
-	title := regexp.MustCompile(`(?s)<title>(.*?)</title>`).FindSubmatch(dom)
-	if title == nil {
-		t.Fatalf("%s: %v\n%s", browser, err, &complaints)
-	}
-	if got := html.UnescapeString(string(title[1])); got != want {
-		t.Errorf("\n got %s\nwant %s", got, want)
-	}
 }

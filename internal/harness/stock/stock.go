@@ -56,8 +56,12 @@ func (h Headless) Run(ctx context.Context, all bool, files ...string) ([]Report,
 	log, err := command.CombinedOutput()
 	reports := make([]Report, len(files))
 	for i := 0; i < len(files) && err == nil; i++ {
+		report := filepath.Join(out, filepath.Base(files[i])+".json")
+		if written, _ := filepath.Glob(filepath.Join(out, "*.json")); len(files) == 1 && len(written) == 1 {
+			report = written[0] // an exported program keeps a name of its own
+		}
 		var text []byte
-		if text, err = os.ReadFile(filepath.Join(out, filepath.Base(files[i])+".json")); err == nil {
+		if text, err = os.ReadFile(report); err == nil {
 			err = json.Unmarshal(text, &reports[i])
 		}
 	}

@@ -160,3 +160,32 @@ func TestWarmRefusesWhatCannotWork(t *testing.T) {
 	t.Setenv("REA_EPHEMERAL", "1")
 	refused("nothing would be kept", ledger)
 }
+
+func TestAnnotatedAnswerReachesOnlyAColleagueWithTheSameAnnotations(t *testing.T) {
+	shared, ledger := useTeam(t), testenv.Fixture(t, "ledger-arm64-O1")
+	under := func(entries string) canon.Value {
+		path := filepath.Join(t.TempDir(), "secret-notes.rea")
+		testenv.Must(t, os.WriteFile(path, []byte("rea-annotations 1\ntarget sha256:"+canon.SHA256(testenv.Content(t, ledger))+"\n"+entries), 0o600))
+		return succeed(t, "procedure-info", ledger, "0x100000638", "--annotations", path)
+	}
+	first := under("0x100000638 name growth\n0x100000690 name sum\n")
+	for path, content := range objects(t, shared) {
+		if bytes.Contains(content, []byte("secret-")) {
+			t.Errorf("%s names the annotations file: %s", path, content)
+		}
+	}
+	for _, c := range []struct {
+		entries, name string
+		fetched       bool
+	}{
+		{"# In another order.\n0x100000690 name sum\n0x100000638 name growth\n", "growth", true},
+		{"0x100000638 name rise\n0x100000690 name sum\n", "rise", false},
+		{"", "_percent_change", false},
+	} {
+		anotherMachine(t, "")
+		got := under(c.entries)
+		if got.Get("normalized_result", "name").Text() != c.name || replayed(got) != c.fetched || got.Get("evidence_id").Equal(first.Get("evidence_id")) != c.fetched {
+			t.Errorf("under %q, the colleague got %s", c.entries, got)
+		}
+	}
+}
