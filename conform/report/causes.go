@@ -172,34 +172,49 @@ func (s *subject) take(index int, c Case, own []diff.Difference) {
 			s.example = example{c.Name, c.Reason, d, isPseudocode(c, d), rank}
 		}
 	}
+	// A question about the whole binary has no kind of change.
+	note := func(change Change) {
+		if c.Function != "" {
+			s.note(change)
+		}
+	}
 	if len(own) == 0 {
-		offer(diff.Difference{}, 2)
-		s.noteOfFunction(c, OtherAnswers)
+		offer(diff.Difference{}, reasonOnly)
+		note(OtherAnswers)
 	}
 	for _, d := range own {
-		switch {
-		case d.Kind == diff.Renumbering:
-			offer(d, 1)
-			s.noteOfFunction(c, Renumbered)
-		case isPseudocode(c, d):
-			if offer(d, 6); strings.Count(d.Lines, "\n") <= shortDiffLines {
-				offer(d, 7)
-			}
-			s.noteOfFunction(c, Pseudocode)
-		case strings.Contains(d.Field, "native_value_flow"):
-			offer(d, 3)
-			s.noteOfFunction(c, OtherAnswers)
-		default:
-			offer(d, 4+min(len(d.Lines), 1))
-			s.noteOfFunction(c, OtherAnswers)
-		}
+		change, worth := weigh(c, d)
+		offer(d, worth)
+		note(change)
 	}
 }
 
-func (s *subject) noteOfFunction(c Case, change Change) {
-	if c.Function != "" {
-		s.note(change)
+// How well an example shows a change, the worst first.
+const (
+	renumbering = iota + 1
+	reasonOnly
+	valueFlow
+	fieldValue
+	fieldLines
+	longPseudocode
+	shortPseudocode
+)
+
+// weigh says what change a difference is, and how well it shows that.
+func weigh(c Case, d diff.Difference) (change Change, worth int) {
+	switch {
+	case d.Kind == diff.Renumbering:
+		return Renumbered, renumbering
+	case isPseudocode(c, d) && strings.Count(d.Lines, "\n") <= shortDiffLines:
+		return Pseudocode, shortPseudocode
+	case isPseudocode(c, d):
+		return Pseudocode, longPseudocode
+	case strings.Contains(d.Field, "native_value_flow"):
+		return OtherAnswers, valueFlow
+	case d.Lines != "":
+		return OtherAnswers, fieldLines
 	}
+	return OtherAnswers, fieldValue
 }
 
 // settle drops the changes that others imply.

@@ -24,9 +24,7 @@ func linesOf(d diff.Difference) []string {
 	if d.Moved {
 		lines[0] += " (order: its old and new index)"
 	}
-	if d.Lines != "" {
-		lines = append(lines, splitLines(d.Lines)...)
-	}
+	lines = append(lines, splitLines(d.Lines)...)
 	if d.Old != nil {
 		lines = append(lines, "-"+brief(d.Old))
 	}
@@ -49,17 +47,14 @@ func cut(lines []string, most int) []string {
 
 // example shows what a case has to say about one of its differences, which may be zero.
 func (c Case) example(d diff.Difference) []string {
-	var lines []string
-	if c.Reason != "" {
-		lines = splitLines(c.Reason)
-	}
+	lines := splitLines(c.Reason)
 	if c.Known != "" {
 		return append(lines, "known: "+c.Known)
 	}
 	if d.Path != "" {
 		lines = cut(append(lines, linesOf(d)...), maxExampleLines)
 	}
-	if c.Output != "" && c.Fails() {
+	if c.Fails() {
 		lines = append(lines, splitLines(c.Output)...)
 	}
 	return lines
@@ -70,10 +65,8 @@ func (c Case) inPseudocode() bool {
 }
 
 // details shows all that a case holds.
-func (c Case) details() (lines []string) {
-	if c.Reason != "" {
-		lines = splitLines(c.Reason)
-	}
+func (c Case) details() []string {
+	lines := splitLines(c.Reason)
 	if c.Known != "" {
 		lines = append(lines, "known: "+c.Known)
 	}
@@ -89,10 +82,7 @@ func (c Case) log() (lines []string) {
 			}
 		}
 	}
-	if c.Output != "" {
-		lines = append(lines, splitLines(c.Output)...)
-	}
-	return lines
+	return append(lines, splitLines(c.Output)...)
 }
 
 // others names a few of a finding's cases after the first.
@@ -140,7 +130,12 @@ func (r *Report) shownProfiles() (shown []ProfileMove, rest string) {
 	return shown, rest
 }
 
-func splitLines(text string) []string { return strings.Split(strings.TrimSuffix(text, "\n"), "\n") }
+func splitLines(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, strings.TrimSuffix(line, "\n"))
+	}
+	return lines
+}
 
 func brief(v canon.Value) string {
 	if v == nil {

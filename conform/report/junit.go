@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -128,12 +127,16 @@ func (a *account) suite() *junitSuite {
 			}
 		}
 	}
+	differsInItself := map[string]bool{}
+	for _, q := range a.Questions {
+		differsInItself[q.Name] = true
+	}
 	suite := &junitSuite{Name: display.Escape(a.Name)}
 	for _, test := range tests {
 		s := a.byKey[test.Function]
 		switch {
 		case test.Function == "":
-			if test.Fails() && !a.isAside(test) && !slices.ContainsFunc(a.Questions, func(q *subject) bool { return q.Name == test.Name }) {
+			if test.Fails() && !a.isAside(test) && !differsInItself[test.Name] {
 				test = Case{Group: test.Group, Name: test.Name, Verdict: Skipped, Reason: "it differs only as a consequence of functions that changed"}
 			}
 		case s == nil || s.Verdict == Same || test.Fails() && !s.fails:

@@ -124,12 +124,11 @@ func (a *account) summary() summary {
 		out.Rows = append(out.Rows, row{"consequences", a.Consequences, "in other answers, which only repeat the changes above", Consequence})
 	}
 	for _, f := range a.asides {
-		text := cmp.Or(f.Reason, "such as "+strings.TrimPrefix(f.labels[0], a.Name+": "))
+		label := "answers " + string(f.Verdict)
 		if f.Verdict == Broken {
-			out.Rows = append(out.Rows, row{Label: string(Broken), Count: len(f.Cases), Text: text})
-		} else {
-			out.Rows = append(out.Rows, row{Label: "answers " + string(f.Verdict), Count: len(f.Cases), Text: text})
+			label = string(Broken)
 		}
+		out.Rows = append(out.Rows, row{Label: label, Count: len(f.Cases), Text: cmp.Or(f.Reason, "such as "+strings.TrimPrefix(f.labels[0], a.Name+": "))})
 	}
 	out.Title = a.title()
 	return out

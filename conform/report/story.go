@@ -54,10 +54,7 @@ func (s *subject) story() string {
 
 func (s *subject) exampleLines() []string {
 	e := s.example
-	var lines []string
-	if e.reason != "" {
-		lines = splitLines(e.reason)
-	}
+	lines := splitLines(e.reason)
 	if s.Known != "" {
 		return append(lines, "known: "+s.Known)
 	}

@@ -105,10 +105,8 @@ func (p *Page) footer(reply *view.Page) {
 		p.line(span{yellow, note})
 	}
 	maker := r.Provider.Name + " " + r.Provider.Version
-	if r.Profile != nil {
-		if upstream := r.Profile.Parameters.Get("upstream_analysis_profile", "provider"); upstream != nil {
-			maker = "composed from " + upstream.Get("name").Text() + " " + upstream.Get("version").Text()
-		}
+	if upstream := reply.Upstream(); upstream.ID != "" {
+		maker = "composed from " + upstream.Name + " " + upstream.Version
 	}
 	p.line(aside(fmt.Sprintf("%s  (%s)", r.ID, maker)))
 }

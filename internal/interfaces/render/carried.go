@@ -1,6 +1,8 @@
 package render
 
 import (
+	"fmt"
+
 	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -12,6 +14,6 @@ func (p *Page) Carried(r carry.Receipt) {
 		return []span{address(f.Address), text(f.Name)}
 	}))
 	p.section("Not placed", rowsOf(r.Unplaced, func(u carry.Unplaced) []span {
-		return []span{aside(textf("line %d", u.Line).text), text(u.Key), textf("%.40s", u.Value), {yellow, u.Reason}}
+		return []span{aside(fmt.Sprint("line ", u.Line)), text(u.Key), textf("%.40s", u.Value), {yellow, u.Reason}}
 	}))
 }

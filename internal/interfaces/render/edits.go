@@ -2,7 +2,6 @@ package render
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/rea-conform/rea/core/result"
 )
@@ -49,21 +48,13 @@ func (a answer) definition(defined result.Definition) {
 }
 
 func (a answer) dataTypes(types []result.DataTypeRow) {
-	var rows [][]span
-	for _, t := range types {
-		size := "no size"
-		if t.SizeBytes != nil {
-			size = fmt.Sprint(*t.SizeBytes, " bytes")
-		}
-		rows = append(rows, []span{text(t.Kind), text(t.Name), text(size), aside(t.ID)})
-	}
-	a.list(rows)
+	a.list(rowsOf(types, func(t result.DataTypeRow) []span {
+		return []span{text(t.Kind), text(t.Name), text(cmp.Or(when(t.SizeBytes == nil, "no size"), show(t.SizeBytes)+" bytes")), aside(t.ID)}
+	}))
 }
 
 func (a answer) variables(found result.Variables) {
-	var rows [][]span
-	for _, v := range found.Variables {
-		rows = append(rows, []span{text(v.Type), text(v.Name), aside(cmp.Or(v.Place, v.Address))})
-	}
-	a.list(rows)
+	a.list(rowsOf(found.Variables, func(v result.Variable) []span {
+		return []span{text(v.Type), text(v.Name), aside(cmp.Or(v.Place, v.Address))}
+	}))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/workflow"
 )
@@ -27,9 +28,10 @@ func (p *Page) Notes() []string {
 	if p.unnamed != "" {
 		standing = append(standing, p.unnamed)
 	}
-	empty, source := foundNothing(r), sourceOf(r)
+	empty, upstream := foundNothing(r), p.Upstream()
+	source := fmt.Sprintf("%s (%s %s) ", upstream.Name, upstream.ID, upstream.Version) // starts each limitation of a composed answer's parts
 	for _, text := range r.ShownLimitations() {
-		if rest, composed := strings.CutPrefix(text, source); composed && source != "" {
+		if rest, composed := strings.CutPrefix(text, source); composed {
 			_, text, _ = strings.Cut(rest, ": ") // after the operation
 		}
 		switch {
@@ -44,16 +46,12 @@ func (p *Page) Notes() []string {
 	return append(fold(notes), standing...)
 }
 
-// sourceOf returns the words before the operation in each limitation that a composed answer takes from its parts.
-func sourceOf(r *evidence.Record) string {
-	if r.Profile == nil {
-		return ""
+// Upstream returns the provider whose answers a composed one was made from, or else zero.
+func (p *Page) Upstream() (provider profile.Provider) {
+	if p.Record.Profile != nil {
+		_ = p.Record.Profile.Parameters.Get("upstream_analysis_profile", "provider").Decode(&provider) // only a composed answer has one
 	}
-	p := r.Profile.Parameters.Get("upstream_analysis_profile", "provider")
-	if p == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s (%s %s) ", p.Get("name").Text(), p.Get("id").Text(), p.Get("version").Text())
+	return provider
 }
 
 // addressList matches what sets two notes of a kind apart: "0x10", or "0x10, 0x20 and 3 more".
