@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/conform/capture"
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -226,7 +225,7 @@ func TestWrongRepliesFail(t *testing.T) {
 		return self(t).Command(ctx, arguments...)
 	}, path)
 	wantVerdicts(t, altered, "f -=f")
-	if !slices.ContainsFunc(altered.Cases[0].Differences, func(d diff.Difference) bool { return strings.Contains(d.Lines, "retrun") }) {
+	if !slices.ContainsFunc(altered.Cases[0].Differences, func(d report.Difference) bool { return strings.Contains(d.Lines, "retrun") }) {
 		t.Errorf("the differences are %v", altered.Cases[0].Differences)
 	}
 

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/fault"
@@ -144,7 +143,7 @@ func caseOf(step *transcript.Step) report.Case {
 type outcome struct {
 	verdict     report.Verdict
 	reason      string
-	differences []diff.Difference
+	differences []report.Difference
 	output      string
 }
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/harness/extents"
 )
@@ -35,7 +34,7 @@ func newCauseIndex(changed []*subject, renames renames) causeIndex {
 }
 
 // of returns nil unless functions other than the case's own explain all of the difference.
-func (index *causeIndex) of(c Case, d diff.Difference, own *subject) (causes []*subject) {
+func (index *causeIndex) of(c Case, d Difference, own *subject) (causes []*subject) {
 	if d.Field == "result.procedure_count" {
 		return index.cameOrWent
 	}
@@ -73,7 +72,7 @@ var codeToken = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // explaining returns the functions whose new names are all that differs in some pseudocode, or nil.
-func (r renames) explaining(c Case, d diff.Difference) (causes []*subject) {
+func (r renames) explaining(c Case, d Difference) (causes []*subject) {
 	if len(r) == 0 || !isPseudocode(c, d) {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/ops"
 )
 
@@ -46,7 +45,7 @@ const shortDiffLines = 16
 // example is what best shows a subject's change.
 type example struct {
 	question, reason string
-	difference       diff.Difference
+	difference       Difference
 	inPseudocode     bool
 	rank             int // 0 without an example
 }
@@ -79,8 +78,8 @@ func accountFor(b *Binary, first int) *account {
 	changed := map[*subject]bool{}
 	for _, c := range b.cases.walk(first, true) {
 		if s := a.byKey[c.Function]; s != nil && !changed[s] && !a.isAside(c) {
-			changed[s] = len(s.Changes) > 0 || len(c.Differences) == 0 || slices.ContainsFunc(c.Differences, func(d diff.Difference) bool {
-				return d.Kind == diff.Observation && !slices.ContainsFunc(d.About, s.lacks) && renames.explaining(c, d) == nil
+			changed[s] = len(s.Changes) > 0 || len(c.Differences) == 0 || slices.ContainsFunc(c.Differences, func(d Difference) bool {
+				return d.Kind == Observation && !slices.ContainsFunc(d.About, s.lacks) && renames.explaining(c, d) == nil
 			})
 		}
 	}
@@ -121,12 +120,12 @@ func (a *account) isAside(c Case) bool {
 // attribute gives a case to its own subject, unless other functions explain all that differs in it.
 func (a *account) attribute(index int, c Case, causes causeIndex) {
 	s := a.byKey[c.Function]
-	var own []diff.Difference
+	var own []Difference
 	var others []*subject
 	for _, d := range c.Differences {
 		if found := causes.of(c, d, s); found != nil {
 			others = append(others, found...)
-		} else if d.Kind != diff.Prose {
+		} else if d.Kind != Prose {
 			own = append(own, d)
 		}
 	}
@@ -150,7 +149,7 @@ func (a *account) attribute(index int, c Case, causes causeIndex) {
 	s.take(index, c, own)
 }
 
-func (s *subject) take(index int, c Case, own []diff.Difference) {
+func (s *subject) take(index int, c Case, own []Difference) {
 	if len(s.Cases) == 0 {
 		s.cause, s.Verdict, s.Known = nil, c.Verdict, ""
 	} else if c.Verdict.rank() < s.Verdict.rank() {
@@ -163,7 +162,7 @@ func (s *subject) take(index int, c Case, own []diff.Difference) {
 		s.Known = cmp.Or(s.Known, c.Known)
 	}
 	// The most serious case is shown, and of its differences the one that is easiest to read.
-	offer := func(d diff.Difference, worth int) {
+	offer := func(d Difference, worth int) {
 		rank := (len(Verdicts)-c.Verdict.rank())*10 + worth
 		if c.Fails() {
 			rank += 1000
@@ -179,7 +178,7 @@ func (s *subject) take(index int, c Case, own []diff.Difference) {
 		}
 	}
 	if len(own) == 0 {
-		offer(diff.Difference{}, reasonOnly)
+		offer(Difference{}, reasonOnly)
 		note(OtherAnswers)
 	}
 	for _, d := range own {
@@ -201,9 +200,9 @@ const (
 )
 
 // weigh says what change a difference is, and how well it shows that.
-func weigh(c Case, d diff.Difference) (change Change, worth int) {
+func weigh(c Case, d Difference) (change Change, worth int) {
 	switch {
-	case d.Kind == diff.Renumbering:
+	case d.Kind == Renumbering:
 		return Renumbered, renumbering
 	case isPseudocode(c, d) && strings.Count(d.Lines, "\n") <= shortDiffLines:
 		return Pseudocode, shortPseudocode
@@ -227,7 +226,7 @@ func (s *subject) settle() {
 	s.Story = s.story()
 }
 
-func isPseudocode(c Case, d diff.Difference) bool {
+func isPseudocode(c Case, d Difference) bool {
 	return d.Field == "result.pseudocode" || d.Field == "result" && c.Operation == ops.ProcedurePseudoCode
 }
 

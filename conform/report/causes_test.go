@@ -7,19 +7,18 @@ import (
 
 	"github.com/sebdah/goldie/v2"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
-func inField(field string, about ...string) diff.Difference {
-	return diff.Difference{Path: "$." + field, Field: field, Kind: diff.Observation, Old: canon.Value("1"), New: canon.Value("2"), About: about}
+func inField(field string, about ...string) Difference {
+	return Difference{Path: "$." + field, Field: field, Kind: Observation, Old: canon.Value("1"), New: canon.Value("2"), About: about}
 }
 
-func inPseudocode(before, after string) diff.Difference {
-	return diff.Difference{Path: "$.result.pseudocode", Field: "result.pseudocode", Kind: diff.Observation, Lines: linediff.Hunks(before, after)}
+func inPseudocode(before, after string) Difference {
+	return Difference{Path: "$.result.pseudocode", Field: "result.pseudocode", Kind: Observation, Lines: linediff.Hunks(before, after)}
 }
 
 func body(start, end string) []result.Range { return []result.Range{{Start: start, End: end}} }
@@ -28,14 +27,14 @@ func body(start, end string) []result.Range { return []result.Range{{Start: star
 func upgraded(text string) *Report {
 	b := &Binary{Name: "app" + text, OldFunctions: 12, NewFunctions: 12}
 	var functions []Function
-	add := func(f Function, verdict Verdict, differences ...diff.Difference) {
+	add := func(f Function, verdict Verdict, differences ...Difference) {
 		f.Name += text
 		b.Add(Case{Group: b.Name, Name: ops.AnalyzeFunction + " " + f.Name, Operation: ops.AnalyzeFunction, Function: f.Address, FunctionName: f.Name, Verdict: verdict, Differences: differences})
 		functions = append(functions, f)
 	}
 	parent := result.ProcedureRef{Address: "0x10", Name: "parent" + text}
 	renumbering := inField("result.native_value_flow.operations[].id")
-	renumbering.Kind = diff.Renumbering
+	renumbering.Kind = Renumbering
 	add(Function{Address: "0x10", Name: "parent", OldBody: body("0x10", "0x1f"), NewBody: body("0x10", "0x2f")}, Changed,
 		inField("result.procedure.body.total_bytes", "0x10"), inPseudocode("{\n  return 1;\n}", "{\n  return 2;\n}"))
 	add(Function{Address: "0x20", Name: "fragment", OldBody: body("0x20", "0x2f"), Fate: Merged, Holder: parent}, Changed)
@@ -48,10 +47,10 @@ func upgraded(text string) *Report {
 	add(Function{Address: "0x90", Name: "shuffled"}, Changed, renumbering, inField("result.callers[].name", "0x60"))
 	add(Function{Address: "0xa0", Name: "referenced"}, Changed, inField("result.incoming_references[]", "0x14", "0x999"))
 	add(Function{Address: "0xb0", Name: "steady"}, Same)
-	add(Function{Address: "0xc0", Name: "reworded"}, Reworded, diff.Difference{Path: "$.limitations[0]", Field: "limitations[]", Kind: diff.Prose, New: canon.Quote(text)})
+	add(Function{Address: "0xc0", Name: "reworded"}, Reworded, Difference{Path: "$.limitations[0]", Field: "limitations[]", Kind: Prose, New: canon.Quote(text)})
 	for _, c := range []Case{
-		{Name: ops.ListProcedures, Verdict: Changed, Differences: []diff.Difference{inField("result[]", "0x20", "0x30", "0x40", "0x50")}},
-		{Name: ops.ListStrings, Verdict: Changed, Differences: []diff.Difference{inField("result[].value", "0x900")}},
+		{Name: ops.ListProcedures, Verdict: Changed, Differences: []Difference{inField("result[]", "0x20", "0x30", "0x40", "0x50")}},
+		{Name: ops.ListStrings, Verdict: Changed, Differences: []Difference{inField("result[].value", "0x900")}},
 		{Name: "search " + text, Verdict: Skipped, Reason: "it cannot search" + text},
 		{Name: "search again", Verdict: Skipped, Reason: "it cannot search" + text},
 	} {
@@ -76,8 +75,8 @@ func TestPseudocodeThatOnlyShowsANewNameIsAConsequence(t *testing.T) {
 		"{\n  a_longer_name(x, \"a_longer_name\");\n}": Pseudocode,
 	} {
 		b := &Binary{}
-		b.Add(Case{Function: "0x10", Verdict: Changed, Differences: []diff.Difference{inPseudocode("{\n  FUN_60(x, \"FUN_60\");\n}", after)}})
-		b.Add(Case{Function: "0x60", Verdict: Changed, Differences: []diff.Difference{inPseudocode("void FUN_60(void)\n", "void a_longer_name(void)\n")}})
+		b.Add(Case{Function: "0x10", Verdict: Changed, Differences: []Difference{inPseudocode("{\n  FUN_60(x, \"FUN_60\");\n}", after)}})
+		b.Add(Case{Function: "0x60", Verdict: Changed, Differences: []Difference{inPseudocode("void FUN_60(void)\n", "void a_longer_name(void)\n")}})
 		b.Finish([]Function{{Address: "0x10"}, {Address: "0x60", Name: "a_longer_name", OldName: "FUN_60"}})
 		if a := accountFor(b, 0); fmt.Sprint(a.Functions[0].Changes, a.Functions[1].Changes) != fmt.Sprint([]Change{want}, []Change{Renamed}) {
 			t.Errorf("%q: the caller has %v, and the callee %v", after, a.Functions[0].Changes, a.Functions[1].Changes)
@@ -91,8 +90,8 @@ func TestJUnitFailsExactlyWhenTheRunDoes(t *testing.T) {
 		for _, consequence := range []string{"", "planned"} {
 			for _, function := range []string{"", "0x20"} {
 				b := &Binary{}
-				b.Add(Case{Function: "0x10", Verdict: Changed, Known: cause, Differences: []diff.Difference{inField("result.signature")}})
-				b.Add(Case{Function: function, Verdict: Changed, Known: consequence, Differences: []diff.Difference{inField("result[]", "0x10")}})
+				b.Add(Case{Function: "0x10", Verdict: Changed, Known: cause, Differences: []Difference{inField("result.signature")}})
+				b.Add(Case{Function: function, Verdict: Changed, Known: consequence, Differences: []Difference{inField("result[]", "0x10")}})
 				b.Finish([]Function{{Address: "0x10"}, {Address: "0x20"}})
 				r := &Report{Binaries: []*Binary{b}}
 				if junit := written(t, r, "junit"); strings.Count(junit, "<failure") != r.Status() {
@@ -107,7 +106,7 @@ func TestManyChangedFunctionsFitOneScreen(t *testing.T) {
 	b, functions := &Binary{Name: "app"}, []Function(nil)
 	for i := range 5000 {
 		f := Function{Address: result.FormatAddress(uint64(i)), Name: fmt.Sprint("function_", i)}
-		b.Add(Case{Function: f.Address, Verdict: Changed, Differences: []diff.Difference{inPseudocode(f.Name, strings.Repeat("line\n", 1+i%40))}})
+		b.Add(Case{Function: f.Address, Verdict: Changed, Differences: []Difference{inPseudocode(f.Name, strings.Repeat("line\n", 1+i%40))}})
 		functions = append(functions, f)
 	}
 	b.Finish(functions)

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 )
 
@@ -19,7 +18,7 @@ const (
 )
 
 // linesOf shows a difference in the manner of a diff. They are not yet escaped.
-func linesOf(d diff.Difference) []string {
+func linesOf(d Difference) []string {
 	lines := []string{"at " + d.Path}
 	if d.Moved {
 		lines[0] += " (order: its old and new index)"
@@ -46,7 +45,7 @@ func cut(lines []string, most int) []string {
 }
 
 // example shows what a case has to say about one of its differences, which may be zero.
-func (c Case) example(d diff.Difference) []string {
+func (c Case) example(d Difference) []string {
 	lines := splitLines(c.Reason)
 	if c.Known != "" {
 		return append(lines, "known: "+c.Known)
@@ -61,7 +60,7 @@ func (c Case) example(d diff.Difference) []string {
 }
 
 func (c Case) inPseudocode() bool {
-	return slices.ContainsFunc(c.Differences, func(d diff.Difference) bool { return isPseudocode(c, d) })
+	return slices.ContainsFunc(c.Differences, func(d Difference) bool { return isPseudocode(c, d) })
 }
 
 // details shows all that a case holds.

@@ -4,20 +4,18 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/rea-conform/rea/conform/diff"
 )
 
 // Finding gathers the cases that seem to have one cause: the same verdict, and
 // a difference in the same field of the same operation, or else the same reason.
 type Finding struct {
-	Verdict   Verdict   `json:"verdict"`
-	Operation string    `json:"operation,omitzero"`
-	Field     string    `json:"field,omitzero"`
-	Kind      diff.Kind `json:"kind,omitzero"`
-	Reason    string    `json:"reason,omitzero"`
-	Known     string    `json:"known,omitzero"`
-	Cases     []int     `json:"cases"` // indexes into the report's cases
+	Verdict   Verdict `json:"verdict"`
+	Operation string  `json:"operation,omitzero"`
+	Field     string  `json:"field,omitzero"`
+	Kind      Kind    `json:"kind,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+	Known     string  `json:"known,omitzero"`
+	Cases     []int   `json:"cases"` // indexes into the report's cases
 
 	inCode  bool     // it shows as a line diff
 	example []string // what its first case has to say about it
@@ -41,7 +39,7 @@ type findingSet struct {
 
 type findingKey struct {
 	verdict                         Verdict
-	kind                            diff.Kind
+	kind                            Kind
 	operation, field, reason, known string
 	own                             int
 }
@@ -56,7 +54,7 @@ func (set *findingSet) add(index int, c Case) {
 		if c.Output != "" && c.Fails() {
 			k.own = index + 1 // its log must be shown
 		}
-		set.join(k, index, c, diff.Difference{})
+		set.join(k, index, c, Difference{})
 	}
 	for _, d := range c.Differences {
 		k.field, k.kind = causeOf(d), d.Kind
@@ -64,7 +62,7 @@ func (set *findingSet) add(index int, c Case) {
 	}
 }
 
-func (set *findingSet) join(k findingKey, index int, c Case, d diff.Difference) {
+func (set *findingSet) join(k findingKey, index int, c Case, d Difference) {
 	at, seen := set.position[k]
 	if !seen {
 		if set.position == nil {
@@ -84,7 +82,7 @@ func (set *findingSet) join(k findingKey, index int, c Case, d diff.Difference) 
 
 func (set *findingSet) sorted() []Finding {
 	findings := set.findings
-	kinds := []diff.Kind{"", diff.Observation, diff.Renumbering, diff.Prose}
+	kinds := []Kind{"", Observation, Renumbering, Prose}
 	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			trueFirst(a.Known == "", b.Known == ""),
@@ -110,9 +108,9 @@ func trueFirst(a, b bool) int {
 
 // causeOf returns the field of the difference's finding. One renumbering shows in
 // every list of a value flow, so those count as one field.
-func causeOf(d diff.Difference) string {
+func causeOf(d Difference) string {
 	const flow = "native_value_flow"
-	if outer, _, inFlow := strings.Cut(d.Field, flow); inFlow && d.Kind == diff.Renumbering {
+	if outer, _, inFlow := strings.Cut(d.Field, flow); inFlow && d.Kind == Renumbering {
 		return outer + flow
 	}
 	return d.Field
@@ -130,5 +128,5 @@ func (f Finding) subject() string {
 
 // extent counts the cases, and marks a finding that means little.
 func (f Finding) extent() string {
-	return count(len(f.Cases), "case") + map[diff.Kind]string{diff.Renumbering: ", only renumbered", diff.Prose: ", only prose"}[f.Kind]
+	return count(len(f.Cases), "case") + map[Kind]string{Renumbering: ", only renumbered", Prose: ", only prose"}[f.Kind]
 }

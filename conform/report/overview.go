@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/rea-conform/rea/conform/diff"
 )
 
 // How much of check's or diff's outcome the text and Markdown forms lead with.
@@ -79,7 +77,7 @@ func (r *Report) overview() (o overview) {
 func (o *overview) addExamples(a *account) {
 	place := 0
 	for _, s := range a.ranked() {
-		if s.example.rank == 0 || s.example.difference.Kind == diff.Renumbering && s.Verdict == Changed || s.Fate != "" && s.example.difference.Path == "" && s.Verdict != Unstable {
+		if s.example.rank == 0 || s.example.difference.Kind == Renumbering && s.Verdict == Changed || s.Fate != "" && s.example.difference.Path == "" && s.Verdict != Unstable {
 			continue // the summary says all that there is to say
 		}
 		if place++; place > maxExamples {

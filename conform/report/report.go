@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/profile"
 )
@@ -121,8 +120,8 @@ type Case struct {
 	// Reason says in a line why the case failed or was skipped.
 	Reason string `json:"reason,omitzero"`
 	// Known, if not empty, says why a failing verdict is tolerated. Broken never is.
-	Known       string            `json:"known,omitzero"`
-	Differences []diff.Difference `json:"differences,omitempty"`
+	Known       string       `json:"known,omitzero"`
+	Differences []Difference `json:"differences,omitempty"`
 	// Output is a log of several lines, such as a failed script's.
 	Output  string  `json:"output,omitzero"`
 	Seconds float64 `json:"seconds,omitzero"`

@@ -14,7 +14,6 @@ import (
 
 	"github.com/sebdah/goldie/v2"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/profile"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
@@ -52,9 +51,9 @@ func crowded(n int, text string) *Report {
 		switch i % 5 {
 		case 0, 1:
 			before := fmt.Sprintf("int function_%d(void)\n{\n  puts(%s);\n  return 1;\n}", i, text)
-			c.Differences = []diff.Difference{{Path: "$.result.pseudocode", Field: "result.pseudocode", Kind: diff.Observation, Lines: linediff.Hunks(before, strings.Replace(before, "return 1", "return 2", 1))}}
+			c.Differences = []Difference{{Path: "$.result.pseudocode", Field: "result.pseudocode", Kind: Observation, Lines: linediff.Hunks(before, strings.Replace(before, "return 1", "return 2", 1))}}
 		case 2:
-			c.Differences = []diff.Difference{{Path: "$." + text, Field: text, Kind: diff.Renumbering, Old: canon.Quote(text), New: canon.Null, More: 2}}
+			c.Differences = []Difference{{Path: "$." + text, Field: text, Kind: Renumbering, Old: canon.Quote(text), New: canon.Null, More: 2}}
 		case 3:
 			c.Verdict, c.Reason, c.Operation = Failed, text, text
 			if i == 3 {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
@@ -137,11 +136,11 @@ func (c *comparison) judgeUnanswered(p *pair) {
 }
 
 // isNewCursor recognises a difference that says nothing once the digest has moved, since a cursor is made from it.
-func isNewCursor(d diff.Difference) bool {
+func isNewCursor(d report.Difference) bool {
 	return d.Field == "result.next_cursor" && d.Old.IsString() && d.New.IsString()
 }
 
-func (c *comparison) differences(old, fresh *transcript.Line, subject rules.Subject) []diff.Difference {
+func (c *comparison) differences(old, fresh *transcript.Line, subject rules.Subject) []report.Difference {
 	if old.Size() == fresh.Size() && old.Same(fresh) {
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
@@ -144,7 +143,7 @@ func (r Rules) Excuse(s Subject, c report.Case) []int {
 	}
 	var used []int
 	for _, d := range c.Differences {
-		if d.Kind != diff.Prose {
+		if d.Kind != report.Prose {
 			used = append(used, covering(d.Field))
 		}
 	}

@@ -1,5 +1,4 @@
-// Package diff describes the places in which two answers differ.
-package diff
+package report
 
 import "github.com/rea-conform/rea/core/canon"
 
