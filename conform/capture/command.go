@@ -96,7 +96,7 @@ func commandLine(step *transcript.Step, fed string) transcript.CommandLine {
 
 func commandFor(q transcript.Question) transcript.CommandLine {
 	op, _ := ops.Find(q.Operation)
-	line := transcript.CommandLine{Name: op.CommandNames()[0]}
+	line := transcript.CommandLine{Name: op.PortableCommands()[0]}
 	for _, param := range op.Params {
 		for _, word := range param.Words(q.Parameters.Get(param.Name)) {
 			if param.Positional() {

@@ -37,7 +37,9 @@ type Operation struct {
 	Costly   bool // is worth keeping even when it was only asked as a part
 	Lists    bool // answers with an array, which may be read in pages
 
-	// Commands are CLI names that come before the hyphenated Name.
+	// Short is the command that people type. It is ours alone, so another rea may lack it.
+	Short string
+	// Commands are further CLI names, which come before the hyphenated Name.
 	Commands []string
 	Group    Group
 
@@ -59,6 +61,7 @@ type Group int
 const (
 	DetailGroup Group = iota
 	MainGroup
+	CommonGroup
 	EditGroup
 )
 
@@ -78,6 +81,14 @@ func (op Operation) Composed() bool { return len(op.Parts) > 0 }
 
 // CommandNames returns the operation's CLI command, then its aliases.
 func (op Operation) CommandNames() []string {
+	if op.Short == "" {
+		return op.PortableCommands()
+	}
+	return append([]string{op.Short}, op.PortableCommands()...)
+}
+
+// PortableCommands returns the names of the command without its short one, for a rea of any release.
+func (op Operation) PortableCommands() []string {
 	return append(slices.Clone(op.Commands), strings.ReplaceAll(op.Name, "_", "-"))
 }
 

@@ -19,7 +19,7 @@ func TestEveryRowIsComplete(t *testing.T) {
 		if err != nil || op.Summary == "" || op.Use == "" || op.Composed() != (op.Revision > 0) {
 			t.Errorf("%s is incomplete: %v", op.Name, err)
 		}
-		if op.Mutates != (op.Impact != Reads) || op.Mutates != (op.Group == EditGroup) {
+		if op.Mutates != (op.Impact != Reads) || op.Group != MainGroup && op.Mutates != (op.Group == EditGroup) {
 			t.Errorf("%s must be an edit in its traits, its impact and its group, or in none", op.Name)
 		}
 		if !op.Composed() && !op.Mutates && (op.Expect == "" || op.CensusQuestions() == nil) {

@@ -14,7 +14,7 @@ type NoParams struct{}
 
 // DocumentParams choose one of the provider's documents.
 type DocumentParams struct {
-	Document string `json:"document,omitzero" help:"Document name; needed only if the provider holds several"`
+	Document string `json:"document,omitzero" help:"Which program to ask about, if the provider holds several. No shipped provider does"`
 }
 
 // FunctionParams choose a function.

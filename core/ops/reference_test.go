@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,13 +16,16 @@ const referenceHead = `# Operations
 
 <!-- Generated from the table in core/ops by: go test ./core/ops -update -->
 
-Each operation is an MCP tool of the same name, and a command that takes the binary's path first. A required parameter
-follows the path; any other is a flag, with hyphens for underscores. Defaults are filled in before a question is hashed.
-The Go types of the results are in ` + "`core/result` and `core/workflow`" + `.
+Each [operation](concepts.md#asking) is an MCP tool of the same name, and a command. The command takes the target's path, and then
+the required parameters. Every other parameter is a flag, with hyphens in place of underscores:
 
-A function is given by a name or an address. ` + "`0x…` and `space:0x…`" + ` are always addresses; anything else is first a
-case-sensitive name, short or qualified, and only then bare hex. An address selects the function that starts there, else the
-one that holds it.
+    rea search-strings ./app usage --case-sensitive
+
+[Commands](commands.md#names-and-addresses) says how to write a function or an address. The Go types of the results are in
+` + "`core/result` and `core/workflow`" + `.
+
+Most operations also take ` + "`document`" + `, which the tables leave out. It chooses a program in a provider that holds several, and no
+shipped provider does.
 `
 
 func TestReferenceIsCurrent(t *testing.T) {
@@ -30,15 +34,16 @@ func TestReferenceIsCurrent(t *testing.T) {
 	for _, op := range All() {
 		fmt.Fprintf(&page, "\n## %s\n\n%s. %s\n\nCommand: `rea %s`.", op.Name, op.Summary, op.Use, strings.Join(op.CommandNames(), "`, `rea "))
 		if op.Internal {
-			page.WriteString(" No MCP tool.")
+			page.WriteString(" It has no MCP tool.")
 		}
 		if op.Composed() {
-			fmt.Fprintf(&page, " Composed from `%s`.", strings.Join(op.Parts, "`, `"))
+			fmt.Fprintf(&page, " rea composes its answer from `%s`.", strings.Join(op.Parts, "`, `"))
 		}
-		if page.WriteString("\n"); len(op.Params) > 0 {
+		params := slices.DeleteFunc(slices.Clone(op.Params), func(p Param) bool { return p.Name == "document" })
+		if page.WriteString("\n"); len(params) > 0 {
 			page.WriteString("\n| Parameter | Takes | Default | Meaning |\n|---|---|---|---|\n")
 		}
-		for _, p := range op.Params {
+		for _, p := range params {
 			absent := ""
 			if p.Required || p.Cursor {
 				absent = "required"

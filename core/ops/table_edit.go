@@ -12,9 +12,9 @@ const AnnotateFunction = "annotate_native_function"
 
 // AnnotateFunctionOp is the row of annotate_native_function.
 var AnnotateFunctionOp = define[AnnotateParams, result.Annotation](editTopic, Operation{
-	Name: AnnotateFunction, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: AnnotateFunction, Short: "annotate-function", Group: MainGroup, Mutates: true, Impact: Destroys,
 	Summary: "Set a function's name, prototype or comments",
-	Use:     "Use it to keep what you learn: callers then show the new name and types." + removalNote + editNote,
+	Use:     "The pseudocode of its callers then shows the new name and types." + removalNote + editNote,
 	Example: `{"procedure":"_grade","name":"letter_grade"}`,
 })
 
@@ -23,8 +23,8 @@ type AnnotateParams struct {
 	FunctionParams
 	Name          *string `json:"name,omitzero" help:"New name"`
 	Signature     *string `json:"signature,omitzero" help:"C prototype, such as int check(char *key)"`
-	Comment       *string `json:"comment,omitzero" help:"Comment above the entry"`
-	InlineComment *string `json:"inline_comment,omitzero" help:"Comment beside the entry"`
+	Comment       *string `json:"comment,omitzero" help:"Comment above the function"`
+	InlineComment *string `json:"inline_comment,omitzero" help:"Comment beside its first instruction"`
 }
 
 func (p AnnotateParams) check() *fault.Issue {
@@ -43,7 +43,7 @@ const AnnotateVariable = "annotate_native_variable"
 
 // AnnotateVariableOp is the row of annotate_native_variable.
 var AnnotateVariableOp = define[VariableParams, result.Edit](editTopic, Operation{
-	Name: AnnotateVariable, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: AnnotateVariable, Short: "annotate-variable", Group: EditGroup, Mutates: true, Impact: Destroys,
 	Summary: "Rename or retype a variable of a function",
 	Use:     "Use it on a parameter, local or global." + removalNote + editNote,
 	Example: `{"procedure":` + exampleName + `,"variable":"param_1","name":"before"}`,
@@ -52,7 +52,7 @@ var AnnotateVariableOp = define[VariableParams, result.Edit](editTopic, Operatio
 // VariableParams say what to change about a variable.
 type VariableParams struct {
 	FunctionParams
-	Variable string  `json:"variable" help:"As the pseudocode spells it now"`
+	Variable string  `json:"variable" help:"Its name in the pseudocode now, such as iVar1"`
 	Name     *string `json:"name,omitzero" help:"New name"`
 	Type     *string `json:"type,omitzero" help:"C type, such as struct node *"`
 }
@@ -64,8 +64,8 @@ const AnnotateAddress = "annotate_native_address"
 
 // AnnotateAddressOp is the row of annotate_native_address.
 var AnnotateAddressOp = define[AnnotateAddressParams, result.Edit](editTopic, Operation{
-	Name: AnnotateAddress, Group: EditGroup, Mutates: true, Impact: Destroys,
-	Summary: "Name, type or comment an address",
+	Name: AnnotateAddress, Short: "annotate-address", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Summary: "Give an address a name, a type or a comment",
 	Use:     "Use it for a global, or to comment an instruction." + removalNote + editNote,
 	Example: `{"address":"` + exampleEntry + `","comment":"Zero has no percentage."}`,
 })
@@ -87,9 +87,9 @@ const DefineDataTypes = "define_native_data_types"
 
 // DefineDataTypesOp is the row of define_native_data_types.
 var DefineDataTypesOp = define[DefineParams, result.Definition](editTopic, Operation{
-	Name: DefineDataTypes, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: DefineDataTypes, Short: "define-types", Group: EditGroup, Mutates: true, Impact: Destroys,
 	Summary: "Define structs, unions, enums and typedefs in C",
-	Use:     "Use it before an annotation names the type. One of the same name is replaced." + editNote,
+	Use:     "Use it before you use a type in an annotation. It replaces a type of the same name." + editNote,
 	Example: `{"declarations":"struct period { int before, after; };"}`,
 })
 
@@ -111,7 +111,7 @@ const ListDataTypes = "list_native_data_types"
 
 // ListDataTypesOp is the row of list_native_data_types.
 var ListDataTypesOp = define[NoParams, []result.DataTypeRow](editTopic, Operation{
-	Name: ListDataTypes, Lists: true,
+	Name: ListDataTypes, Short: "types", Group: CommonGroup, Lists: true,
 	Summary: "List the structs, unions, enums and typedefs",
 	Use:     "Use it to see which types an annotation can name.",
 	Example: `{}`,
@@ -124,9 +124,9 @@ const ListVariables = "list_native_variables"
 
 // ListVariablesOp is the row of list_native_variables.
 var ListVariablesOp = define[FunctionParams, result.Variables](editTopic, Operation{
-	Name: ListVariables, Internal: true,
-	Summary: "List a function's variables, each with its place",
-	Use:     "Use it when you write an annotations file by hand, which knows a variable by its place.",
+	Name: ListVariables, Short: "variables", Internal: true,
+	Summary: "List a function's variables, and where each is stored",
+	Use:     "Use it when you write an annotations file by hand. That file identifies a variable by its place, such as param_1 or local_18.",
 	Example: exampleProcedure,
 	Expect:  `"place":"param_2"`,
 	Sweep:   []Question{{About: EachFunction}},
@@ -137,9 +137,9 @@ const SetAddressName = "set_address_name"
 
 // SetAddressNameOp is the row of set_address_name.
 var SetAddressNameOp = define[SetNameParams, bool](editTopic, Operation{
-	Name: SetAddressName, Group: EditGroup, Mutates: true, Impact: Destroys,
-	Summary: "Name an address",
-	Use:     "Use it for a global or a label; at a function's entry it renames the function." + editNote,
+	Name: SetAddressName, Short: "rename", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Summary: "Rename a function, a global or a label",
+	Use:     "It changes the name alone." + editNote,
 	Example: `{"address":"` + exampleEntry + `","name":"growth"}`,
 })
 
@@ -167,6 +167,6 @@ type SetNamesParams struct {
 	DocumentParams
 }
 
-const editNote = " Without an annotations file it ends on close."
+const editNote = " Without an annotations file, the edit applies until the target is closed."
 
-const removalNote = " Empty text removes an annotation."
+const removalNote = " An empty value removes that annotation."

@@ -10,7 +10,7 @@ const ProcedureInfo = "procedure_info"
 // ProcedureInfoOp is the row of procedure_info.
 var ProcedureInfoOp = define[ProcedureParams, result.ProcedureInfo](functionTopic, Operation{
 	Name:    ProcedureInfo,
-	Summary: "Describe a function: signature, size, ranges and locals",
+	Summary: "Show a function's signature, size, address ranges and local variables",
 	Use:     "Use it for facts about a function without decompiling it.",
 	Example: exampleProcedure,
 	Expect:  `"entrypoint":"` + exampleEntry + `"`,
@@ -23,7 +23,7 @@ const ProcedureAssembly = "procedure_assembly"
 // ProcedureAssemblyOp is the row of procedure_assembly.
 var ProcedureAssemblyOp = define[ProcedureParams, string](functionTopic, Operation{
 	Name:    ProcedureAssembly,
-	Summary: "Disassemble one function, as one text",
+	Summary: "Disassemble one function into a single string",
 	Use:     "Use it when pseudocode is missing or in doubt.",
 	Example: exampleProcedure,
 	Expect:  exampleEntry + ": ",
@@ -35,9 +35,9 @@ const ReadFunctionInstructions = "read_function_instructions"
 
 // ReadFunctionInstructionsOp is the row of read_function_instructions.
 var ReadFunctionInstructionsOp = define[ProcedureParams, result.FunctionInstructions](functionTopic, Operation{
-	Name: ReadFunctionInstructions, Commands: []string{"instructions"}, Group: MainGroup,
+	Name: ReadFunctionInstructions, Commands: []string{"instructions"}, Group: CommonGroup,
 	Summary: "Disassemble one function, line by line",
-	Use:     "Use it to get the instructions together with the function's name and ranges.",
+	Use:     "Use it to get the instructions together with the function's name and address ranges.",
 	Example: exampleProcedure,
 	Expect:  exampleEntry + ": ",
 	Sweep:   []Question{{About: EachFunction}},
@@ -48,9 +48,9 @@ const ProcedureCallers = "procedure_callers"
 
 // ProcedureCallersOp is the row of procedure_callers.
 var ProcedureCallersOp = define[ProcedureParams, []string](functionTopic, Operation{
-	Name: ProcedureCallers, Lists: true,
+	Name: ProcedureCallers, Short: "callers", Group: MainGroup, Lists: true,
 	Summary: "List the functions that call a function",
-	Use:     "Use it to step one level up. It gives entry addresses; relationship_coverage says whether calls may be missing.",
+	Use:     "It gives the entry address of each direct caller. relationship_coverage says whether some may be missing.",
 	Example: exampleProcedure,
 	Expect:  `"0x1000`,
 	Sweep:   []Question{{About: EachFunction}},
@@ -61,9 +61,9 @@ const ProcedureCallees = "procedure_callees"
 
 // ProcedureCalleesOp is the row of procedure_callees.
 var ProcedureCalleesOp = define[ProcedureParams, []string](functionTopic, Operation{
-	Name: ProcedureCallees, Lists: true,
+	Name: ProcedureCallees, Short: "callees", Group: CommonGroup, Lists: true,
 	Summary: "List the functions that a function calls",
-	Use:     "Use it to step one level down. It gives entry addresses; relationship_coverage says whether calls may be missing.",
+	Use:     "It gives the entry address of each direct callee. relationship_coverage says whether some may be missing.",
 	Example: `{"procedure":"_main"}`,
 	Expect:  exampleEntry,
 	Sweep:   []Question{{About: EachFunction}},
@@ -75,7 +75,7 @@ const ProcedureReferences = "procedure_references"
 // ProcedureReferencesOp is the row of procedure_references.
 var ProcedureReferencesOp = define[ReferencesParams, result.ProcedureReferences](functionTopic, Operation{
 	Name:    ProcedureReferences,
-	Summary: "List a function's references with their kinds",
+	Summary: "List the references from or to a function, with the kind of each",
 	Use:     "Use it to tell calls from jumps, reads and writes.",
 	Example: exampleProcedure,
 	Expect:  `"direction":"outgoing"`,
@@ -109,7 +109,7 @@ const ResolveContainingProcedure = "resolve_containing_procedure"
 // ResolveContainingProcedureOp is the row of resolve_containing_procedure.
 var ResolveContainingProcedureOp = define[AddressParams, result.Containment](functionTopic, Operation{
 	Name:    ResolveContainingProcedure,
-	Summary: "Find the function that holds an address",
+	Summary: "Find the function that contains an address",
 	Use:     "Use it on the result of xrefs, or on an address from a crash.",
 	Example: exampleAddress,
 	Expect:  exampleName,
@@ -124,7 +124,7 @@ const AddressName = "address_name"
 var AddressNameOp = define[AddressNameParams, *string](functionTopic, Operation{
 	Name:    AddressName,
 	Summary: "Give the name at an address",
-	Use:     "Use it to label an address. It gives the primary symbol, or null.",
+	Use:     "Use it to label an address. It gives the main name there, or null if there is none.",
 	Example: exampleAddress,
 	Expect:  exampleName,
 	Sweep:   []Question{{About: EachFunction}},

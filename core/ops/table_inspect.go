@@ -13,7 +13,7 @@ var InspectAPIOp = define[FunctionParams, any](inspectTopic, Operation{
 	Name:  InspectAPI,
 	Parts: []string{AnalyzeFunction}, Revision: 1,
 	Summary: "Show a function's recovered parameters, return type and jump tables",
-	Use:     "Use it to call or reimplement a function: each type comes with its storage and confidence.",
+	Use:     "Use it to call or reimplement a function. Each parameter comes with its register or stack slot, and with how sure its type is.",
 	Example: exampleProcedure,
 	Census:  []Question{{About: EachFunction}},
 })
@@ -25,7 +25,7 @@ const InspectInstruction = "inspect_native_instruction"
 var InspectInstructionOp = define[AddressParams, result.Instruction](inspectTopic, Operation{
 	Name:    InspectInstruction,
 	Summary: "Decode one instruction: bytes, operands, flow and references",
-	Use:     "Use it to verify one instruction. An address that holds none gives a status, not an error.",
+	Use:     "Use it to verify one instruction. If no instruction starts at the address, the result's status says so.",
 	Example: exampleAddress,
 	Expect:  `"status":"decoded"`,
 	Sweep:   []Question{{About: EachFunction}},
@@ -62,7 +62,7 @@ var InspectDataTypeOp = define[DataTypeParams, result.DataType](inspectTopic, Op
 // DataTypeParams choose a type by its name, or by data that has it.
 type DataTypeParams struct {
 	Type    string `json:"type,omitzero" help:"Name of a type, or its path, such as /int"`
-	Address string `json:"address,omitzero" place:"address" help:"Start of defined data"`
+	Address string `json:"address,omitzero" place:"address" help:"Address of a variable or other data that has the type"`
 	DocumentParams
 }
 

@@ -10,9 +10,9 @@ const ListProcedures = "list_procedures"
 
 // ListProceduresOp is the row of list_procedures.
 var ListProceduresOp = define[DocumentParams, []result.ProcedureRow](inventoryTopic, Operation{
-	Name: ListProcedures, Costly: true, Group: MainGroup, Lists: true,
-	Summary: "List all functions, with imports and thunks",
-	Use:     "Use it to survey a small binary; on a large one, search_procedures is shorter.",
+	Name: ListProcedures, Short: "functions", Costly: true, Group: MainGroup, Lists: true,
+	Summary: "List all functions, including imports and linker stubs",
+	Use:     "Use it to survey a small binary. On a large one, search_procedures gives a shorter reply.",
 	Example: `{}`,
 	Expect:  exampleName,
 	Census:  []Question{{About: Binary}},
@@ -23,8 +23,8 @@ const ListImports = "list_imports"
 
 // ListImportsOp is the row of list_imports.
 var ListImportsOp = define[DocumentParams, []result.LinkageRow](inventoryTopic, Operation{
-	Name: ListImports, Group: MainGroup, Lists: true,
-	Summary: "List what the binary takes from libraries, with the number of callers of each",
+	Name: ListImports, Short: "imports", Group: CommonGroup, Lists: true,
+	Summary: "List the imported functions and variables, and how many callers each has",
 	Use:     "Use it to learn what a binary can do. procedure_callers takes an import's name, and gives the functions that call it.",
 	Example: `{}`,
 	Expect:  `"value":"_puts"`,
@@ -36,9 +36,9 @@ const ListExports = "list_exports"
 
 // ListExportsOp is the row of list_exports.
 var ListExportsOp = define[DocumentParams, []result.LinkageRow](inventoryTopic, Operation{
-	Name: ListExports, Lists: true,
-	Summary: "List what the binary offers to other programs, with the number of callers of each",
-	Use:     "Use it to find the ways into a library.",
+	Name: ListExports, Short: "exports", Group: CommonGroup, Lists: true,
+	Summary: "List the exported functions and variables, and how many callers each has",
+	Use:     "Use it to find a library's public interface.",
 	Example: `{}`,
 	Expect:  exampleName,
 	Sweep:   []Question{{About: Binary}},
@@ -49,7 +49,7 @@ const ListStrings = "list_strings"
 
 // ListStringsOp is the row of list_strings.
 var ListStringsOp = define[StringsParams, []result.StringRow](inventoryTopic, Operation{
-	Name: ListStrings, Lists: true,
+	Name: ListStrings, Short: "strings", Group: CommonGroup, Lists: true,
 	Summary: "List the strings that the analysis found",
 	Use:     "Use it to survey a small binary, or to read the string at an address.",
 	Example: `{}`,
@@ -68,8 +68,8 @@ const ListNames = "list_names"
 
 // ListNamesOp is the row of list_names.
 var ListNamesOp = define[NamesParams, []result.NameRow](inventoryTopic, Operation{
-	Name: ListNames, Lists: true,
-	Summary: "List all symbols, generated labels included",
+	Name: ListNames, Short: "symbols", Group: CommonGroup, Lists: true,
+	Summary: "List all symbols, including generated labels",
 	Use:     "Use it to find globals, or every name at an address.",
 	Example: `{}`,
 	Expect:  exampleName,
@@ -79,7 +79,7 @@ var ListNamesOp = define[NamesParams, []result.NameRow](inventoryTopic, Operatio
 // NamesParams may narrow the list of names.
 type NamesParams struct {
 	Address string `json:"address,omitzero" place:"address" help:"Only the rows at exactly this address"`
-	Name    string `json:"name,omitzero" help:"Only the rows with exactly this value"`
+	Name    string `json:"name,omitzero" help:"Only the rows with exactly this name"`
 	DocumentParams
 }
 
@@ -95,9 +95,9 @@ const ListSegments = "list_segments"
 
 // ListSegmentsOp is the row of list_segments.
 var ListSegmentsOp = define[DocumentParams, []result.Segment](inventoryTopic, Operation{
-	Name: ListSegments, Lists: true,
+	Name: ListSegments, Short: "segments", Group: CommonGroup, Lists: true,
 	Summary: "List memory blocks with their permissions",
-	Use:     "Use it to tell code from constants and writable data. Ends are exclusive.",
+	Use:     "Use it to tell code from constants and writable data. A block's end is the first address after it.",
 	Example: `{}`,
 	Expect:  `"executable":true`,
 	Sweep:   []Question{{About: Binary}},
@@ -109,8 +109,8 @@ const ListDocuments = "list_documents"
 // ListDocumentsOp is the row of list_documents.
 var ListDocumentsOp = define[NoParams, []string](inventoryTopic, Operation{
 	Name: ListDocuments, Lists: true, Stateful: true,
-	Summary: "List the documents that the provider holds",
-	Use:     "Use it only if a call needs a document name. It is never cached.",
+	Summary: "List the programs, or documents, that the provider holds",
+	Use:     "You need it only for a provider that holds several. It is never cached.",
 	Example: `{}`,
 	Expect:  `"`,
 	Sweep:   []Question{{About: Binary}},
@@ -123,7 +123,7 @@ const ReadInventorySummary = "read_binary_inventory_summary"
 var ReadInventorySummaryOp = define[NoParams, result.InventorySummary](inventoryTopic, Operation{
 	Name: ReadInventorySummary, Internal: true,
 	Summary: "Read the segments and counts behind an overview",
-	Use:     "It feeds binary_overview.",
+	Use:     "binary_overview is built from it.",
 	Example: `{}`,
 	Expect:  `"executable":true`,
 	Sweep:   []Question{{About: Binary}},

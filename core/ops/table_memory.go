@@ -11,9 +11,9 @@ const ReadBytes = "read_bytes"
 
 // ReadBytesOp is the row of read_bytes.
 var ReadBytesOp = define[ReadBytesParams, result.Bytes](memoryTopic, Operation{
-	Name:    ReadBytes,
-	Summary: "Read loaded memory",
-	Use:     "Use it for tables and constants. The read stops short, and says so, at memory that has no content.",
+	Name: ReadBytes, Short: "bytes", Group: CommonGroup,
+	Summary: "Read the bytes at an address",
+	Use:     "Use it for tables and constants. It stops early, and says so, at memory that the file does not fill, such as .bss.",
 	Example: `{"address":"0x100000000","length":32}`,
 	Expect:  `"bytes_hex":"cffaedfe`,
 	Sweep:   []Question{{About: EachFunction, With: `{"length":16}`}},
@@ -43,8 +43,8 @@ var SearchBytesOp = define[SearchBytesParams, result.ByteSearch](memoryTopic, Op
 
 // SearchBytesParams give a pattern of bytes, and where to look for it.
 type SearchBytesParams struct {
-	Pattern string `json:"pattern" help:"Hex pairs, with ?? for any byte"`
-	Mask    string `json:"mask,omitzero" help:"Hex pairs: the bits of the pattern that must match"`
+	Pattern string `json:"pattern" help:"Bytes in hex, with ?? for any byte, such as 48 8b ?? 10"`
+	Mask    string `json:"mask,omitzero" help:"Bytes in hex, whose set bits are those of the pattern that must match"`
 	Start   string `json:"start,omitzero" place:"address" help:"First address to search"`
 	End     string `json:"end,omitzero" place:"address" help:"Last address to search"`
 	Limit   int    `json:"limit" default:"100" min:"1" max:"1000" help:"Most matches to return"`

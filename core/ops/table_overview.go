@@ -12,7 +12,7 @@ const BinaryOverview = "binary_overview"
 var BinaryOverviewOp = define[NoParams, any](overviewTopic, Operation{
 	Name: BinaryOverview, Commands: []string{"analyze", "inspect"}, Group: MainGroup,
 	Parts: []string{ReadInventorySummary}, Revision: 4,
-	Summary: "Summarise a binary: segments, and counts of functions and strings",
+	Summary: "Summarise a binary: its segments, and how many functions and strings it has",
 	Use:     "Start here on an unfamiliar binary.",
 	Example: `{}`,
 	Census:  []Question{{About: Binary}},
@@ -24,8 +24,8 @@ const AnalyzeFunction = "analyze_function"
 // AnalyzeFunctionOp is the row of analyze_function.
 var AnalyzeFunctionOp = define[FunctionParams, result.Dossier](overviewTopic, Operation{
 	Name: AnalyzeFunction, Costly: true, Commands: []string{"function"}, Group: MainGroup,
-	Summary: "Show everything about one function",
-	Use:     "Use it to understand a function: signature, pseudocode, callers, callees and strings. The full record adds assembly, blocks, references, types and value flow, and is large.",
+	Summary: "Show a function's pseudocode, callers, callees and strings",
+	Use:     "Use it to understand a function. The full record, called a dossier, is large: it adds assembly, basic blocks, references, types and data flow.",
 	Example: exampleProcedure,
 	Expect:  exampleEntry + ": ",
 	Sweep:   []Question{{About: EachFunction}},
@@ -38,7 +38,7 @@ const ProcedurePseudoCode = "procedure_pseudo_code"
 var ProcedurePseudoCodeOp = define[PseudoCodeParams, *string](overviewTopic, Operation{
 	Name: ProcedurePseudoCode, Costly: true, Commands: []string{"decompile"}, Group: MainGroup,
 	Summary: "Decompile one function to C",
-	Use:     "Use it when the pseudocode is all you need. An import has none, and gives null.",
+	Use:     "Use it when the pseudocode is all you need. An import has no code, so its result is null.",
 	Example: exampleProcedure,
 	Expect:  "percent_change",
 	Sweep:   []Question{{About: EachFunction}},
@@ -57,8 +57,8 @@ const BatchDecompile = "batch_decompile"
 var BatchDecompileOp = define[BatchParams, any](overviewTopic, Operation{
 	Name:  BatchDecompile,
 	Parts: []string{ProcedurePseudoCode, ResolveContainingProcedure, ProcedureAddress}, Revision: 4,
-	Summary: "Decompile several functions side by side",
-	Use:     "Use it in place of many single calls. A function that fails gets an error in its item, and the rest go on.",
+	Summary: "Decompile several functions in parallel",
+	Use:     "Use it in place of many single calls. If one function fails, its item holds the error, and the others are still decompiled.",
 	Example: `{"addresses":["_grade","_total"]}`,
 })
 

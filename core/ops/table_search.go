@@ -17,7 +17,7 @@ const TraceFeature = "trace_feature"
 var TraceFeatureOp = define[TraceParams, any](searchTopic, Operation{
 	Name: TraceFeature, Commands: []string{"trace"}, Group: MainGroup,
 	Parts: []string{SearchStrings, SearchProcedures, Xrefs, ResolveContainingProcedure}, Revision: 4,
-	Summary: "Find text in strings and function names, and the code that uses each match",
+	Summary: "Find a text in strings and function names, and the code that uses it",
 	Use:     "Use it to go from an error message or a keyword to the function behind it in one step.",
 	Example: `{"query":"grade"}`,
 	Census:  []Question{{About: Binary, With: `{"query":"e"}`}},
@@ -31,7 +31,7 @@ type TraceParams struct {
 
 // CaseParams say how text is matched.
 type CaseParams struct {
-	CaseSensitive bool `json:"case_sensitive" default:"false" help:"Tell upper case from lower"`
+	CaseSensitive bool `json:"case_sensitive" default:"false" help:"Match upper and lower case exactly"`
 }
 
 // SearchStrings is the name of [SearchStringsOp].
@@ -41,7 +41,7 @@ const SearchStrings = "search_strings"
 var SearchStringsOp = define[SearchParams, []result.Row](searchTopic, Operation{
 	Name: SearchStrings, Lists: true,
 	Summary: "Find strings that contain a pattern",
-	Use:     "Use it to locate a message. It searches the strings that list_strings reports; search_bytes scans all memory.",
+	Use:     "Use it to locate a message. It searches the strings that list_strings reports. To scan all memory, use search_bytes.",
 	Example: `{"pattern":"total"}`,
 	Expect:  `"total: %d\n"`,
 	Sweep:   searchSweep,
@@ -50,7 +50,7 @@ var SearchStringsOp = define[SearchParams, []result.Row](searchTopic, Operation{
 
 // SearchParams give a pattern of text.
 type SearchParams struct {
-	Pattern string `json:"pattern" help:"Text to find anywhere in a value"`
+	Pattern string `json:"pattern" help:"Text to find, in any position"`
 	Mode    string `json:"mode" enum:"literal,regex" default:"literal" help:"How to read the pattern"`
 	CaseParams
 	DocumentParams
@@ -94,7 +94,7 @@ const Xrefs = "xrefs"
 // XrefsOp is the row of xrefs.
 var XrefsOp = define[XrefsParams, []string](searchTopic, Operation{
 	Name: Xrefs, Group: MainGroup, Lists: true,
-	Summary: "List the addresses that refer to an address",
+	Summary: "List the places that refer to an address or a symbol",
 	Use:     "Use it to see who uses a string, a global or a function. resolve_containing_procedure names the function at each one.",
 	Example: `{"address":"_percent_change"}`,
 	Expect:  `"0x1000`,
@@ -115,7 +115,7 @@ const FindUses = "find_uses"
 var FindUsesOp = define[UsesParams, result.Uses](searchTopic, Operation{
 	Name: FindUses, Internal: true,
 	Summary: "List the references to the string, import or table at an address",
-	Use:     "It feeds trace_feature and find_xrefs_to_name.",
+	Use:     "trace_feature and find_xrefs_to_name are built from it.",
 	Example: exampleAddress,
 	Expect:  `"target_address":"` + exampleEntry + `"`,
 	Sweep:   []Question{{About: EachFunction}},
@@ -135,7 +135,7 @@ var FindXrefsToNameOp = define[SymbolParams, any](searchTopic, Operation{
 	Name:  FindXrefsToName,
 	Parts: []string{ListNames, Xrefs}, Revision: 2,
 	Summary: "Look up a symbol and list the addresses that refer to it",
-	Use:     "Use it when the symbol may not exist: an unknown name is an answer, not an error.",
+	Use:     "Use it when the symbol may not exist. Unlike xrefs, it gives no error for an unknown name.",
 	Example: `{"name":"_percent_change"}`,
 	Census:  []Question{{About: EachName}},
 })
@@ -150,10 +150,10 @@ const GetCallGraph = "get_call_graph"
 
 // GetCallGraphOp is the row of get_call_graph.
 var GetCallGraphOp = define[CallGraphParams, any](searchTopic, Operation{
-	Name: GetCallGraph, Group: MainGroup,
+	Name: GetCallGraph, Short: "graph", Group: CommonGroup,
 	Parts: []string{ProcedureCallees, ProcedureCallers, ProcedureAddress}, Revision: 3,
-	Summary: "Walk all calls from or to a function",
-	Use:     "Use it to map what a function reaches. The walk is unbounded; procedure_callers and procedure_callees give one level.",
+	Summary: "Show the tree of calls from or to a function",
+	Use:     "Use it to map what a function reaches. It has no limit on depth. For one level, use procedure_callers or procedure_callees.",
 	Example: `{"address":"_main"}`,
 	Census:  []Question{{About: EachFunction}},
 })
@@ -174,7 +174,7 @@ const TraceCallPath = "trace_call_path"
 
 // TraceCallPathOp is the row of trace_call_path.
 var TraceCallPathOp = define[CallPathParams, any](searchTopic, Operation{
-	Name:  TraceCallPath,
+	Name: TraceCallPath, Short: "call-path", Group: CommonGroup,
 	Parts: []string{ProcedureCallees, ProcedureCallers, ProcedureAddress}, Revision: 1,
 	Summary: "Find a shortest chain of calls between two functions",
 	Use:     "Use it to learn whether, and how, one function reaches another.",

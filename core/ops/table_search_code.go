@@ -13,8 +13,8 @@ const SearchPseudocode = "search_pseudocode"
 var SearchPseudocodeOp = define[CodeSearchParams, any](searchTopic, Operation{
 	Name: SearchPseudocode, Lists: true,
 	Parts: []string{ProcedurePseudoCode, ListProcedures, ProcedureAddress}, Revision: 1,
-	Summary: "Find the lines that contain a pattern in the pseudocode of every function",
-	Use:     "Use it to find a constant, a call or an idiom. The first search decompiles everything and is slow; later ones reuse that, even if it was cancelled.",
+	Summary: "Search the pseudocode of every function",
+	Use:     "Use it to find a constant, a call or an idiom. The first search is slow, because it decompiles everything. Later ones reuse that work, even after a cancellation.",
 	Example: `{"pattern":"100"}`,
 })
 

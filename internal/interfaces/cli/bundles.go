@@ -23,7 +23,7 @@ func (a *app) bundleCommands() []*cobra.Command {
 func (a *app) exportCommand() *cobra.Command {
 	var overwrite bool
 	cmd := &cobra.Command{
-		Use: "evidence-export SOURCE OUTPUT", Short: "Check an Evidence bundle and write it again in canonical form",
+		Use: "evidence-export SOURCE OUTPUT", Short: "Check a bundle, and write a copy in canonical JSON",
 		Example: "  rea evidence-export findings.json canonical.json", Args: argumentCount(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			bundle, err := evidence.ReadBundle(args[0])
@@ -50,7 +50,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "evidence-import PATH", Short: "Check an Evidence bundle",
+		Use: "evidence-import PATH", Short: "Check that every record in a bundle fits its id",
 		Example: "  rea evidence-import findings.json", Args: argumentCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			bundle, err := evidence.ReadBundle(args[0])
@@ -67,8 +67,8 @@ func (a *app) inspectBundleCommand() *cobra.Command {
 	op := ops.Operation{Name: "inspect-evidence-bundle", Params: append([]ops.Param{{Name: "path", Required: true, Help: "Bundle file"}}, evidence.InspectParams...)}
 	detail := parameters{evidence.InspectParams[0]}
 	cmd := &cobra.Command{
-		Use: op.Name + " PATH", Short: "List the records of an Evidence bundle",
-		Long:    "List the records of an Evidence bundle.\n\nIn place of PATH and the flags it also takes one JSON object: {path, detail, filters}.",
+		Use: op.Name + " PATH", Short: "List the Evidence records in a bundle",
+		Long:    "List the Evidence records in a bundle.\n\nIn place of PATH and the flags it also takes one JSON object: {path, detail, filters}.",
 		Example: "  rea inspect-evidence-bundle findings.json --operation analyze_function", Args: argumentCount(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			filters, _ := parameters(evidence.FilterParams).read(cmd, nil) // flags alone cannot disagree
@@ -111,7 +111,7 @@ func (a *app) inspectBundle(arguments canon.Value) error {
 
 func (a *app) compareBundlesCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "compare LEFT RIGHT", Short: "List the records that two Evidence bundles share, and those that only one has",
+		Use: "compare LEFT RIGHT", Short: "List the records that two bundles share, and those that only one has",
 		Example: "  rea compare monday.json tuesday.json", Args: argumentCount(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			left, err := evidence.ReadBundle(args[0])

@@ -100,7 +100,7 @@ func shellWords(line string) []string {
 
 func TestMistakesOnTheCommandLine(t *testing.T) {
 	for line, want := range map[string]string{
-		"functoin x --provider replay":         `COMMAND_NOT_FOUND No command matches "functoin". Nearest: "function".`,
+		"functoin x --provider replay":         `COMMAND_NOT_FOUND No command matches "functoin". Nearest: "function", "functions".`,
 		"snapshot check x":                     "COMMAND_NOT_FOUND",
 		"function":                             "invalid_request Wrong number of arguments (0). Usage: rea function PATH PROCEDURE",
 		"function x":                           "invalid_request The argument procedure is missing",
@@ -125,6 +125,24 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 	}
 	if status, stdout, stderr := rea(t, "function", "--nope", "--format", "text"); status != 1 || stdout != "" || !strings.HasPrefix(stderr, "rea: unknown flag") {
 		t.Errorf("in text: status %d, stdout %q, stderr %q", status, stdout, stderr)
+	}
+}
+
+func TestHelpOpensWithADozenCommands(t *testing.T) {
+	_, help, _ := rea(t, "--help")
+	_, first, _ := strings.Cut(help, "Start here:\n")
+	first, _, _ = strings.Cut(first, "\n\n")
+	if n := len(strings.Split(first, "\n")); n != 12 || !strings.Contains(first, "  functions ") {
+		t.Errorf("it opens with %d:\n%s", n, first)
+	}
+}
+
+func TestShortAndLongCommandsGiveOneRecord(t *testing.T) {
+	ask := func(command string) canon.Value {
+		return succeed(t, command, testenv.Fixture(t, "ledger-arm64-O1"), "_grade", "--provider", "replay")
+	}
+	if short, long := ask("callers"), ask("procedure-callers"); !short.Equal(long) {
+		t.Errorf("%s\n%s", short, long)
 	}
 }
 

@@ -18,9 +18,9 @@ import (
 func (a *app) compareFunctionsCommand() *cobra.Command {
 	var flags inquiryFlags
 	cmd := &cobra.Command{
-		Use: "compare-functions OLD NEW PROCEDURE [NEW_PROCEDURE]", GroupID: mainGroup,
+		Use: "compare-functions OLD NEW PROCEDURE [NEW_PROCEDURE]", GroupID: commonGroup,
 		Short:   "Show what changed in a function between two builds",
-		Long:    "Show what changed in a function between two builds.\n\nGive a second name or address if the function has another in the new build.",
+		Long:    "Show what changed in a function between two builds.\n\nGive NEW_PROCEDURE if the function has another name or address in the new build. To have rea find it, use diff --function.",
 		Example: "  rea compare-functions " + exampleTarget + " fixtures/ledger-arm64-O2 _total",
 		Args:    argumentCount(3, 4),
 		RunE: func(cmd *cobra.Command, args []string) error {

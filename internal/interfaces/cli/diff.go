@@ -37,7 +37,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use: "diff OLD NEW", Aliases: []string{"compare-binaries"}, GroupID: mainGroup,
 		Short: "List the functions that changed between two builds",
 		Long: "List the functions that changed between two builds, the likeliest fix first.\n\n" +
-			"It needs no symbols, and code that only moved is unchanged. Only pseudocode needs Ghidra; without it, diffs are of assembly.",
+			"It needs no symbols, and code that only moved counts as unchanged. Diffs show pseudocode if Ghidra is installed,\nand otherwise assembly.",
 		Example: "  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2\n  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2 --function _total",
 		Args:    argumentCount(2, 2), RunE: d.run,
 	}
@@ -48,7 +48,7 @@ func (a *app) diffCommand() *cobra.Command {
 	flags.StringVar(&d.html, "html", "", "Also write a page with the list and the code side by side to this `file`")
 	flags.BoolVar(&d.Unchanged, "unchanged", false, "In text, list the unchanged functions too")
 	flags.StringVar(&d.carryFrom, "annotations", "", "The annotations `file` of the old build, for --carry")
-	flags.StringVar(&d.carryTo, "carry", "", "Add the old build's annotations to this `file` of the new build, and list those without a sure place")
+	flags.StringVar(&d.carryTo, "carry", "", "Copy the old build's annotations into this `file` for the new build, and list those that have no sure match")
 	parameters(view.Params(diffShaping)).addFlags(cmd)
 	d.addBundle(cmd)
 	d.add(cmd, a.registry)

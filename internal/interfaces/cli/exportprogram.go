@@ -16,8 +16,8 @@ func (a *app) exportProgramCommand() *cobra.Command {
 	var flags inquiryFlags
 	var overwrite bool
 	cmd := &cobra.Command{
-		Use: "export-program PATH OUT.gzf", Short: "Write the analysed, annotated program for Ghidra's own window", GroupID: editGroup,
-		Long:    "Write the analysed, annotated program for Ghidra's own window.\n\nOpen it there with File > Import File. What you change there does not come back to rea.",
+		Use: "export-program PATH OUT.gzf", Short: "Write the analysed, annotated program to a file that Ghidra opens", GroupID: editGroup,
+		Long:    "Write the analysed, annotated program to a file that Ghidra opens.\n\nIn Ghidra, choose File > Import File. Changes that you make there do not come back to rea.",
 		Example: "  rea export-program app app.gzf --annotations app.rea", Args: argumentCount(2, 2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			out := userfile.Absolute(args[1])

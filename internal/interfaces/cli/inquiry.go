@@ -26,7 +26,7 @@ func (f *inquiryFlags) addSnapshot(cmd *cobra.Command, help string) {
 }
 
 func (f *inquiryFlags) addBundle(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.bundle, "bundle", "", "Add the record to this Evidence bundle `file`, creating it if need be")
+	cmd.Flags().StringVar(&f.bundle, "bundle", "", "Add the record to this bundle `file`, creating it if need be")
 }
 
 func (f *inquiryFlags) addToBundle(records ...*evidence.Record) error {
@@ -113,7 +113,7 @@ func (q *inquiry) addToFile(ctx context.Context) (snapshot.Receipt, error) {
 	}
 	receipt, err := q.file.Add(exported)
 	if receipt.EntriesLeftOut > 0 {
-		err = fault.New(fault.ResourceConstraint, "The snapshot file %s is full, at %d entries. New answers left out of them: %d.", receipt.Path, snapshot.MaxEntries, receipt.EntriesLeftOut).
+		err = fault.New(fault.ResourceConstraint, "The snapshot file %s is full, at %d entries. New answers that were left out: %d.", receipt.Path, snapshot.MaxEntries, receipt.EntriesLeftOut).
 			Remedy("Use another snapshot file for further questions.").With(receipt)
 	}
 	return receipt, err

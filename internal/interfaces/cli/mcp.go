@@ -22,7 +22,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	var compact bool
 	var annotations annotationsFlag
 	cmd := &cobra.Command{
-		Use: "mcp", Short: "Serve the Model Context Protocol on standard input and output", Example: "  rea mcp --compact", Args: argumentCount(0, 0),
+		Use: "mcp", Short: "Serve an AI agent over MCP, on standard input and output", GroupID: mainGroup,
+		Example: "  rea mcp --compact", Args: argumentCount(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Standard output belongs to the protocol, so errors go to the log.
 			log := slog.New(slog.NewJSONHandler(a.stderr, nil))

@@ -22,7 +22,7 @@ import (
 
 const exampleTarget = "fixtures/ledger-arm64-O1"
 
-var groupIDs = [...]string{ops.MainGroup: mainGroup, ops.DetailGroup: detailGroup, ops.EditGroup: editGroup}
+var groupIDs = [...]string{ops.MainGroup: mainGroup, ops.CommonGroup: commonGroup, ops.DetailGroup: detailGroup, ops.EditGroup: editGroup}
 
 // question is the command for one operation.
 type question struct {
@@ -57,7 +57,7 @@ func (a *app) operationCommands(args []string) []*cobra.Command {
 func (a *app) searchCommand() *cobra.Command {
 	q := &question{app: a}
 	q.op, _ = ops.Find(ops.SearchStrings)
-	q.op.Commands, q.op.Group, q.op.Summary = []string{"search"}, ops.MainGroup, "Find strings, function names or lines of pseudocode that contain a pattern"
+	q.op.Commands, q.op.Group, q.op.Summary = []string{"search"}, ops.MainGroup, "Search the strings, the function names or the pseudocode"
 	cmd := q.command()
 	cmd.Aliases = nil
 	cmd.Flags().StringVar(&q.kind, "kind", "strings", "What to search: strings, procedures or pseudocode")
@@ -84,7 +84,7 @@ func (q *question) command() *cobra.Command {
 	case ops.ProcedurePseudoCode:
 		cmd.Flags().StringVar(&q.fileOffset, "file-offset", "", "Choose the function by an `offset` in the file, such as 0x638")
 	case ops.BatchDecompile:
-		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function but the imports and their stubs")
+		cmd.Flags().BoolVar(&q.all, "all", false, "Decompile every function except imports and their stubs")
 	case ops.DefineDataTypes:
 		cmd.Flags().StringVar(&q.header, "file", "", "Read the declarations from this `file`, such as a C header")
 		cmd.MarkFlagsMutuallyExclusive("file", "declarations")
@@ -92,7 +92,7 @@ func (q *question) command() *cobra.Command {
 		cmd.Flags().BoolVar(&q.dot, "dot", false, "Write the graph for Graphviz")
 	}
 	if q.op.Lists {
-		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that hold this `text`, in any case")
+		cmd.Flags().StringVar(&q.filter, "filter", "", "Show only the rows that contain this `text`, in upper or lower case")
 	}
 	parameters(view.Params(q.op)).addFlags(cmd)
 	q.annotations.addWithDebugFile(cmd)

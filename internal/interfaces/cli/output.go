@@ -43,7 +43,7 @@ func (o *output) addFormatFlags(root *cobra.Command) {
 	flags.BoolVar(&o.fullOutput, "full-output", false, "Wrap the output as {ok, data, meta}")
 	completeWith(root, "format", formats...)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
-		o.command = cmd.Name()
+		o.command = cmd.CalledAs()
 		switch {
 		case o.format != "" && !slices.Contains(formats, o.format):
 			return usageError(cmd, "The flag --format takes %s, not %.40q.", strings.Join(formats, ", "), o.format)

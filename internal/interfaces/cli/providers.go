@@ -15,7 +15,8 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	var flags providerFlags
 	cmd := &cobra.Command{
-		Use: "doctor", Short: "Check that the providers can run", Example: "  rea doctor --provider ghidra", Args: argumentCount(0, 0),
+		Use: "doctor", Short: "Check that Ghidra and its JDK are installed and can run", GroupID: mainGroup,
+		Example: "  rea doctor --provider ghidra", Args: argumentCount(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			config, err := flags.config(a.notice)
 			if err != nil {

@@ -21,7 +21,7 @@ func (a *app) queryIDCommand() *cobra.Command {
 	var flags inquiryFlags
 	var explain bool
 	cmd := &cobra.Command{
-		Use: "query-id PATH OPERATION [JSON]", Short: "Print the id under which the cache files a question", GroupID: fileGroup,
+		Use: "query-id PATH OPERATION [JSON]", Short: "Print a question's query id, which is its key in the cache", GroupID: fileGroup,
 		Example: "  rea query-id " + exampleTarget + ` analyze_function '{"procedure":"_grade"}' --explain`, Args: argumentCount(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			parameters, err := canon.Parse([]byte(append(args, "{}")[2]))

@@ -67,6 +67,7 @@ func Run(ctx context.Context, providers registry.Registry, args []string, stdin 
 // The groups of `rea --help`.
 const (
 	mainGroup   = "main"
+	commonGroup = "common"
 	detailGroup = "detail"
 	editGroup   = "edit"
 	fileGroup   = "files"
@@ -75,7 +76,9 @@ const (
 func (a *app) root(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "rea",
-		Short: "Answer questions about a binary, as content-addressed Evidence",
+		Short: "Answer questions about a compiled program",
+		Long: "rea answers questions about a compiled program. It uses Ghidra if that is installed, and otherwise its own\n" +
+			"disassembler. It keeps each answer, so a repeated question is answered at once.",
 		Example: `  rea analyze /bin/ls
   rea trace /bin/ls "invalid line width"
   rea function fixtures/ledger-arm64-O1 _percent_change --provider replay`,
@@ -89,9 +92,10 @@ func (a *app) root(args []string) *cobra.Command {
 	a.addFormatFlags(root)
 	root.AddGroup(
 		&cobra.Group{ID: mainGroup, Title: "Start here:"},
-		&cobra.Group{ID: detailGroup, Title: "More questions:"},
-		&cobra.Group{ID: editGroup, Title: "Edits, which --annotations FILE keeps:"},
+		&cobra.Group{ID: commonGroup, Title: "More questions:"},
+		&cobra.Group{ID: editGroup, Title: "More edits (--annotations FILE saves them):"},
 		&cobra.Group{ID: fileGroup, Title: "Evidence and the cache:"},
+		&cobra.Group{ID: detailGroup, Title: "Detailed questions, mostly for scripts:"},
 	)
 	root.AddCommand(slices.Concat(a.operationCommands(args), a.bundleCommands(), []*cobra.Command{
 		a.diffCommand(), a.compareFunctionsCommand(), a.snapshotCommand(), a.queryIDCommand(), a.exportProgramCommand(), a.cacheCommand(),

@@ -27,17 +27,17 @@ type providerFlags struct {
 func (f *providerFlags) addChoice(cmd *cobra.Command, known registry.Registry) {
 	f.registry = known
 	ids := known.IDs()
-	cmd.Flags().StringVar(&f.id, "provider", "", "Who answers: "+providers.Choices(ids)+" (default $REA_ANALYSIS_PROVIDER, else auto)")
-	cmd.Flags().StringArrayVar(&f.Transcripts, "transcript", nil, "Recordings for the replay provider: a file or folder `path` (default $REA_TRANSCRIPT, else the built-in ones)")
+	cmd.Flags().StringVar(&f.id, "provider", "", "The provider that answers: "+providers.Choices(ids)+" (default $REA_ANALYSIS_PROVIDER, else auto)")
+	cmd.Flags().StringArrayVar(&f.Transcripts, "transcript", nil, "The `path` of a transcript or baseline for the replay provider (default $REA_TRANSCRIPT, else those of the fixtures)")
 	completeWith(cmd, "provider", append([]string{session.Auto}, ids...)...)
 }
 
 func (f *providerFlags) add(cmd *cobra.Command, known registry.Registry) {
 	f.addChoice(cmd, known)
-	cmd.Flags().StringVar(&f.Record, "record", "", "Add every provider exchange to this transcript `file`")
+	cmd.Flags().StringVar(&f.Record, "record", "", "Add the provider's questions and answers to this transcript `file`")
 	cmd.Flags().StringVar(&f.OnMiss, "on-miss", "", "Ask this `provider` for what the replay provider lacks, and add it to the --record file")
 	completeWith(cmd, "on-miss", f.liveIDs()...)
-	cmd.Flags().BoolVar(&f.Ephemeral, "ephemeral", false, "Use and leave no stored answer, stored program or worker ($REA_EPHEMERAL)")
+	cmd.Flags().BoolVar(&f.Ephemeral, "ephemeral", false, "Do not read or write the store, and leave no worker running (default $REA_EPHEMERAL)")
 }
 
 // config joins the flags with the environment.
@@ -65,7 +65,7 @@ func (f *providerFlags) checkOnMiss(chosen string) error {
 	case !slices.Contains(f.liveIDs(), f.OnMiss):
 		return fault.New(fault.InvalidRequest, "The flag --on-miss takes a live provider, not %.40q.", f.OnMiss).Remedy("Choose one of %s.", strings.Join(f.liveIDs(), ", "))
 	case chosen != replay.ID:
-		return fault.New(fault.InvalidRequest, "The flag --on-miss only serves the replay provider.").Remedy("Add --provider replay.")
+		return fault.New(fault.InvalidRequest, "The flag --on-miss works only with the replay provider.").Remedy("Add --provider replay.")
 	case f.Record == "":
 		return fault.New(fault.InvalidRequest, "The flag --on-miss needs a transcript to add the answers to.").Remedy("Add --record FILE.")
 	}
@@ -85,7 +85,7 @@ func (f *targetFlags) add(cmd *cobra.Command, known registry.Registry) {
 }
 
 func (f *targetFlags) addReading(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
+	cmd.Flags().StringVar(&f.read.Format, "target-format", "", "Give raw-binary for bare machine code, along with --architecture and --entry-point")
 	cmd.Flags().StringVar(&f.read.Architecture, "architecture", "", "The slice of a universal Mach-O, or the processor of a raw image: "+target.RawChoices)
 	cmd.Flags().StringVar(&f.read.EntryPoint, "entry-point", "", "The `address` of a raw image's first byte, where its code or its Cortex-M vector table starts")
 	completeWith(cmd, "target-format", target.Raw)

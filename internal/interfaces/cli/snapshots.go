@@ -35,7 +35,7 @@ func (a *app) snapshotCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "snapshot", Short: "Check, list or upgrade a snapshot file", Example: "  rea snapshot verify ledger.json", GroupID: fileGroup}
 	dispatchOnly(cmd)
 	cmd.AddCommand(&cobra.Command{
-		Use: "verify FILE", Short: "Run the full check on a snapshot file", Example: "  rea snapshot verify ledger.json", Args: argumentCount(1, 1),
+		Use: "verify FILE", Short: "Check every id and entry of a snapshot file", Example: "  rea snapshot verify ledger.json", Args: argumentCount(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			s, report, err := readSnapshot(args[0])
 			if err != nil {

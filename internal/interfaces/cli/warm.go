@@ -35,7 +35,7 @@ func (a *app) warmCommand() *cobra.Command {
 	var flags targetFlags
 	var jobs int
 	cmd := &cobra.Command{
-		Use: "warm PATH...", Short: "Analyse files, or the binaries in folders, ahead of need", Args: argumentCount(1, math.MaxInt),
+		Use: "warm PATH...", Short: "Analyse binaries now, so that later questions need not wait", Args: argumentCount(1, math.MaxInt),
 		Example: "  rea cache warm build/bin\n  REA_TEAM_STORE_WRITE=1 rea cache warm --jobs 4 release/",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if jobs < 1 {
@@ -61,7 +61,7 @@ func (a *app) warmCommand() *cobra.Command {
 	}
 	flags.addChoice(cmd, a.registry)
 	flags.addReading(cmd)
-	cmd.Flags().IntVar(&jobs, "jobs", 1, "How many files to analyse at once; each takes a Ghidra's memory")
+	cmd.Flags().IntVar(&jobs, "jobs", 1, "How many files to analyse at once, each in a Ghidra of its own")
 	return cmd
 }
 

@@ -18,9 +18,9 @@ import (
 func acceptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "accept BASELINE",
-		Short: "Take the answers of the last check into the baseline",
-		Long: "Take the answers of the last check into the baseline: all, or those that the flags select.\n" +
-			"Answers that differ under the same profile digest are refused, with exit status 1.",
+		Short: "Update a baseline with the answers of the last check",
+		Long: "Update the baseline with the answers of the last check: all of them, or those that the flags select.\n" +
+			"If one of them differs although the profile digest is the same, nothing is updated, and the exit status is 1.",
 		Example: "  rea-conform accept baseline\n  rea-conform accept baseline --verdict changed --function '^parse_'",
 		Args:    exactly("BASELINE"),
 	}
@@ -31,7 +31,7 @@ func acceptCommand() *cobra.Command {
 	flags.StringSliceVar(&options.Operations, "operation", nil, "only the cases of one of these `OPERATIONS`")
 	flags.Var(&binary, "binary", "only the binaries whose name matches")
 	flags.Var(&function, "function", "only the functions whose name or entry address matches")
-	flags.BoolVar(&options.Force, "force", false, "take drifted answers too")
+	flags.BoolVar(&options.Force, "force", false, "also accept answers that differ under the same profile digest")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options.Binary, options.Function = binary.Regexp, function.Regexp
 		for _, name := range *verdicts {

@@ -14,7 +14,7 @@ func replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay TRANSCRIPT...",
 		Short: "Send recorded requests to rea, and compare its replies",
-		Long: "Send the recorded CLI and MCP requests to a rea that is fed the same answers, and compare its replies.\n\n" +
+		Long: "Send recorded CLI and MCP requests to a rea, and compare its replies with the recorded ones.\nThat rea takes the provider's answers from the recording, so no Ghidra is needed.\n\n" +
 			"Each argument is a file or folder of captures, JSON-RPC logs, transcripts, bundles or snapshot files.",
 		Example: "  rea-conform record -o session.jsonl -- rea function app main\n  rea-conform replay session.jsonl",
 		Args:    cobra.MinimumNArgs(1),

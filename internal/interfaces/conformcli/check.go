@@ -17,9 +17,9 @@ import (
 func checkCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check BASELINE",
-		Short: "Ask a fresh provider a baseline's questions again",
-		Long: "Ask a fresh provider a baseline's questions again, and give each a verdict. An answer that\n" +
-			"differs is asked for in a second fresh session, to tell an unstable one from a real change.\n" +
+		Short: "Ask a baseline's questions again, and report the answers that changed",
+		Long: "Ask a baseline's questions again, without the cache, and give each a verdict. If an answer differs,\n" +
+			"the question is asked once more in a new session, to tell an unstable answer from a real change.\n" +
 			"The baseline stays as it is until you run accept.",
 		Example: "  rea-conform check baseline --targets build --html report.html",
 		Args:    exactly("BASELINE"),
@@ -58,7 +58,7 @@ func checkCommand(known registry.Registry) *cobra.Command {
 func diffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "diff OLD NEW",
-		Short:   "Compare two baselines, transcripts, snapshot files or bundles, offline",
+		Short:   "Compare two baselines, transcripts, snapshot files or bundles",
 		Example: "  rea-conform diff baseline-12.0.4 baseline-12.1.4 --markdown summary.md",
 		Args:    exactly("OLD", "NEW"),
 	}

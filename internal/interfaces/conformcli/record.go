@@ -20,9 +20,9 @@ import (
 func recordCommand(known registry.Registry) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "record -o DIR (BINARY | FOLDER)... | record -o FILE -- COMMAND...",
-		Short: "Sweep binaries into a baseline, or record a command",
+		Short: "Record a baseline of some binaries, or what one command is asked and answers",
 		Long: "With binaries, or folders of them, ask every read-only question about every function, and keep the\n" +
-			"answers in DIR, one transcript for each binary. An interrupted sweep goes on when you run it again.\n\n" +
+			"answers in DIR, one transcript for each binary. If it is interrupted, run it again to go on.\n\n" +
 			"After --, run a rea-compatible command or MCP server, and add what it was asked and what it\n" +
 			"answered to FILE.",
 		Example: "  rea-conform record -o baseline build/app build/libcore.so\n" +
@@ -33,7 +33,7 @@ func recordCommand(known registry.Registry) *cobra.Command {
 	output := flags.StringP("output", "o", "", "the baseline's folder, or the `PATH` of the command's recording")
 	overwrite := flags.Bool("overwrite", false, "replace answers in the baseline that differ, without a review")
 	var read target.Options
-	flags.StringVar(&read.Format, "target-format", "", "raw-binary, for bare machine code; needs --architecture and --entry-point")
+	flags.StringVar(&read.Format, "target-format", "", "give raw-binary for bare machine code, along with --architecture and --entry-point")
 	flags.StringVar(&read.Architecture, "architecture", "", "one slice of a universal Mach-O (default: each), or the processor of a raw image: "+target.RawChoices)
 	flags.StringVar(&read.EntryPoint, "entry-point", "", "the `ADDRESS` of a raw image's first byte, where its code or its Cortex-M vector table starts")
 	sweep := sweepFlags(cmd, known, "auto")

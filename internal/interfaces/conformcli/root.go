@@ -89,7 +89,9 @@ func newRoot(providers registry.Registry) *cobra.Command {
 		Use:   "rea-conform",
 		Short: "Check that rea and its providers behave as they should",
 		Long: "Check that rea and its providers behave as they should.\n\n" +
-			"Exit status: 0 passed, 1 something differs, 2 could not run.",
+			"To learn what a new Ghidra changes, record a baseline with the old one, check it with the new one, and\n" +
+			"accept the changes. To test a build of rea or a provider of your own, use run.\n\n" +
+			"The exit status is 0 if everything passed, 1 if something differs, and 2 if the command could not run.",
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -106,6 +108,6 @@ func newRoot(providers registry.Registry) *cobra.Command {
 
 // engineFlag adds --rea to a command, and returns the way to find what it names.
 func engineFlag(cmd *cobra.Command) func() (engine.Engine, error) {
-	path := cmd.Flags().String("rea", "", "`PATH` of the rea to test (default: the engine built into this command)")
+	path := cmd.Flags().String("rea", "", "`PATH` of the rea to test (default: the rea built into this command)")
 	return func() (engine.Engine, error) { return engine.Find(*path) }
 }

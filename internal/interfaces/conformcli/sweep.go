@@ -30,9 +30,9 @@ func sweepFlags(cmd *cobra.Command, known registry.Registry, defaultProvider str
 	flags := cmd.Flags()
 	flags.StringVar(&s.providerID, "provider", "", "the provider to ask: "+providers.Choices(known.IDs())+" (default: "+defaultProvider+")")
 	completeProviders(cmd, known)
-	flags.StringArrayVar(&s.transcripts, "transcript", nil, "`PATH` of recordings for the replay provider")
+	flags.StringArrayVar(&s.transcripts, "transcript", nil, "`PATH` of a transcript or baseline for the replay provider")
 	flags.Var(&s.function, "function", "only the functions whose name or entry address matches")
-	flags.Var(&s.part, "shard", "only part I of N; each binary goes to one part, unless it is too large for one")
+	flags.Var(&s.part, "shard", "do only part I of N, such as 2/4, so that several machines can share the work")
 	flags.Var(&s.jobs, "jobs", "how many binaries to analyse at once")
 	return s
 }

@@ -84,7 +84,7 @@ func (r *longReply) part(number int) canon.Value {
 func (s *server) partTool() tool {
 	op := ops.Operation{
 		Name:    readPart,
-		Summary: "Read on in a reply that was too long to send whole",
+		Summary: "Read the next part of a reply that was too long to send whole",
 		Use:     "Each part has the reply's shape, with the next rows of its lists and the next lines of its texts.",
 		Params:  []ops.Param{{Name: "cursor", Required: true, Help: "part.next_cursor of the previous reply"}},
 		Example: `{"cursor":"r1.2"}`,

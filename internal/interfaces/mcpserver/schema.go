@@ -27,8 +27,11 @@ func (t tool) describe() *mcp.Tool {
 	input := schemaFor(reflect.TypeFor[ops.NoParams]()) // a closed object
 	input.Properties, input.Examples = map[string]*jsonschema.Schema{}, []any{json.RawMessage(t.Example)}
 	for _, param := range slices.Concat(t.Params, t.shaping) {
-		if param.Name == "view" {
-			param.Help = "" // its two values say as much, and nearly every tool would repeat it
+		switch param.Name { // nearly every tool would repeat their help
+		case "view":
+			param.Help = ""
+		case "document":
+			param.Help = "Normally left out"
 		}
 		input.Properties[param.Name] = schemaOf(param)
 		if param.Required || param.Cursor { // no live provider has a cursor

@@ -24,7 +24,7 @@ const (
 
 // Params returns the arguments that shape the reply to an operation.
 func Params(op ops.Operation) []ops.Param {
-	params := []ops.Param{{Name: "view", Enum: []string{Full, Brief}, Help: "brief gives only the essentials"}}
+	params := []ops.Param{{Name: "view", Enum: []string{Full, Brief}, Help: "The whole Evidence record, or only its result and id"}}
 	if op.Lists {
 		params = append(params,
 			ops.Param{Name: "offset", Kind: ops.Int, Max: math.MaxInt32, Help: "Rows to skip"},
