@@ -32,10 +32,11 @@ type Operation struct {
 	// Revision is the version of a composed operation's logic, for its profile.
 	Revision int
 
-	Mutates  bool // edits the analysis
-	Stateful bool // depends on more than the target, so is never cached
-	Costly   bool // is worth keeping even when it was only asked as a part
-	Lists    bool // answers with an array, which may be read in pages
+	Mutates    bool // edits the analysis
+	Stateful   bool // depends on more than the target, so is never cached
+	Costly     bool // is worth keeping even when it was only asked as a part
+	Decompiles bool // may take longer than a client waits, so it goes on for a while after a cancellation
+	Lists      bool // answers with an array, which may be read in pages
 
 	// Short is the command that people type. It is ours alone, so another rea may lack it.
 	Short string

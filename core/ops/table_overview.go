@@ -23,7 +23,7 @@ const AnalyzeFunction = "analyze_function"
 
 // AnalyzeFunctionOp is the row of analyze_function.
 var AnalyzeFunctionOp = define[FunctionParams, result.Dossier](overviewTopic, Operation{
-	Name: AnalyzeFunction, Costly: true, Commands: []string{"function"}, Group: MainGroup,
+	Name: AnalyzeFunction, Costly: true, Decompiles: true, Commands: []string{"function"}, Group: MainGroup,
 	Summary: "Show a function's pseudocode, callers, callees and strings",
 	Use:     "Use it to understand a function. The full record, called a dossier, is large: it adds assembly, basic blocks, references, types and data flow.",
 	Example: exampleProcedure,
@@ -36,7 +36,7 @@ const ProcedurePseudoCode = "procedure_pseudo_code"
 
 // ProcedurePseudoCodeOp is the row of procedure_pseudo_code.
 var ProcedurePseudoCodeOp = define[PseudoCodeParams, *string](overviewTopic, Operation{
-	Name: ProcedurePseudoCode, Costly: true, Commands: []string{"decompile"}, Group: MainGroup,
+	Name: ProcedurePseudoCode, Costly: true, Decompiles: true, Commands: []string{"decompile"}, Group: MainGroup,
 	Summary: "Decompile one function to C",
 	Use:     "Use it when the pseudocode is all you need. An import has no code, so its result is null.",
 	Example: exampleProcedure,

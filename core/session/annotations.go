@@ -63,6 +63,7 @@ func (o *openTarget) follow(set *annotations.Set) {
 	}
 	if set.Digest() != o.annotations.Digest() {
 		o.table, o.parts = snapshot.Table{}, keptParts{}
+		o.flights.dropSpared() // a question under the new annotations would wait for it
 	}
 	o.binding = o.under(set)
 }

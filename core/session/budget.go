@@ -50,7 +50,7 @@ func (s *Session) keepWithinBudget(inUse *openTarget) {
 func (s *Session) stopIfIdle(open *openTarget) bool {
 	s.mu.Lock()
 	engine, ok := As[Engine](open.analysis)
-	if !ok || open.calls > 0 || open.table.Invalidated() || !slices.Contains(s.targets, open) {
+	if !ok || open.calls > 0 || open.flights.busy() || open.table.Invalidated() || !slices.Contains(s.targets, open) {
 		s.mu.Unlock()
 		return false
 	}

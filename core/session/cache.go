@@ -180,15 +180,33 @@ func (s *Session) cachingUpstream(ctx context.Context, whole *call) workflow.Ups
 		if hit != nil {
 			return hit.Answer, admit()
 		}
-		start := time.Now()
-		answer, err := provider.Ask(ctx, op, parameters)
-		isQuick := time.Since(start) < fileTime
-		if quick.Store(op.Name, isQuick); err == nil && op.Costly {
-			s.keepPart(c, answer, !isQuick)
+		ask := func(ctx context.Context) (Answer, error) {
+			start := time.Now()
+			answer, err := provider.Ask(ctx, op, parameters)
+			isQuick := time.Since(start) < fileTime
+			if quick.Store(op.Name, isQuick); err == nil && op.Costly {
+				s.keepPart(c, answer, !isQuick)
+			}
+			return answer, err
 		}
-		return answer, err
+		if op.Decompiles && c.id != "" {
+			return c.acrossRetries(ctx, ask)
+		}
+		return ask(ctx)
 	}
 	return provider
+}
+
+// acrossRetries asks for a part in a flight of its own, which a retry of the composed question can join.
+func (c *call) acrossRetries(ctx context.Context, ask func(context.Context) (Answer, error)) (Answer, error) {
+	carrier, err := c.open.flights.share(ctx, flightKey{id: c.id, kind: asPart}, true, func(ctx context.Context) (*evidence.Record, error) {
+		answer, err := ask(ctx)
+		return &evidence.Record{Answer: answer}, err
+	})
+	if err != nil {
+		return Answer{}, err
+	}
+	return carrier.Answer, nil
 }
 
 func (s *Session) keepPart(c *call, answer Answer, worthAFile bool) {

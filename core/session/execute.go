@@ -74,7 +74,10 @@ func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (*e
 	if hit != nil {
 		record, err = s.replay(ctx, c, hit)
 	} else if err = await(ctx, v.turn.mayRun); err == nil {
-		record, err = c.open.flights.share(ctx, c.flight, func(ctx context.Context) (*evidence.Record, error) { return s.run(ctx, c) })
+		if does == edits {
+			c.open.flights.stop()
+		}
+		record, err = c.open.flights.share(ctx, c.flight, c.op.Decompiles, func(ctx context.Context) (*evidence.Record, error) { return s.run(ctx, c) })
 	}
 	if err != nil {
 		return nil, c.withLine(err)

@@ -21,6 +21,7 @@ import (
 type fake struct {
 	version     string
 	missing     bool
+	decompiles  bool
 	limitations []string
 	calls       atomic.Int64
 	open        atomic.Int64
@@ -63,9 +64,13 @@ func (a *fakeAnalysis) Stop() error {
 }
 
 func (a *fakeAnalysis) Terms() Terms {
+	served := map[string]ops.Capability{ops.ProcedureAddress: {}, ops.SetAddressName: {}}
+	if a.decompiles {
+		served[ops.ProcedurePseudoCode], served[ops.ResolveContainingProcedure] = ops.Capability{}, ops.Capability{}
+	}
 	return Terms{
 		Profile: profile.New(profile.Provider{ID: "fake", Name: "Fake", Version: a.version}, struct{}{}), Build: "build",
-		Traits: ops.Traits{Operations: map[string]ops.Capability{ops.ProcedureAddress: {}, ops.SetAddressName: {}}},
+		Traits: ops.Traits{Operations: served},
 	}
 }
 
@@ -88,6 +93,9 @@ func (a *fakeAnalysis) Call(ctx context.Context, r Request) (Answer, error) {
 		if a.edits++; r.Parameters.Get("name").Text() == "fail" {
 			return Answer{}, errAfterWrite
 		}
+	}
+	if r.Operation == ops.ResolveContainingProcedure {
+		return Answer{Result: canon.Value(`{"found":false}`)}, nil
 	}
 	return Answer{Result: truth(a.target.SHA256, a.version, a.edits, r.Parameters.Get("procedure").Text()), Limitations: a.limitations}, ctx.Err()
 }

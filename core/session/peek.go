@@ -41,7 +41,7 @@ func (s *Session) peek(ctx context.Context, shown *call, t *turn, request Reques
 	}
 	if cacheable, _ := c.terms.Traits.Cacheable(c.Operation, c.Parameters); cacheable && !c.edited {
 		c.id = c.partID(c.Operation, c.Parameters)
-		c.flight = flightKey{id: c.id, peek: true}
+		c.flight = flightKey{id: c.id, kind: asPeek}
 	}
 	s.mu.Lock()
 	hit, mayAsk := c.lookUp(), c.open.live || len(c.open.carried) == 0
@@ -49,7 +49,7 @@ func (s *Session) peek(ctx context.Context, shown *call, t *turn, request Reques
 	if hit != nil {
 		return hit
 	}
-	record, _ := c.open.flights.share(ctx, c.flight, func(ctx context.Context) (*evidence.Record, error) {
+	record, _ := c.open.flights.share(ctx, c.flight, false, func(ctx context.Context) (*evidence.Record, error) {
 		if hit := s.recall(c); hit != nil || !mayAsk || await(ctx, t.mayRun) != nil {
 			return hit, ctx.Err()
 		}

@@ -142,7 +142,9 @@ func (s *Session) adopt(ctx context.Context, next *binding, imported *snapshot.S
 	if err := awaitEvenIfLeft(ctx, ready); err != nil {
 		return "", next.analysis, err
 	}
-	replaces = replaces && engineState(open.analysis).Activity != Analysing
+	if replaces = replaces && engineState(open.analysis).Activity != Analysing && !open.flights.busy(); replaces {
+		open.flights.dropSpared() // it may hold an error about the file that is gone
+	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -253,6 +255,9 @@ func (s *Session) export(open *openTarget) (*snapshot.Snapshot, error) {
 
 // release closes targets that have no call in progress, and empties the Evidence if that leaves none open.
 func (s *Session) release(closing ...*openTarget) error {
+	for _, open := range closing {
+		open.flights.stop()
+	}
 	s.mu.Lock()
 	for _, open := range closing {
 		s.targets = s.without(open)
