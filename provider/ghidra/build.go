@@ -15,6 +15,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // engineFacts are the parameters of a profile that describe an installation. They come from
@@ -37,7 +38,7 @@ var processorModules = map[string]string{
 }
 
 // identify returns what the profile says of this installation, for an architecture or, given "", for all.
-// Every command pays for it, so content is read only when a file's size, mode or time has changed.
+// Every command pays for it, so content is read only when a file's stamp has changed.
 // The fingerprint, which is particular to this machine, covers those.
 func (s *setup) identify(st *store.Store, architecture string) (facts engineFacts, fingerprint string) {
 	processor := processorModules[architecture]
@@ -146,7 +147,7 @@ func describeContent(w io.Writer, path string) {
 
 func stamp(w io.Writer, path string) {
 	if info, err := os.Stat(path); err == nil {
-		fmt.Fprintln(w, path, info.Size(), uint32(info.Mode()), info.ModTime().UnixNano())
+		fmt.Fprintln(w, path, userfile.Stamp(info))
 	} else {
 		fmt.Fprintln(w, path)
 	}

@@ -58,6 +58,20 @@ func TestProfileTellsEnginesApart(t *testing.T) {
 	}
 }
 
+func TestReplacedFileWithItsOldSizeAndTimeMovesTheProfile(t *testing.T) {
+	w := fakeWorld(t)
+	app := w.image("app", "code")
+	install := func(content string) string {
+		testenv.Must(t, os.Chtimes(w.write("ghidra/Ghidra/patch/fix.class", content), time.Time{}, time.Unix(1, 0)))
+		return w.bind(stored, app).Terms().Profile.Digest
+	}
+	before := install("one")
+	time.Sleep(20 * time.Millisecond) // a tick of the kernel's clock
+	if install("two") == before {
+		t.Error("the old installation's answers would be replayed")
+	}
+}
+
 func TestKeptListingMissesNoChange(t *testing.T) {
 	w := fakeWorld(t)
 	app := w.image("app", "code")
