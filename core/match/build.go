@@ -52,6 +52,7 @@ type Ref struct {
 	// Target is an index of Functions for a Callee, and otherwise an address.
 	Target uint64
 	// Content is a digest of the import's name, or of the read-only bytes less the zeros at their end.
+	// For a Variable that the instruction reads, it is that of the initial value.
 	Content uint64
 	Kind    Kind
 	// Bound means that the address is only taken or indexed, so it may be the end of the thing before it.

@@ -15,7 +15,7 @@ const (
 	StringChange    Change = "string"
 	ConstantChange  Change = "constant"
 	OffsetChange    Change = "offset" // of a field
-	DataChange      Change = "data"   // another variable, or other contents of a read-only table
+	DataChange      Change = "data"   // another variable or initial value, or other contents of a read-only table
 	CodeChange      Change = "code"   // only other instructions, registers or order
 )
 

@@ -93,7 +93,8 @@ func (c *Comparison) unchanged(a, b *Function) bool {
 
 // sameRef reports whether two functions with the same code refer to the same thing at one instruction.
 func (c *Comparison) sameRef(a, b *Function, i int) bool {
-	return c.sameTarget(a.Refs[i], b.Refs[i]) || c.isBoundOfSame(a, b, i)
+	x, y := a.Refs[i], b.Refs[i]
+	return c.sameTarget(x, y) && (x.Kind != Variable || y.Kind != Variable || x.Content == y.Content) || c.isBoundOfSame(a, b, i)
 }
 
 func (c *Comparison) sameTarget(x, y Ref) bool {

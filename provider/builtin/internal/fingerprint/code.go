@@ -56,6 +56,7 @@ type draft struct {
 type operand struct {
 	addr   uint64
 	size   uint8 // of what is read there, or 0
+	loaded uint8 // the same for a variable that the file gives a value
 	bound  bool  // as in [match.Ref]
 	inside bool  // it lies in the function itself
 	cases  bool  // it is the table of a switch, whose cases are part of the code
@@ -156,6 +157,8 @@ func (s *scanner) takeAddresses(in *disasm.Inst, code []byte, parts *disasm.Part
 		o := operand{addr: addr, thread: parts.InThread, bound: in.Access != disasm.Read && in.Access != disasm.Write && in.Access != disasm.ReadWrite || in.Indexed}
 		if section := s.SectionAt(addr); !o.bound && !s.isVariable(section) {
 			o.size = uint8(s.Decoder.ReadSize(in, code))
+		} else if !o.bound && !o.thread && in.Access != disasm.Write && section.Bytes != nil {
+			o.loaded = uint8(s.Decoder.ReadSize(in, code))
 		}
 		o.inside = o.size == 0 && addr != s.function.Entry && s.isInside(addr)
 		// The variables behind an anchor are operands of their own, and which of them comes first is the compiler's whim.

@@ -78,7 +78,9 @@ func (r *reader) refTo(o operand) match.Ref {
 	case place.Addr != o.addr:
 		return r.refBehindPointer(place.Addr)
 	case section == nil && r.isVariable(r.SectionAt(o.addr-1)), r.isVariable(section) && section.Role != objfile.Slots:
-		ref.Kind = match.Variable
+		if ref.Kind = match.Variable; o.loaded > 0 {
+			ref.Content = match.Digest(r.neutral(o.addr, int(o.loaded)))
+		}
 	case section.HoldsCode() && o.size == 0 && r.Around(o.addr) != nil:
 		// Where in the other function it leads is left out, or a change there would show here too.
 		if i, ok := slices.BinarySearch(r.entries, r.Around(o.addr).Entry); ok {

@@ -56,8 +56,9 @@ func (r *reader) Listing(function int) string {
 	return text.String()
 }
 
+const longestText = 200
+
 func (r *reader) nameOf(o operand) string {
-	const longestText = 200
 	switch ref := r.refTo(o); {
 	case ref.Kind == match.Callee:
 		return r.Name(int(ref.Target))
@@ -70,13 +71,33 @@ func (r *reader) nameOf(o operand) string {
 	case ref.Kind == match.Text && len(r.Data(ref.Target)) <= longestText:
 		return strconv.Quote(objfile.Text(r.Data(ref.Target)))
 	case ref.Kind == match.Constant:
-		return fmt.Sprintf("bytes(% x)", append(r.neutral(ref.Target, int(o.size)), make([]byte, o.size)...)[:o.size])
+		return r.spellBytes(ref.Target, o.size)
 	default:
-		if name := r.SymbolName(ref.Target); name != "" && ref.Kind == match.Variable && !strings.Contains(name, ".") {
-			return name
+		name := r.SymbolName(ref.Target)
+		if name == "" || ref.Kind != match.Variable || strings.Contains(name, ".") {
+			name = fmt.Sprintf("DAT_%08x", ref.Target)
 		}
-		return fmt.Sprintf("DAT_%08x", ref.Target)
+		if ref.Kind == match.Variable && ref.Content != 0 {
+			name += ", initially " + r.spellValue(o.addr, o.loaded)
+		}
+		return name
 	}
+}
+
+func (r *reader) spellBytes(addr uint64, size uint8) string {
+	return fmt.Sprintf("bytes(% x)", append(r.neutral(addr, int(size)), make([]byte, size)...)[:size])
+}
+
+func (r *reader) spellValue(addr uint64, size uint8) string {
+	pointer, isPointer := r.PointerAt(addr)
+	if !isPointer || int(size) != r.PointerSize {
+		return r.spellBytes(addr, size)
+	} else if pointer.Import != 0 {
+		return r.Imports[pointer.Import-1].Name
+	} else if text, _, ok := r.plainText(pointer.Target); ok && r.constant[r.SectionAt(pointer.Target)] {
+		return strconv.Quote(objfile.Text(text[:min(len(text), longestText)]))
+	}
+	return "a pointer"
 }
 
 // lastNumber matches the number at the end of an operand, or of the address in one.
