@@ -35,19 +35,19 @@ func glob(t *testing.T, files fs.FS, pattern string) []string {
 	return names
 }
 
-func TestManualListsEveryScript(t *testing.T) {
+func TestListOfScriptsIsWhole(t *testing.T) {
 	var listed []string
-	for _, row := range regexp.MustCompile("(?m)\\| (`[^|]*) \\|$").FindAllStringSubmatch(between(t, "## From the design", "## The suite can fail"), -1) {
+	for _, row := range regexp.MustCompile("(?m)\\| (`[^|]*) \\|$").FindAllStringSubmatch(testenv.Content(t, testenv.Root(t, "testdata", "scripts", "README.md")), -1) {
 		for name := range strings.SplitSeq(row[1], ", ") {
 			matches := glob(t, scripts.FS, strings.Trim(name, "`")+".txtar")
 			if listed = append(listed, matches...); matches == nil {
-				t.Errorf("docs/conformance.md names %s, which is no script", name)
+				t.Errorf("testdata/scripts/README.md names %s, which is no script", name)
 			}
 		}
 	}
 	for _, name := range glob(t, scripts.FS, "*") {
 		if !slices.Contains(listed, name) {
-			t.Errorf("no statement in docs/conformance.md leads to %s", name)
+			t.Errorf("no statement in testdata/scripts/README.md leads to %s", name)
 		}
 	}
 }
