@@ -127,6 +127,11 @@ func (c *conversation) replay(step *transcript.Step) outcome {
 	case want.Err != nil && !recurs(want.Err):
 		c.adrift = c.adrift || op.Mutates
 		return skipped("the recorded error, %.40s, was one of the moment", want.Err.Code)
+	case want.Value.Get("part") != nil:
+		c.adrift = c.adrift || op.Mutates
+		return skipped("its reply came in parts")
+	case step.Tool == ops.CompareBinaries:
+		return skipped("it needs the binaries, which the recording lacks")
 	case step.Tool == transcript.OpenTool:
 		return c.replayOpen(step)
 	case !analyses && !slices.Contains([]string{transcript.CloseTool, sessionTool, exportTool, importTool, bundleTool, ops.CompareFunctions}, step.Tool):

@@ -20,6 +20,7 @@ func TestCaptureNamesNoFolderOfTheTarget(t *testing.T) {
 	testenv.Must(t, os.WriteFile("acme-client/build/app", []byte(content), 0o600))
 	record(t, path, "function", "acme-client/build/app", "_grade", "--json")
 	record(t, path, "function", "acme-client/build/missing", "_grade", "--json")
+	record(t, path, "diff", "acme-client/build/app", "acme-client/build/app", "--html=acme-client/page.html", "--provider", "builtin")
 	c := startTalk(t, path)
 	c.call("open_binary", "path", "acme-client/missing")
 	c.call("open_binary", "path", "acme-client/build/app")
@@ -30,7 +31,7 @@ func TestCaptureNamesNoFolderOfTheTarget(t *testing.T) {
 			t.Errorf("the capture holds %.160s", line[max(0, at-80):])
 		}
 	}
-	wantVerdicts(t, replay(t, self(t).Command, path), "= - - - = =")
+	wantVerdicts(t, replay(t, self(t).Command, path), "= - - - - = =")
 }
 
 func TestDamagedReplyIsPassedOnAndNotKept(t *testing.T) {
@@ -63,4 +64,24 @@ func TestCommandIsCapturedWholeWhenItsReaderLeaves(t *testing.T) {
 		t.Errorf("the failed output gave %v", err)
 	}
 	wantVerdicts(t, replay(t, self(t).Command, path), "=")
+}
+
+func TestReplyInPartsLeavesTheCaptureReadable(t *testing.T) {
+	path := fresh(t)
+	c := startTalk(t, path, "--compact", "--provider", "builtin")
+	handle := c.call("open_binary", "path", testenv.Fixture(t, "ledger-x86_64.exe")).Get("result", "target").Text()
+	c.call("list_segments", "view", "full")
+	cursor := c.call("search_bytes", "pattern", "00", "limit", "1000", "view", "full").Get("part", "next_cursor").Text()
+	c.call("read_reply_part", "cursor", cursor)
+	c.call("compare_binaries", "old", handle, "new", handle)
+	if c.end(); cursor == "" {
+		t.Fatal("the reply came whole")
+	}
+	r := replay(t, self(t).Command, path)
+	wantVerdicts(t, r, "- = = - - -")
+	for _, c := range r.Cases {
+		if strings.Contains(c.Reason, "no such tool") {
+			t.Errorf("%s: %s", c.Name, c.Reason)
+		}
+	}
 }

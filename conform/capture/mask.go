@@ -195,7 +195,10 @@ func (m *masks) arguments(arguments []string) []string {
 	if !ok {
 		masked := make([]string, len(arguments))
 		for i, argument := range arguments {
-			masked[i] = m.text(m.path(argument))
+			if flag, value, joined := strings.Cut(argument, "="); joined && strings.HasPrefix(flag, "--") {
+				masked[i], argument = flag+"=", value
+			}
+			masked[i] += m.text(m.target(argument))
 		}
 		return masked
 	}

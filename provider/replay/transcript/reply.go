@@ -39,9 +39,9 @@ func ParseOutput(value canon.Value) (reply Reply, err error) {
 	return reply, err
 }
 
-// IsRecord reports whether a value is meant as a whole Evidence record.
+// IsRecord reports whether a value is meant as a whole Evidence record, which the first part of a long reply is not.
 func IsRecord(value canon.Value) bool {
-	return value.Get("evidence_id") != nil && value.Get("authority") != nil && value.Get("predicate_type") != nil
+	return value.Get("evidence_id") != nil && value.Get("authority") != nil && value.Get("predicate_type") != nil && value.Get("part") == nil
 }
 
 // ParseResponse reads a JSON-RPC response. A record whose id does not verify is an error.
