@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/internal/harness/baseline"
 	"github.com/rea-conform/rea/internal/interfaces/providers"
+	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/provider/replay"
 )
@@ -47,18 +48,24 @@ func (s *sweepSettings) selection() baseline.Selection {
 
 // config sets up providers that use no stored answer, stored program or worker.
 func (s *sweepSettings) config(cmd *cobra.Command) (session.Config, error) {
-	options := registry.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), line) }}
+	options := registry.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), display.Escape(line)) }}
 	if s.transcripts != nil && s.providerID != replay.ID {
 		return session.Config{}, errors.New("--transcript feeds the replay provider, so it needs --provider replay")
 	}
 	return s.registry.Config(options)
 }
 
-// chosenProvider returns the provider that rea itself would bind to a target.
+// chosenProvider returns the provider that was named, or else the general one that rea would bind to a target.
 func (s *sweepSettings) chosenProvider(cmd *cobra.Command, request session.OpenRequest) (session.Provider, error) {
 	config, err := s.config(cmd)
 	if err != nil {
 		return nil, err
+	}
+	for i, candidate := range config.Providers {
+		// One provider sweeps all the targets, and a specialist suits only some.
+		if _, specialist := session.As[session.Specialist](candidate.Provider); specialist {
+			config.Providers[i].OnRequest = true
+		}
 	}
 	probe := session.New(config)
 	request.ProviderID = s.providerID
