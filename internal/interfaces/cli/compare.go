@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"sync"
-
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -62,14 +60,4 @@ func (a *app) askBoth(cmd *cobra.Command, flags *inquiryFlags, paths, procedures
 	}
 	err = group.Wait()
 	return dossiers, err
-}
-
-// onceEach drops the notices that a second binary repeats.
-func onceEach(notice func(string)) func(string) {
-	var said sync.Map
-	return func(line string) {
-		if _, repeated := said.LoadOrStore(line, true); !repeated {
-			notice(line)
-		}
-	}
 }

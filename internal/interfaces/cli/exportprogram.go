@@ -10,6 +10,7 @@ import (
 	"github.com/rea-conform/rea/internal/interfaces/render"
 	"github.com/rea-conform/rea/internal/plumbing/atomicfile"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
+	"github.com/rea-conform/rea/provider/ghidra"
 )
 
 func (a *app) exportProgramCommand() *cobra.Command {
@@ -25,7 +26,7 @@ func (a *app) exportProgramCommand() *cobra.Command {
 				return usageError(cmd, "OUT must be a file of its own, such as program.gzf.")
 			}
 			if flags.id == "" || flags.id == session.Auto {
-				flags.id = "ghidra" // no other has a whole program
+				flags.id = ghidra.ID // no other has a whole program
 			}
 			ctx, stopProgress := a.showProgress(cmd.Context())
 			defer stopProgress()

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -91,6 +92,16 @@ func firstOf(notice func(string), errs ...error) (first error) {
 		}
 	}
 	return first
+}
+
+// onceEach drops the notices that a second binary repeats.
+func onceEach(notice func(string)) func(string) {
+	var said sync.Map
+	return func(line string) {
+		if _, repeated := said.LoadOrStore(line, true); !repeated {
+			notice(line)
+		}
+	}
 }
 
 // save adds a new answer to the snapshot file. A hit leaves the file untouched.

@@ -41,7 +41,8 @@ func (a *app) warmCommand() *cobra.Command {
 			if jobs < 1 {
 				return usageError(cmd, "The flag --jobs takes a number from 1, not %d.", jobs)
 			}
-			w := &warming{output: a.output, flags: &flags, told: map[string]bool{}}
+			w := &warming{output: a.output, flags: &flags}
+			w.tell = onceEach(w.notice)
 			var err error
 			if w.config, err = flags.config(w.tell); err != nil {
 				return err
@@ -71,10 +72,10 @@ type warming struct {
 	flags  *targetFlags
 	config session.Config
 	files  []warmedFile
+	tell   func(line string) // says once what each file's session would say again
 
-	mu   sync.Mutex // guards the rest
+	mu   sync.Mutex
 	done int
-	told map[string]bool
 }
 
 // all goes on past a file that fails, but not past a fault that every file would meet.
@@ -122,16 +123,6 @@ func (w *warming) finished(file *warmedFile, took time.Duration) {
 	defer w.mu.Unlock()
 	w.done++
 	w.notice(fmt.Sprintf("[%d/%d] %s: %s", w.done, len(w.files), file.Path, outcome))
-}
-
-// tell says once what each file's session would say again.
-func (w *warming) tell(line string) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.told[line] {
-		w.told[line] = true
-		w.notice(line)
-	}
 }
 
 func (w *warming) report() error {

@@ -89,18 +89,18 @@ func (s *server) partTool() tool {
 		Params:  []ops.Param{{Name: "cursor", Required: true, Help: "part.next_cursor of the previous reply"}},
 		Example: `{"cursor":"r1.2"}`,
 	}
-	return tool{Operation: op, effect: reads, run: func(_ context.Context, given canon.Value, _ *mcp.CallToolRequest) (canon.Value, error) {
+	return tool{Operation: op, effect: reads, run: func(_ context.Context, given canon.Value, _ *mcp.CallToolRequest) (reply, error) {
 		arguments, err := op.Normalize(given)
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
 		cursor := arguments.Get("cursor").Text()
 		id, digits, _ := strings.Cut(cursor, ".")
 		number, _ := strconv.Atoi(digits)
-		if reply := s.long.find(id); reply != nil && number >= 1 && number <= len(reply.parts()) {
-			return reply.part(number), nil
+		if long := s.long.find(id); long != nil && number >= 1 && number <= len(long.parts()) {
+			return reply{Value: long.part(number)}, nil
 		}
-		return nil, fault.Rejected(readPart, fault.NotFound, "The cursor %.40q names no part of a reply that the server still holds.", cursor).
+		return reply{}, fault.Rejected(readPart, fault.NotFound, "The cursor %.40q names no part of a reply that the server still holds.", cursor).
 			Remedy("Make the first call again, and use the cursor in its reply.")
 	}}
 }

@@ -12,9 +12,15 @@ import (
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
 
+// reply is what a tool returns.
+type reply struct {
+	canon.Value
+	notice string // goes out as a text of its own, since a record has no room outside its hash
+}
+
 // result turns what any tool returned into what the client gets. Every reply passes here, so every one keeps to the limits.
-func (s *server) result(tool string, reply canon.Value, err error) *mcp.CallToolResult {
-	text := display.EscapeJSON(reply)
+func (s *server) result(tool string, answer reply, err error) *mcp.CallToolResult {
+	text := display.EscapeJSON(answer.Value)
 	if err == nil && !s.Compact {
 		err = s.checkBudget(text)
 	}
@@ -29,6 +35,9 @@ func (s *server) result(tool string, reply canon.Value, err error) *mcp.CallTool
 	result := &mcp.CallToolResult{
 		Meta:    mcp.Meta{"provenance": json.RawMessage(`{"untrusted_content":true,"source":"analysis_target"}`)},
 		Content: []mcp.Content{&mcp.TextContent{Text: string(text)}}, IsError: err != nil,
+	}
+	if answer.notice != "" {
+		result.Content = append(result.Content, &mcp.TextContent{Text: answer.notice})
 	}
 	if err == nil {
 		result.StructuredContent = json.RawMessage(text)

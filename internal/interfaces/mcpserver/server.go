@@ -58,15 +58,7 @@ func (s *server) handler(t tool, transport *transport) mcp.ToolHandler {
 		call := transport.current()
 		ctx, stop := reportProgress(session.WithQueued(ctx, call.admit), request)
 		defer stop()
-		var notice string
-		reply, err := t.call(context.WithValue(ctx, noticeKey{}, &notice), request)
-		result := s.result(t.Name, reply, err)
-		if notice != "" {
-			result.Content = append(result.Content, &mcp.TextContent{Text: notice})
-		}
-		return result, nil
+		answer, err := t.call(ctx, request)
+		return s.result(t.Name, answer, err), nil
 	}
 }
-
-// noticeKey leads a tool to where it puts a record's notice. That is a text of its own, since a record has no room outside its hash.
-type noticeKey struct{}

@@ -34,16 +34,16 @@ func (a arguments) file(name string) string { return userfile.Absolute(a.path(na
 
 // sessionTool makes a tool that replies with {result}.
 func sessionTool(run func(context.Context, arguments) (any, error), does effect, op ops.Operation) tool {
-	return tool{Operation: op, effect: does, run: func(ctx context.Context, given canon.Value, request *mcp.CallToolRequest) (canon.Value, error) {
+	return tool{Operation: op, effect: does, run: func(ctx context.Context, given canon.Value, request *mcp.CallToolRequest) (reply, error) {
 		normalized, err := op.Normalize(given)
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
 		result, err := run(ctx, arguments{normalized, request})
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
-		return canon.Join(canon.Object{"result": canon.MustMarshal(result)}), nil
+		return reply{Value: canon.Join(canon.Object{"result": canon.MustMarshal(result)})}, nil
 	}}
 }
 

@@ -18,7 +18,7 @@ type tool struct {
 	ops.Operation
 	effect  effect
 	shaping []ops.Param // arguments that choose the target or shape the reply, and are not hashed
-	run     func(ctx context.Context, arguments canon.Value, request *mcp.CallToolRequest) (canon.Value, error)
+	run     func(ctx context.Context, arguments canon.Value, request *mcp.CallToolRequest) (reply, error)
 }
 
 func (s *server) tools() []tool {
@@ -75,32 +75,29 @@ func (s *server) evidenceTool(op ops.Operation, answer func(context.Context, can
 	if op.Mutates {
 		does = destroys
 	}
-	return tool{op, does, view.Params(op), func(ctx context.Context, arguments canon.Value, _ *mcp.CallToolRequest) (canon.Value, error) {
+	return tool{op, does, view.Params(op), func(ctx context.Context, arguments canon.Value, _ *mcp.CallToolRequest) (reply, error) {
 		shape, arguments, err := view.Take(op, arguments)
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
 		if shape.Handle = true; s.Compact {
 			shape = shape.Compact()
 		}
 		page, err := shape.Answer(ctx, false, func(ctx context.Context) (*evidence.Record, error) { return answer(ctx, arguments) })
 		if err != nil {
-			return nil, err
+			return reply{}, err
 		}
-		if notice, ok := ctx.Value(noticeKey{}).(*string); ok {
-			*notice = page.Record.Notice
-		}
-		return page.JSON(), nil
+		return reply{page.JSON(), page.Record.Notice}, nil
 	}}
 }
 
-func (t tool) call(ctx context.Context, request *mcp.CallToolRequest) (canon.Value, error) {
+func (t tool) call(ctx context.Context, request *mcp.CallToolRequest) (reply, error) {
 	if len(request.Params.Arguments) == 0 {
 		return t.run(ctx, nil, request)
 	}
 	arguments, err := canon.Parse(request.Params.Arguments)
 	if err != nil {
-		return nil, fault.Invalid(t.Name, fault.InvalidFormat.Issue("", "The arguments cannot be read: %v.", err))
+		return reply{}, fault.Invalid(t.Name, fault.InvalidFormat.Issue("", "The arguments cannot be read: %v.", err))
 	}
 	return t.run(ctx, arguments, request)
 }
