@@ -35,7 +35,11 @@ func (f *annotationsFlag) path() string {
 	if !f.offered {
 		return ""
 	}
-	return userfile.ExpandHome(cmp.Or(f.given, os.Getenv("REA_ANNOTATIONS")))
+	return annotationsPath(f.given)
+}
+
+func annotationsPath(given string) string {
+	return userfile.ExpandHome(cmp.Or(given, os.Getenv("REA_ANNOTATIONS")))
 }
 
 // withDeclarations adds a file's text to the parameters of define_native_data_types.

@@ -27,8 +27,8 @@ type diffRun struct {
 	inquiryFlags
 	render.DiffOptions
 
-	function, html, carryFrom, carryTo string
-	all                                bool
+	function, html, oldAnnotations, carryTo string
+	all                                     bool
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -47,7 +47,7 @@ func (a *app) diffCommand() *cobra.Command {
 	flags.BoolVar(&d.all, "all", false, "Show the diff of every changed function")
 	flags.StringVar(&d.html, "html", "", "Also write a page with the list and the code side by side to this `file`")
 	flags.BoolVar(&d.Unchanged, "unchanged", false, "In text, list the unchanged functions too")
-	flags.StringVar(&d.carryFrom, "annotations", "", "The annotations `file` of the old build, for --carry")
+	flags.StringVar(&d.oldAnnotations, "annotations", "", "Show both builds with the names and types in this annotations `file` of the old build (default $REA_ANNOTATIONS)")
 	flags.StringVar(&d.carryTo, "carry", "", "Copy the old build's annotations into this `file` for the new build, and list those that have no sure match")
 	parameters(view.Params(diffShaping)).addFlags(cmd)
 	d.addBundle(cmd)
@@ -59,10 +59,11 @@ var diffShaping = ops.Operation{Name: ops.CompareBinaries, Lists: true}
 
 func (d *diffRun) run(cmd *cobra.Command, args []string) error {
 	d.Paths, d.Code, d.Unchanged = [2]string(args), d.all || d.function != "", d.Unchanged || d.function != ""
+	d.oldAnnotations = annotationsPath(d.oldAnnotations)
 	switch {
 	case d.all && d.function != "":
 		return usageError(cmd, "Give --function or --all, not both.")
-	case (d.carryFrom == "") != (d.carryTo == ""):
+	case d.carryTo != "" && d.oldAnnotations == "":
 		return usageError(cmd, "Give --annotations, the file of the old build, together with --carry, the file of the new one.")
 	case d.carryTo != "" && (d.Code || d.html != "" || d.bundle != ""):
 		return usageError(cmd, "The flag --carry makes no comparison to show, so it takes none of --function, --all, --html and --bundle.")
@@ -123,7 +124,9 @@ func (d *diffRun) withBoth(ctx context.Context, needsCode bool, use func(s *sess
 		var opened [2]session.Opened
 		for i := 0; i < len(opened) && err == nil; i++ {
 			request := d.request(d.Paths[i])
-			request.ProviderID = provider
+			if request.ProviderID = provider; i == 0 && d.carryTo == "" {
+				request.AnnotationsPath = d.oldAnnotations
+			}
 			opened[i], err = s.Open(ctx, request)
 		}
 		if unfit = err != nil; !unfit {

@@ -12,9 +12,9 @@ import (
 // carryAnnotations is rea diff with --carry.
 func (d *diffRun) carryAnnotations(ctx context.Context) (receipt carry.Receipt, err error) {
 	err = d.withBoth(ctx, false, func(s *session.Session, older, newer session.Opened) error {
-		from, to := annotations.NewFile(d.carryFrom, older.Identity), annotations.NewFile(d.carryTo, newer.Identity)
+		from, to := annotations.NewFile(d.oldAnnotations, older.Identity), annotations.NewFile(d.carryTo, newer.Identity)
 		if !from.Exists() {
-			return fault.New(fault.InvalidRequest, "The annotations file %s does not exist.", d.carryFrom).Remedy("Give --annotations the file of the old build.")
+			return fault.New(fault.InvalidRequest, "The annotations file %s does not exist.", d.oldAnnotations).Remedy("Give --annotations the file of the old build.")
 		}
 		olds, err := from.Read()
 		if err != nil {
