@@ -94,7 +94,9 @@ func (a *fakeAnalysis) Call(ctx context.Context, r Request) (Answer, error) {
 			return Answer{}, errAfterWrite
 		}
 	}
-	if r.Operation == ops.ResolveContainingProcedure {
+	if a.decompiles && r.Operation == ops.ProcedureAddress {
+		return Answer{Result: canon.Quote("0x0")}, nil
+	} else if r.Operation == ops.ResolveContainingProcedure {
 		return Answer{Result: canon.Value(`{"found":false}`)}, nil
 	}
 	return Answer{Result: truth(a.target.SHA256, a.version, a.edits, r.Parameters.Get("procedure").Text()), Limitations: a.limitations}, ctx.Err()

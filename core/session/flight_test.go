@@ -56,8 +56,12 @@ func TestLongDecompilationArrivesByRetrying(t *testing.T) {
 				if name == "a batch" {
 					request = batch
 				}
+				start := time.Now()
 				for range 20 {
 					if err := askImpatiently(t, s, request); err == nil {
+						if time.Since(start) < 10*clientTimeout {
+							t.Error("the answer came without a decompilation")
+						}
 						return
 					} else if !errors.Is(err, context.DeadlineExceeded) {
 						t.Fatal(err)
