@@ -24,7 +24,7 @@ import (
 )
 
 func main() {
-	b := &bench{baselines: map[string]float64{}}
+	b := &bench{baselines: map[string]float64{}, site: site{cache: "cache"}}
 	ls, _ := exec.LookPath("ls")
 	bash, _ := exec.LookPath("bash")
 	var names []string
@@ -39,7 +39,10 @@ func main() {
 	flag.StringVar(&b.large, "large", bash, "the large binary")
 	flag.StringVar(&b.larger, "larger", "", "a binary of several megabytes, such as libpython, for the row quick-larger")
 	flag.StringVar(&b.huge, "huge", "", "a binary of about 100 MB, such as node, for the row quick-huge")
-	flag.StringVar(&b.peer, "ghidra-cli", "", "the command that cargo install ghidra-cli gives, to compare with")
+	flag.StringVar(&b.ghidraCLIPath, "ghidra-cli", "", "the command that cargo install ghidra-cli gives, to compare with")
+	flag.StringVar(&b.ghidriff, "ghidriff", "", "the command that pip install ghidriff gives, to compare with")
+	flag.Func("pair", "two builds of a small program, as OLD,NEW, for the rows diff-list and diff-all", b.pair.set)
+	flag.Func("huge-pair", "two builds of about 100 MB, as OLD,NEW, for the row diff-huge", b.hugePair.set)
 	flag.Parse()
 	if err := b.run(*pattern); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

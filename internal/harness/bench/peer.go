@@ -13,13 +13,19 @@ import (
 // peerTimes are ghidra-cli's, for the small binary.
 type peerTimes struct{ first, running, stored float64 }
 
-// ghidraCLI runs one command of the peer, with a home folder of its own.
 func (b *bench) ghidraCLI(project string, args ...string) float64 {
+	projects := filepath.Join(b.dir, "peer", "projects")
+	return b.runPeer("", b.ghidraCLIPath, append([]string{"--projects-dir", projects, "--project", project}, args...)...)
+}
+
+// runPeer times one command of a peer, in the folder dir and with a home folder of the peers' own.
+func (b *bench) runPeer(dir, peer string, args ...string) float64 {
 	if b.err != nil {
 		return 0
 	}
 	home := filepath.Join(b.dir, "peer")
-	command := exec.Command(b.peer, append([]string{"--projects-dir", filepath.Join(home, "projects"), "--project", project}, args...)...)
+	command := exec.Command(peer, args...)
+	command.Dir = dir
 	command.Env = append(os.Environ(), "GHIDRA_INSTALL_DIR="+b.stock.Ghidra, "JAVA_HOME="+b.stock.Java, "HOME="+home,
 		"XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home, "XDG_DATA_HOME="+home,
 		"PATH="+filepath.Join(b.stock.Java, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
@@ -33,7 +39,7 @@ func (b *bench) ghidraCLI(project string, args ...string) float64 {
 	started := time.Now()
 	if err := command.Run(); err != nil {
 		output, _ := os.ReadFile(log.Name())
-		b.err = fmt.Errorf("ghidra-cli %v: %w\n%.2000s", args, err, output)
+		b.err = fmt.Errorf("%s %v: %w\n%.2000s", peer, args, err, output)
 	}
 	return time.Since(started).Seconds()
 }
@@ -71,7 +77,7 @@ func (b *bench) measurePeer() peerTimes {
 // againstPeer makes a row whose baseline is ghidra-cli in the same state.
 func againstPeer(ours func(*bench) measurement, theirs func(peerTimes) float64) func(*bench) measurement {
 	return func(b *bench) measurement {
-		if b.peer == "" {
+		if b.ghidraCLIPath == "" {
 			return measurement{note: "it needs -ghidra-cli"}
 		}
 		if b.peerTimes == (peerTimes{}) {

@@ -36,13 +36,17 @@ func (b *bench) spread(binary string, n int) []string {
 	return chosen
 }
 
-// askQuick returns the median time to decompile each of n functions, after a step that is not timed.
-func (b *bench) askQuick(binary string, n int, before func()) (seconds, megabytes float64) {
+func (b *bench) warmUpQuick() {
 	if !b.quickIsWarm {
 		b.quickIsWarm = true
 		b.exec("decompile", b.medium, b.spread(b.medium, 1)[0], "--provider", quick.ID)
 		b.awaitArchive("on-demand")
 	}
+}
+
+// askQuick returns the median time to decompile each of n functions, after a step that is not timed.
+func (b *bench) askQuick(binary string, n int, before func()) (seconds, megabytes float64) {
+	b.warmUpQuick()
 	functions := b.spread(binary, n)
 	seconds = b.median(n, func() float64 {
 		before()

@@ -28,18 +28,27 @@ type bench struct {
 	rea, small, medium, large string
 	larger, huge              string // for the quick provider alone; either may be ""
 	repetitions               int
-	peer                      string // the path of ghidra-cli, or ""
+	ghidraCLIPath, ghidriff   string // the peers; either may be ""
+	pair, hugePair            pair
 
-	ctx         context.Context
-	dir         string
-	stock       stock.Headless
-	baselines   map[string]float64 // seconds, by binary
-	functions   map[string]string  // the address that the baseline decompiled, by binary
-	cold        float64            // seconds of the very first question
-	cores       string             // for taskset; "" is all
-	peerTimes   peerTimes
-	quickIsWarm bool // its class-data archive has been written
-	err         error
+	ctx             context.Context
+	dir             string
+	stock           stock.Headless
+	baselines       map[string]float64 // seconds, by binary
+	functions       map[string]string  // the address that the baseline decompiled, by binary
+	cold            float64            // seconds of the very first question
+	cores           string             // for taskset; "" is all
+	peerTimes       peerTimes
+	ghidriffSeconds float64
+	site            site
+	quickIsWarm     bool // its class-data archive has been written
+	err             error
+}
+
+// site is the machine that a command pretends to run on.
+type site struct {
+	cache string // the name of its cache folder
+	env   []string
 }
 
 // run is one finished rea command.
@@ -51,7 +60,7 @@ type run struct {
 
 func (r run) replayed() bool { return bytes.Contains(r.output, []byte(evidence.ReplaySentence)) }
 
-func (b *bench) cacheDir() string { return filepath.Join(b.dir, "cache") }
+func (b *bench) cacheDir() string { return filepath.Join(b.dir, b.site.cache) }
 
 func (b *bench) command(args ...string) *exec.Cmd {
 	args = append([]string{b.rea}, args...)
@@ -60,6 +69,7 @@ func (b *bench) command(args ...string) *exec.Cmd {
 	}
 	command := exec.CommandContext(b.ctx, args[0], args[1:]...)
 	command.Env = append(os.Environ(), "REA_CACHE_DIR="+b.cacheDir(), "REA_ANALYSIS_PROVIDER=ghidra", "REA_EPHEMERAL=0", "REA_TEAM_STORE=")
+	command.Env = append(command.Env, b.site.env...)
 	command.Stderr = os.Stderr
 	return command
 }
