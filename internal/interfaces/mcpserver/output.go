@@ -1,10 +1,14 @@
 package mcpserver
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
 	"github.com/rea-conform/rea/core/canon"
 )
@@ -21,6 +25,15 @@ func (o *output) Write(line []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.w.Write(line)
+}
+
+// reply writes a result that is already encoded. The SDK would scan all of it once more, which is a third of a repeated question's time.
+func (o *output) reply(response *jsonrpc.Response) error {
+	id, err := json.Marshal(response.ID.Raw())
+	if err == nil {
+		_, err = o.Write(slices.Concat([]byte(`{"jsonrpc":"2.0","id":`), id, []byte(`,"result":`), response.Result, []byte("}\n")))
+	}
+	return err
 }
 
 // refuse answers a message that the SDK will not see. The id is JSON, or nil if there is none to use.

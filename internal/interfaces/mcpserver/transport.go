@@ -33,7 +33,7 @@ type transport struct {
 type pendingCall struct {
 	admitted  chan struct{}
 	admit     func()
-	batched   bool // the replies to a batch go out together, so none can be left out
+	alone     bool // not in a batch. The replies to a batch go out together, so none can be left out
 	cancelled bool
 }
 
@@ -89,7 +89,8 @@ func (t *transport) track(request *jsonrpc.Request) bool {
 		return false
 	}
 	call := &pendingCall{admitted: make(chan struct{})}
-	_, call.batched = t.input.batched.LoadAndDelete(request.ID)
+	_, batched := t.input.batched.LoadAndDelete(request.ID)
+	call.alone = !batched
 	call.admit = sync.OnceFunc(func() { close(call.admitted) })
 	if t.pending[request.ID] = call; request.Method == "tools/call" {
 		t.entering = call
@@ -119,7 +120,7 @@ func (t *transport) awaitLastReplies() {
 func (t *transport) DropResponse(id jsonrpc.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if call := t.pending[id]; call != nil && !call.batched {
+	if call := t.pending[id]; call != nil && call.alone {
 		call.cancelled = true
 	}
 }
@@ -132,22 +133,24 @@ func (t *transport) Write(ctx context.Context, message jsonrpc.Message) error {
 			default:
 			}
 		}()
-		if t.settle(response.ID) {
+		switch call := t.settle(response.ID); {
+		case call.cancelled:
 			return nil
+		case call.alone && response.Error == nil:
+			return t.output.reply(response)
 		}
 	}
 	return t.Connection.Write(ctx, message)
 }
 
-// settle forgets a call, and reports whether it was cancelled.
-func (t *transport) settle(id jsonrpc.ID) (cancelled bool) {
+// settle forgets a call, and returns what was known of it.
+func (t *transport) settle(id jsonrpc.ID) (known pendingCall) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	call := t.pending[id]
-	if call == nil {
-		return false
+	if call := t.pending[id]; call != nil {
+		delete(t.pending, id)
+		call.admit()
+		known = *call
 	}
-	delete(t.pending, id)
-	call.admit()
-	return call.cancelled
+	return known
 }
