@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"regexp"
+	"sync"
 
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
@@ -30,7 +31,7 @@ func searchStrings(q *question, p ops.SearchParams) ([]result.Row, error) {
 	var rows []result.Row
 	var held string
 	if p.Mode != "regex" {
-		held = asciiRun.FindString(p.Pattern)
+		held = asciiRun().FindString(p.Pattern)
 	}
 	for _, s := range q.program.StringsThat(func(value string) bool { return q.ctx.Err() == nil && matches(value) }, held) {
 		rows = append(rows, result.Row{Address: result.FormatAddress(s.Addr), Value: s.Value()})
@@ -38,7 +39,7 @@ func searchStrings(q *question, p ops.SearchParams) ([]result.Row, error) {
 	return rows, q.ctx.Err()
 }
 
-var asciiRun = regexp.MustCompile(`[ -~]{4,64}`)
+var asciiRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[ -~]{4,64}`) })
 
 func (q *question) matcher(p ops.SearchParams) (func(string) bool, error) {
 	matches, err := lookup.TextMatcher(p.Pattern, p.Mode == "regex", p.CaseSensitive)
