@@ -15,7 +15,6 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/store"
 	"github.com/rea-conform/rea/core/target"
-	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // engineFacts are the parameters of a profile that describe an installation. They come from
@@ -49,10 +48,9 @@ func (s *setup) identify(st *store.Store, architecture string) (facts engineFact
 	}
 	var text bytes.Buffer
 	key := s.dir + "\n" + processor
-	worthKeeping := false
-	if !st.Get(store.Engines, key, &text) || canon.Value(text.Bytes()).Decode(&known) != nil || !known.Listing.holds(s.dir) {
+	worthKeeping := !st.Get(store.Engines, key, &text) || canon.Value(text.Bytes()).Decode(&known) != nil || !known.Listing.holds(s.dir)
+	if worthKeeping {
 		known.Listing = s.list(processor)
-		worthKeeping = known.Listing.Stamps != ""
 	}
 	groups := []fileGroup{{root: s.dir, files: known.Listing.Code.below(s.dir)}, {root: s.dir, files: known.Listing.Data.below(s.dir)}}
 	for _, e := range s.extensions {
@@ -62,9 +60,7 @@ func (s *setup) identify(st *store.Store, architecture string) (facts engineFact
 	stamps := sha256.New()
 	fmt.Fprintln(stamps, s.bridge(), s.java, s.application, s.launch, options)
 	for _, group := range groups {
-		for _, path := range group.files {
-			stamp(stamps, path)
-		}
+		stamp(stamps, group.files)
 	}
 	fingerprint = fmt.Sprintf("%x", stamps.Sum(nil))
 
@@ -145,10 +141,7 @@ func describeContent(w io.Writer, path string) {
 	}
 }
 
-func stamp(w io.Writer, path string) {
-	if info, err := os.Stat(path); err == nil {
-		fmt.Fprintln(w, path, userfile.Stamp(info))
-	} else {
-		fmt.Fprintln(w, path)
-	}
+// stamp writes what changes when any of the files does.
+func stamp(w io.Writer, paths []string) {
+	fmt.Fprintln(w, strings.Join(paths, "\n"), stampsOf(paths))
 }

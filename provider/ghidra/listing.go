@@ -2,13 +2,15 @@ package ghidra
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/rea-conform/rea/internal/plumbing/parallel"
+	"github.com/rea-conform/rea/internal/plumbing/userfile"
 )
 
 // analyzerScript is the one script that an analyzer of Ghidra's own runs.
@@ -20,11 +22,16 @@ type listing struct {
 	Code    pathList `json:"code"`
 	Data    pathList `json:"data"`
 	Folders pathList `json:"folders"` // all that were read, or looked for
-	Stamps  string   `json:"stamps"`  // of the folders; empty if they could have changed unseen
+	// For each folder, its stamp, or unsettled; and a checksum of the names in it.
+	Stamps []uint32 `json:"stamps"`
+	Names  []uint32 `json:"names"`
 }
 
 // coarsestTime is the longest tick of a file system's clock, which is FAT's. Two changes within one tick leave one time.
 const coarsestTime = 2 * time.Second
+
+// unsettled takes the place of the stamp of a folder that could still change within that tick.
+const unsettled = 1
 
 // list reads the folders. Given a processor module, it leaves out the data of the others.
 func (in *installation) list(processor string) listing {
@@ -50,27 +57,43 @@ func (in *installation) list(processor string) listing {
 			}
 		}
 	}
-	l := listing{newPathList(in.dir, code), newPathList(in.dir, data), newPathList(in.dir, w.folders), stampsOf(w.folders)}
-	if slices.ContainsFunc(w.folders, func(dir string) bool {
-		info, err := os.Stat(dir)
-		return err == nil && info.ModTime().After(settled)
-	}) {
-		l.Stamps = ""
+	stamps := stampsOf(w.folders)
+	for i, dir := range w.folders {
+		if info, err := os.Stat(dir); err == nil && info.ModTime().After(settled) {
+			stamps[i] = unsettled
+		}
 	}
-	return l
+	return listing{newPathList(in.dir, code), newPathList(in.dir, data), newPathList(in.dir, w.folders), stamps, w.names}
 }
 
 // holds reports whether no file has been added, removed or renamed since the listing was made.
+// A folder whose stamp has changed is read again, since every analysis locks files in a few of them.
 func (l listing) holds(root string) bool {
-	return l.Stamps != "" && l.Stamps == stampsOf(l.Folders.below(root))
+	folders := l.Folders.below(root)
+	if len(folders) == 0 || len(l.Stamps) != len(folders) || len(l.Names) != len(folders) {
+		return false
+	}
+	for i, stamp := range stampsOf(folders) {
+		if stamp != l.Stamps[i] {
+			var w walk
+			if w.read(folders[i]); w.names[0] != l.Names[i] {
+				return false
+			}
+		}
+	}
+	return true
 }
 
-func stampsOf(paths []string) string {
-	sum := sha256.New()
-	for _, path := range paths {
-		stamp(sum, path)
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
+// stampsOf returns a checksum of each file's stamp, or 0 for a file that is missing.
+func stampsOf(paths []string) []uint32 {
+	stamps := make([]uint32, len(paths))
+	_ = parallel.Each(len(paths), func(_ *struct{}, i int) error {
+		if info, err := os.Stat(paths[i]); err == nil {
+			stamps[i] = crc32.ChecksumIEEE([]byte(userfile.Stamp(info)))
+		}
+		return nil
+	})
+	return stamps
 }
 
 // pathList is paths without their common root, each ended by a NUL. It is bytes, since a name need not be UTF-8.
@@ -93,23 +116,47 @@ func (list pathList) below(root string) []string {
 	return paths
 }
 
-// walk notes each folder that it reads.
-type walk struct{ folders []string }
-
-func (w *walk) subfolders(dir string) []string {
-	w.folders = append(w.folders, dir)
-	return subfolders(dir)
+// walk notes each folder that it reads, and a checksum of the names in it.
+type walk struct {
+	folders []string
+	names   []uint32
 }
 
-// filesBelow appends the files in a tree, less what Ghidra, Python and file managers leave there.
-func (w *walk) filesBelow(files []string, dir string) []string {
-	w.folders = append(w.folders, dir)
+// leftBehind is true of what Ghidra, Python and file managers leave in an installation.
+func leftBehind(name string) bool {
+	return strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "$py.class") ||
+		strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ulock")
+}
+
+func (w *walk) read(dir string) []os.DirEntry {
 	entries, _ := os.ReadDir(dir)
+	names := crc32.NewIEEE()
 	for _, entry := range entries {
-		name := entry.Name()
-		switch path := dir + string(filepath.Separator) + name; {
-		case strings.HasPrefix(name, ".") || name == "__pycache__" || strings.HasSuffix(name, "$py.class"):
-		case strings.HasSuffix(name, ".lock") || strings.HasSuffix(name, ".ulock"):
+		if !entry.Type().IsRegular() || !leftBehind(entry.Name()) {
+			fmt.Fprintln(names, entry.Name(), entry.Type())
+		}
+	}
+	w.folders, w.names = append(w.folders, dir), append(w.names, names.Sum32())
+	return entries
+}
+
+// subfolders includes links.
+func (w *walk) subfolders(dir string) (paths []string) {
+	for _, entry := range w.read(dir) {
+		if !entry.Type().IsRegular() {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+func subfolders(dir string) []string { return new(walk).subfolders(dir) }
+
+// filesBelow appends the files in a tree.
+func (w *walk) filesBelow(files []string, dir string) []string {
+	for _, entry := range w.read(dir) {
+		switch path := dir + string(filepath.Separator) + entry.Name(); {
+		case leftBehind(entry.Name()):
 		case entry.Type().IsRegular() || !entry.IsDir() && isFile(path):
 			files = append(files, path)
 		case entry.IsDir() || !leadsBack(path):

@@ -2,7 +2,6 @@ package ghidra
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,17 +46,6 @@ func (in *installation) extensions(env environment) []extension {
 var moduleGroups = []string{"Ghidra/Framework", "Ghidra/Configurations", "Ghidra/Features", "Ghidra/Debug", "Ghidra/Processors", "GPL"}
 
 func isModule(dir string) bool { return isFile(filepath.Join(dir, "Module.manifest")) }
-
-func subfolders(dir string) []string {
-	entries, _ := os.ReadDir(dir)
-	var paths []string
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
-		}
-	}
-	return paths
-}
 
 // classPath lists the jars in the order that GhidraLauncher adds them. Given to the JVM at once,
 // and not through Ghidra's class loader, they can be served from a class-data archive.

@@ -114,6 +114,19 @@ func TestKeptListingMissesNoChange(t *testing.T) {
 	}
 }
 
+func TestListingOutlivesALockFile(t *testing.T) {
+	w := fakeWorld(t)
+	w.write("ghidra/Ghidra/Features/Base/data/types.gdt", "types")
+	in := &installation{dir: w.path("ghidra")}
+	kept := in.list("")
+	if w.write("ghidra/Ghidra/Features/Base/data/types.gdt.ulock", ""); !kept.holds(in.dir) {
+		t.Error("a lock file makes the next command read every folder")
+	}
+	if w.write("ghidra/Ghidra/Features/Base/data/more.gdt", ""); kept.holds(in.dir) {
+		t.Error("a new file went unseen")
+	}
+}
+
 func TestCopiesOfAnInstallationShareADigest(t *testing.T) {
 	w := fakeWorld(t)
 	app := w.image("app", "code")

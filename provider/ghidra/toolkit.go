@@ -64,9 +64,7 @@ func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
 	// Java drops an archive without a word if any jar has been touched, or under other options.
 	var key strings.Builder
 	fmt.Fprintln(&key, s.bridge(), s.java, s.installation.launch)
-	for _, jar := range classPath {
-		stamp(&key, jar)
-	}
+	stamp(&key, classPath)
 	name := store.Name(key.String())
 	for {
 		if kit, ok := findToolkit(st, name); ok {
