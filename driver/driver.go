@@ -24,6 +24,5 @@ func run(name string, main func(registry.Registry) int, extra []provider.Factory
 		fmt.Fprintf(os.Stderr, "%s was built wrongly: %v\n", name, err)
 		return report.StatusCouldNotRun
 	}
-	delayFirstCollection()
 	return main(providers)
 }

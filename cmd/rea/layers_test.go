@@ -43,6 +43,14 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
+func TestReaDoesNotStartTheHarness(t *testing.T) {
+	listed, err := exec.Command("go", "list", "-deps", module+"cmd/rea").Output()
+	testenv.Must(t, err)
+	if slices.Contains(strings.Fields(string(listed)), module+"conform") {
+		t.Error("every command of rea would set up the suite")
+	}
+}
+
 func TestComparingNeedsNoReport(t *testing.T) {
 	listed, err := exec.Command("go", "list", "-deps", module+"internal/harness/compare").Output()
 	testenv.Must(t, err)

@@ -4,7 +4,9 @@ package main
 import (
 	"os"
 
-	"github.com/rea-conform/rea/driver"
+	"github.com/rea-conform/rea/internal/interfaces/cli"
+	"github.com/rea-conform/rea/internal/registry"
 )
 
-func main() { os.Exit(driver.Rea()) }
+// This is driver.Rea with no extra provider. That package also holds rea-conform, whose start-up every question would pay for.
+func main() { os.Exit(cli.Main(registry.Registry{})) }

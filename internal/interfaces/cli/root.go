@@ -18,6 +18,7 @@ import (
 
 // Main runs rea with the process's arguments and streams, and returns its exit status.
 func Main(providers registry.Registry) int {
+	delayFirstCollection()
 	ctx, cancel := context.WithCancelCause(context.Background())
 	defer cancel(nil)
 	signals := make(chan os.Signal, 1)
