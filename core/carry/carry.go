@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/annotations"
+	"github.com/rea-conform/rea/core/annotations/cdecl"
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -130,15 +131,15 @@ func (r *Receipt) declarations(olds, held *annotations.Set) (lacking []annotatio
 	texts := func(set *annotations.Set) map[string]bool {
 		all := map[string]bool{}
 		for _, d := range set.Declarations() {
-			all[d.Text] = true
+			all[cdecl.Normalized(d.Text)] = true
 		}
 		return all
 	}
 	had, merged := texts(held), texts(olds.Declare(held.Declarations()...))
 	for _, d := range olds.Declarations() {
-		if !merged[d.Text] {
+		if text := cdecl.Normalized(d.Text); !merged[text] {
 			r.Unplaced = append(r.Unplaced, Unplaced{d.Line, d.Name, d.Text, "The new file already declares it in another way."})
-		} else if r.Carried++; !had[d.Text] {
+		} else if r.Carried++; !had[text] {
 			lacking = append(lacking, d)
 		}
 	}
