@@ -1,7 +1,3 @@
-// Package match pairs the functions of two builds of a program, and says which of them changed.
-//
-// It needs no symbols and knows no processor. A provider describes each build as a [Build], in
-// which no digest depends on an address; [Compare] does the rest.
 package match
 
 import (

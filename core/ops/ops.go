@@ -1,8 +1,3 @@
-// Package ops is the table of operations. CLI commands, MCP tools, validation,
-// cacheability, sweeps and the reference page all come from it.
-//
-// An operation X has a name, the constant X, and a row, the variable XOp, which
-// carries the Go types of its parameters and its result.
 package ops
 
 import (
@@ -44,13 +39,10 @@ type Operation struct {
 	Commands []string
 	Group    Group
 
-	Impact   Impact
 	Internal bool // feeds other operations, and has no MCP tool
 
 	// Sweep is what a conformance baseline asks. It has no composed operation, since a replay builds those again.
 	Sweep []Question
-	// Census is what a quick provider's own baseline asks, if that differs from Sweep.
-	Census []Question
 
 	check func(parameters canon.Value) *fault.Issue // rules that span parameters
 }
@@ -64,17 +56,6 @@ const (
 	MainGroup
 	CommonGroup
 	EditGroup
-)
-
-// Impact is the most that a call can do to the session or to the user's files, which MCP clients
-// are told as hints. Keeping an answer does not count.
-type Impact int
-
-// The impacts.
-const (
-	Reads    Impact = iota
-	Adds            // and loses nothing
-	Destroys        // replaces a file or a name, or discards edits or Evidence
 )
 
 // Composed reports whether rea builds the answer from other operations.

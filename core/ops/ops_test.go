@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -19,13 +18,13 @@ func TestEveryRowIsComplete(t *testing.T) {
 		if err != nil || op.Summary == "" || op.Use == "" || op.Composed() != (op.Revision > 0) {
 			t.Errorf("%s is incomplete: %v", op.Name, err)
 		}
-		if op.Mutates != (op.Impact != Reads) || op.Group != MainGroup && op.Mutates != (op.Group == EditGroup) {
-			t.Errorf("%s must be an edit in its traits, its impact and its group, or in none", op.Name)
+		if op.Group != MainGroup && op.Mutates != (op.Group == EditGroup) {
+			t.Errorf("%s must be an edit in both its traits and its group, or in neither", op.Name)
 		}
-		if !op.Composed() && !op.Mutates && (op.Expect == "" || op.CensusQuestions() == nil) {
-			t.Errorf("%s is a provider's read, so it needs Expect, and Sweep or Census", op.Name)
+		if !op.Composed() && !op.Mutates && (op.Expect == "" || op.Sweep == nil && op.Name != ListProcedures) { // every sweep starts from that list
+			t.Errorf("%s is a provider's read, so it needs Expect and Sweep", op.Name)
 		}
-		for _, question := range slices.Concat(op.Sweep, op.Census) {
+		for _, question := range op.Sweep {
 			if _, err := op.Normalize(op.Ask(question, exampleEntry)); err != nil {
 				t.Errorf("%s has the invalid question %+v: %v", op.Name, question, err)
 			}

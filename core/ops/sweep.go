@@ -16,25 +16,14 @@ type Question struct {
 // Subject is what a sweep asks a question about.
 type Subject int
 
-// The subjects. A Sweep takes the first three, and a Census all but EachFirstCall.
+// The subjects.
 const (
-	Binary          Subject = iota // asked once
-	EachFunction                   // by its entry address
-	EachFirstCall                  // the first call instruction of each function
-	EachName                       // in list_names
-	EachAddress                    // of a segment, a string, a name or a function
-	EachInstruction                // of every function
+	Binary        Subject = iota // asked once
+	EachFunction                 // by its entry address
+	EachFirstCall                // the first call instruction of each function
 )
 
-// CensusQuestions returns the operation's Census, or else its Sweep.
-func (op Operation) CensusQuestions() []Question {
-	if op.Census != nil {
-		return op.Census
-	}
-	return op.Sweep
-}
-
-// Ask returns the parameters of a question. Its subject, an address or a name, fills the first positional one.
+// Ask returns the parameters of a question. Its subject, an address, fills the first positional one.
 func (op Operation) Ask(question Question, subject string) canon.Value {
 	parameters := canon.Value(cmp.Or(question.With, "{}"))
 	if i := slices.IndexFunc(op.Params, Param.Positional); i >= 0 && question.About != Binary {

@@ -113,14 +113,6 @@ func All() (all []Operation) {
 	return all
 }
 
-// Names returns the name of each operation in [All], at less cost.
-func Names() (names []string) {
-	for r := range rows {
-		names = append(names, r.Name)
-	}
-	return names
-}
-
 // Find returns the operation with the given name.
 func Find(name string) (Operation, bool) {
 	if r := findRow(name); r != nil {

@@ -12,7 +12,7 @@ const AnnotateFunction = "annotate_native_function"
 
 // AnnotateFunctionOp is the row of annotate_native_function.
 var AnnotateFunctionOp = define[AnnotateParams, result.Annotation](editTopic, Operation{
-	Name: AnnotateFunction, Short: "annotate-function", Group: MainGroup, Mutates: true, Impact: Destroys,
+	Name: AnnotateFunction, Short: "annotate-function", Group: MainGroup, Mutates: true,
 	Summary: "Set a function's name, prototype or comments",
 	Use:     "The pseudocode of its callers then shows the new name and types." + removalNote + editNote,
 	Example: `{"procedure":"_grade","name":"letter_grade"}`,
@@ -43,7 +43,7 @@ const AnnotateVariable = "annotate_native_variable"
 
 // AnnotateVariableOp is the row of annotate_native_variable.
 var AnnotateVariableOp = define[VariableParams, result.Edit](editTopic, Operation{
-	Name: AnnotateVariable, Short: "annotate-variable", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: AnnotateVariable, Short: "annotate-variable", Group: EditGroup, Mutates: true,
 	Summary: "Rename or retype a variable of a function",
 	Use:     "Use it on a parameter, local or global." + removalNote + editNote,
 	Example: `{"procedure":` + exampleName + `,"variable":"param_1","name":"before"}`,
@@ -64,7 +64,7 @@ const AnnotateAddress = "annotate_native_address"
 
 // AnnotateAddressOp is the row of annotate_native_address.
 var AnnotateAddressOp = define[AnnotateAddressParams, result.Edit](editTopic, Operation{
-	Name: AnnotateAddress, Short: "annotate-address", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: AnnotateAddress, Short: "annotate-address", Group: EditGroup, Mutates: true,
 	Summary: "Give an address a name, a type or a comment",
 	Use:     "Use it for a global, or to comment an instruction." + removalNote + editNote,
 	Example: `{"address":"` + exampleEntry + `","comment":"Zero has no percentage."}`,
@@ -87,7 +87,7 @@ const DefineDataTypes = "define_native_data_types"
 
 // DefineDataTypesOp is the row of define_native_data_types.
 var DefineDataTypesOp = define[DefineParams, result.Definition](editTopic, Operation{
-	Name: DefineDataTypes, Short: "define-types", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: DefineDataTypes, Short: "define-types", Group: EditGroup, Mutates: true,
 	Summary: "Define structs, unions, enums and typedefs in C",
 	Use:     "Use it before you use a type in an annotation. It replaces a type of the same name." + editNote,
 	Example: `{"declarations":"struct period { int before, after; };"}`,
@@ -137,7 +137,7 @@ const SetAddressName = "set_address_name"
 
 // SetAddressNameOp is the row of set_address_name.
 var SetAddressNameOp = define[SetNameParams, bool](editTopic, Operation{
-	Name: SetAddressName, Short: "rename", Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: SetAddressName, Short: "rename", Group: EditGroup, Mutates: true,
 	Summary: "Rename a function, a global or a label",
 	Use:     "It changes the name alone." + editNote,
 	Example: `{"address":"` + exampleEntry + `","name":"growth"}`,
@@ -155,7 +155,7 @@ const SetAddressesNames = "set_addresses_names"
 
 // SetAddressesNamesOp is the row of set_addresses_names.
 var SetAddressesNamesOp = define[SetNamesParams, map[string]bool](editTopic, Operation{
-	Name: SetAddressesNames, Group: EditGroup, Mutates: true, Impact: Destroys,
+	Name: SetAddressesNames, Group: EditGroup, Mutates: true,
 	Summary: "Name several addresses",
 	Use:     "Use it in place of many single calls. Each address succeeds or fails alone." + editNote,
 	Example: `{"names":{"` + exampleEntry + `":"growth"}}`,

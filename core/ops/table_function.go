@@ -100,7 +100,6 @@ var ProcedureAddressOp = define[ProcedureParams, string](functionTopic, Operatio
 	Example: exampleProcedure,
 	Expect:  exampleEntry,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachName}},
 })
 
 // ResolveContainingProcedure is the name of [ResolveContainingProcedureOp].
@@ -114,7 +113,6 @@ var ResolveContainingProcedureOp = define[AddressParams, result.Containment](fun
 	Example: exampleAddress,
 	Expect:  exampleName,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachAddress}},
 })
 
 // AddressName is the name of [AddressNameOp].
@@ -128,10 +126,9 @@ var AddressNameOp = define[AddressNameParams, *string](functionTopic, Operation{
 	Example: exampleAddress,
 	Expect:  exampleName,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachAddress}},
 })
 
-// AddressNameParams choose an address, which is the cursor`s if it is empty.
+// AddressNameParams choose an address, which is the cursor's if it is empty.
 type AddressNameParams struct {
 	Address string `json:"address,omitzero" place:"address" cursor:"true" help:"Address, such as 0x401000"`
 	DocumentParams

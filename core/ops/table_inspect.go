@@ -15,7 +15,6 @@ var InspectAPIOp = define[FunctionParams, any](inspectTopic, Operation{
 	Summary: "Show a function's recovered parameters, return type and jump tables",
 	Use:     "Use it to call or reimplement a function. Each parameter comes with its register or stack slot, and with how sure its type is.",
 	Example: exampleProcedure,
-	Census:  []Question{{About: EachFunction}},
 })
 
 // InspectInstruction is the name of [InspectInstructionOp].
@@ -29,7 +28,6 @@ var InspectInstructionOp = define[AddressParams, result.Instruction](inspectTopi
 	Example: exampleAddress,
 	Expect:  `"status":"decoded"`,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachInstruction}},
 })
 
 // ResolveCallTargets is the name of [ResolveCallTargetsOp].
@@ -43,7 +41,6 @@ var ResolveCallTargetsOp = define[AddressParams, result.CallTargets](inspectTopi
 	Example: `{"address":"0x10000073c"}`,
 	Expect:  `"call_site":"0x1000`,
 	Sweep:   []Question{{About: EachFirstCall}},
-	Census:  []Question{{About: EachInstruction}},
 })
 
 // InspectDataType is the name of [InspectDataTypeOp].

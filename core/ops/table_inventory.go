@@ -15,7 +15,6 @@ var ListProceduresOp = define[DocumentParams, []result.ProcedureRow](inventoryTo
 	Use:     "Use it to survey a small binary. On a large one, search_procedures gives a shorter reply.",
 	Example: `{}`,
 	Expect:  exampleName,
-	Census:  []Question{{About: Binary}},
 })
 
 // ListImports is the name of [ListImportsOp].

@@ -17,7 +17,6 @@ var ReadBytesOp = define[ReadBytesParams, result.Bytes](memoryTopic, Operation{
 	Example: `{"address":"0x100000000","length":32}`,
 	Expect:  `"bytes_hex":"cffaedfe`,
 	Sweep:   []Question{{About: EachFunction, With: `{"length":16}`}},
-	Census:  []Question{{About: EachAddress}},
 })
 
 // ReadBytesParams choose a run of memory.
@@ -38,7 +37,6 @@ var SearchBytesOp = define[SearchBytesParams, result.ByteSearch](memoryTopic, Op
 	Example: `{"pattern":"c0 03 5f d6"}`,
 	Expect:  exampleName,
 	Sweep:   []Question{{About: Binary, With: `{"limit":16,"pattern":"01 ?? 00"}`}},
-	Census:  []Question{{About: Binary, With: `{"pattern":"00 ?? 00"}`}},
 })
 
 // SearchBytesParams give a pattern of bytes, and where to look for it.
@@ -70,7 +68,6 @@ var AddressToFileOffsetOp = define[AddressParams, result.FileOffset](memoryTopic
 	Example: exampleAddress,
 	Expect:  `"file_offset":1592`,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachAddress}},
 })
 
 // InspectLoadImage is the name of [InspectLoadImageOp].

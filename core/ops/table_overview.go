@@ -15,7 +15,6 @@ var BinaryOverviewOp = define[NoParams, any](overviewTopic, Operation{
 	Summary: "Summarise a binary: its segments, and how many functions and strings it has",
 	Use:     "Start here on an unfamiliar binary.",
 	Example: `{}`,
-	Census:  []Question{{About: Binary}},
 })
 
 // AnalyzeFunction is the name of [AnalyzeFunctionOp].

@@ -20,7 +20,6 @@ var TraceFeatureOp = define[TraceParams, any](searchTopic, Operation{
 	Summary: "Find a text in strings and function names, and the code that uses it",
 	Use:     "Use it to go from an error message or a keyword to the function behind it in one step.",
 	Example: `{"query":"grade"}`,
-	Census:  []Question{{About: Binary, With: `{"query":"e"}`}},
 })
 
 // TraceParams give the text to trace.
@@ -45,7 +44,6 @@ var SearchStringsOp = define[SearchParams, []result.Row](searchTopic, Operation{
 	Example: `{"pattern":"total"}`,
 	Expect:  `"total: %d\n"`,
 	Sweep:   searchSweep,
-	Census:  searchCensus,
 })
 
 // SearchParams give a pattern of text.
@@ -69,10 +67,7 @@ func (p SearchParams) check() *fault.Issue {
 	return nil
 }
 
-var (
-	searchSweep  = []Question{{About: Binary, With: `{"pattern":"e"}`}}
-	searchCensus = []Question{{About: Binary, With: `{"pattern":"GRADE"}`}, {About: Binary, With: `{"case_sensitive":true,"mode":"regex","pattern":"^_?[a-z]+$"}`}}
-)
+var searchSweep = []Question{{About: Binary, With: `{"pattern":"e"}`}}
 
 // SearchProcedures is the name of [SearchProceduresOp].
 const SearchProcedures = "search_procedures"
@@ -85,7 +80,6 @@ var SearchProceduresOp = define[SearchParams, []result.Row](searchTopic, Operati
 	Example: `{"pattern":"grade"}`,
 	Expect:  `"_grade_label"`,
 	Sweep:   searchSweep,
-	Census:  searchCensus,
 })
 
 // Xrefs is the name of [XrefsOp].
@@ -99,10 +93,9 @@ var XrefsOp = define[XrefsParams, []string](searchTopic, Operation{
 	Example: `{"address":"_percent_change"}`,
 	Expect:  `"0x1000`,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachAddress}},
 })
 
-// XrefsParams choose an address, which is the cursor`s if it is empty.
+// XrefsParams choose an address, which is the cursor's if it is empty.
 type XrefsParams struct {
 	Address string `json:"address,omitzero" place:"any" cursor:"true" help:"Address, or the name of a symbol"`
 	DocumentParams
@@ -119,7 +112,6 @@ var FindUsesOp = define[UsesParams, result.Uses](searchTopic, Operation{
 	Example: exampleAddress,
 	Expect:  `"target_address":"` + exampleEntry + `"`,
 	Sweep:   []Question{{About: EachFunction}},
-	Census:  []Question{{About: EachAddress}},
 })
 
 // UsesParams choose the thing whose uses are wanted.
@@ -137,7 +129,6 @@ var FindXrefsToNameOp = define[SymbolParams, any](searchTopic, Operation{
 	Summary: "Look up a symbol and list the addresses that refer to it",
 	Use:     "Use it when the symbol may not exist. Unlike xrefs, it gives no error for an unknown name.",
 	Example: `{"name":"_percent_change"}`,
-	Census:  []Question{{About: EachName}},
 })
 
 // SymbolParams name a symbol, which need not exist.
@@ -155,7 +146,6 @@ var GetCallGraphOp = define[CallGraphParams, any](searchTopic, Operation{
 	Summary: "Show the tree of calls from or to a function",
 	Use:     "Use it to map what a function reaches. It has no limit on depth. For one level, use procedure_callers or procedure_callees.",
 	Example: `{"address":"_main"}`,
-	Census:  []Question{{About: EachFunction}},
 })
 
 // CallGraphParams say where a walk starts.
@@ -179,7 +169,6 @@ var TraceCallPathOp = define[CallPathParams, any](searchTopic, Operation{
 	Summary: "Find a shortest chain of calls between two functions",
 	Use:     "Use it to learn whether, and how, one function reaches another.",
 	Example: `{"start":"_main","goal":"_percent_change"}`,
-	Census:  []Question{{About: EachFunction, With: `{"direction":"backward"}`}},
 })
 
 // CallPathParams say where a walk starts and ends.
