@@ -9,6 +9,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
+	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
 )
 
@@ -110,9 +111,9 @@ func (r *run) annotateVariable(p ops.VariableParams) (any, error) {
 	case about.IsParameter() && r.Before.Get(pinned.Key) == "":
 		facts = append(facts, pinned)
 	case about.Variable == "" || p.Name != nil:
-	case *p.Type != "" && named == "" && isMadeUp(p.Variable): // a type alone would cost the variable the name that the caller knows it by
+	case *p.Type != "" && named == "" && pseudocode.IsTemporary(p.Variable): // a type alone would cost the variable the name that the caller knows it by
 		facts = append(facts, annotations.Fact{Key: about, Value: p.Variable})
-	case *p.Type == "" && isMadeUp(named):
+	case *p.Type == "" && pseudocode.IsTemporary(named):
 		facts = append(facts, annotations.Fact{Key: about})
 	}
 	if err := r.propose(annotations.Change{Facts: facts}); err != nil {
@@ -160,10 +161,4 @@ func legalInC(r rune) rune {
 		return r
 	}
 	return '_'
-}
-
-// isMadeUp reports whether the decompiler numbers a variable so, as it does iVar1 and auStack_38.
-func isMadeUp(name string) bool {
-	stem := strings.TrimRight(name, "0123456789abcdef")
-	return stem != name && (strings.HasSuffix(stem, "Var") || strings.HasSuffix(stem, "Stack_"))
 }

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// TextMatcher returns the test of search_strings and search_procedures. A regular expression is in RE2 syntax.
+// TextMatcher returns the test of the searches for text. A regular expression is in RE2 syntax.
 func TextMatcher(pattern string, regex, caseSensitive bool) (func(value string) bool, error) {
 	switch {
 	case !regex && caseSensitive:

@@ -1,9 +1,8 @@
 package ops
 
 import (
-	"regexp"
-
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/lookup"
 )
 
 // SearchPseudocode is the name of [SearchPseudocodeOp].
@@ -26,20 +25,8 @@ type CodeSearchParams struct {
 	Context int `json:"context" default:"1" min:"0" max:"20" help:"Lines to give before and after each match"`
 }
 
-// Compile returns the pattern as a regular expression, whichever the mode.
-func (p CodeSearchParams) Compile() (*regexp.Regexp, error) {
-	pattern := p.Pattern
-	if p.Mode != "regex" {
-		pattern = regexp.QuoteMeta(pattern)
-	}
-	if plain, err := regexp.Compile(pattern); p.CaseSensitive || err != nil {
-		return plain, err
-	}
-	return regexp.Compile("(?i)" + pattern)
-}
-
 func (p CodeSearchParams) check() *fault.Issue {
-	if _, err := p.Compile(); err != nil {
+	if _, err := lookup.TextMatcher(p.Pattern, p.Mode == "regex", true); err != nil {
 		return new(fault.InvalidFormat.Issue("pattern", "The argument pattern takes a regular expression in Go's syntax in regex mode: %.200v.", err))
 	}
 	return nil

@@ -77,6 +77,12 @@ func readName(word string, code Span) (name, bool) {
 	return found, found.address != 0
 }
 
+// IsTemporary reports whether the decompiler numbers a variable afresh each time, as it does iVar1 and auStack_38.
+func IsTemporary(word string) bool {
+	n, generated := readName(word, Span{})
+	return generated && (strings.HasSuffix(n.class, "Var") || strings.HasSuffix(n.class, "Stack_"))
+}
+
 func startsAddress(before, digits string) bool {
 	return strings.HasSuffix(before, "_") || strings.HasSuffix(before, "0x") || strings.HasSuffix(before, "Ram") || before == "" && digits[0] == '0'
 }

@@ -103,9 +103,8 @@ func CompareBinaries(ctx context.Context, c *match.Comparison, builds [2]Build, 
 		rows = []match.Row{row}
 	}
 	compared.Functions = make([]FunctionChange, len(rows))
-	_ = parallel.Each(len(rows), func(_ *struct{}, i int) error { // demangling is most of the work, and no step fails
+	parallel.For(len(rows), func(i int) { // demangling is most of the work
 		compared.Functions[i] = functionChange(sides, &rows[i])
-		return nil
 	})
 	made := comparisonProfile{Old: c.Old.Profile.Digest, New: c.New.Profile.Digest, OldNames: builds[0].Names.Digest(), NewNames: builds[1].Names.Digest()}
 	limitations := slices.Concat(c.Old.Limitations, c.New.Limitations)

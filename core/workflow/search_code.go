@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
+	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/progress"
@@ -32,7 +32,7 @@ func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any,
 	if err != nil {
 		return nil, err
 	}
-	pattern, err := params.Compile()
+	holdsPattern, err := lookup.TextMatcher(params.Pattern, params.Mode == "regex", params.CaseSensitive)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any,
 			}
 			r.keepNotes(ops.SearchPseudocode, fmt.Sprintf("%sThe function %.200s at %s was not searched: %s", result.NotePrefix, f.Name, f.Address, failure.Message))
 		}
-		return matchesIn(f, text, pattern, params.Context), err
+		return matchesIn(f, text, holdsPattern, params.Context), err
 	})
 	// What the decompiler observed in each function would bury the notes on those that were not searched.
 	maps.DeleteFunc(r.notes, func(n note, _ bool) bool {
@@ -61,13 +61,13 @@ func searchPseudocode(ctx context.Context, r *run, parameters canon.Value) (any,
 	return slices.Concat(found...), err
 }
 
-func matchesIn(f result.ProcedureRef, text string, pattern *regexp.Regexp, context int) (matches []CodeMatch) {
+func matchesIn(f result.ProcedureRef, text string, holdsPattern func(string) bool, context int) (matches []CodeMatch) {
 	if text == "" {
 		return nil
 	}
 	lines := strings.Split(strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n")
 	for i, line := range lines {
-		if pattern.MatchString(line) {
+		if holdsPattern(line) {
 			matches = append(matches, CodeMatch{f.Address, f.Name, i + 1, line, lines[max(0, i-context):i], lines[i+1 : min(len(lines), i+1+context)]})
 		}
 	}
