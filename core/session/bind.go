@@ -33,7 +33,7 @@ type binding struct {
 	annotations *annotations.Set
 	plain       profile.Profile
 
-	partID func(operation string, parameters canon.Value) snapshot.QueryID
+	queryID func(operation string, parameters canon.Value) snapshot.QueryID
 }
 
 // bindingKey is equal for two bindings that are one open target.

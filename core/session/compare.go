@@ -2,8 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,32 +23,8 @@ type Fingerprinter interface {
 
 // lastMatch spares the questions that follow a list of changes the matching.
 type lastMatch struct {
-	mu         sync.Mutex
 	targets    [2]*openTarget
 	comparison *match.Comparison
-}
-
-func (m *lastMatch) get(targets [2]*openTarget) *match.Comparison {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.targets != targets {
-		return nil
-	}
-	return m.comparison
-}
-
-func (m *lastMatch) put(targets [2]*openTarget, comparison *match.Comparison) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.targets, m.comparison = targets, comparison
-}
-
-func (m *lastMatch) forget(closing []*openTarget) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if slices.Contains(closing, m.targets[0]) || slices.Contains(closing, m.targets[1]) {
-		m.targets, m.comparison = [2]*openTarget{}, nil
-	}
 }
 
 // CompareBinaries answers compare_binaries, whose parameters name two open targets. The record is also kept in the session's Evidence.
@@ -159,8 +133,11 @@ func (s *Session) withMatch(ctx context.Context, handles [2]string, use func(*ma
 
 func (s *Session) match(ctx context.Context, calls [2]*call) (*match.Comparison, error) {
 	targets := [2]*openTarget{calls[0].open, calls[1].open}
-	if known := s.matched.get(targets); known != nil {
-		return known, nil
+	s.mu.Lock()
+	last := s.matched
+	s.mu.Unlock()
+	if last.targets == targets {
+		return last.comparison, nil
 	}
 	if older, newer := calls[0].target, calls[1].target; older.Processor() != newer.Processor() {
 		return nil, fault.Rejected(ops.CompareBinaries, fault.Unusable, "The builds are for different processors: %s is %s code, and %s is %s.", older.Name(), older.Architecture, newer.Name(), newer.Architecture).
@@ -183,7 +160,9 @@ func (s *Session) match(ctx context.Context, calls [2]*call) (*match.Comparison,
 	}
 	comparison := match.Compare(described[0], described[1])
 	if !reported[0] && !reported[1] {
-		s.matched.put(targets, comparison)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.matched = lastMatch{targets, comparison}
 	}
 	return comparison, nil
 }

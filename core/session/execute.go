@@ -48,14 +48,12 @@ func (s *Session) execute(ctx context.Context, request Request, mayAsk bool) (*e
 	if c.op.Mutates {
 		does = edits
 	}
-	v, err := s.visit(ctx, request.Target, does)
+	v, err := s.visitOpen(ctx, request.Target, does)
 	if err != nil {
 		return nil, err
 	}
 	defer v.leave()
-	if c.open = v.open; c.open == nil {
-		return nil, nothingOpen()
-	}
+	c.open = v.open
 	set, err := s.currentAnnotations(ctx, v, c.op.Mutates)
 	if err != nil {
 		return nil, err
@@ -113,7 +111,7 @@ func (s *Session) decide(c *call, set *annotations.Set) (hit *evidence.Record, e
 	c.Parameters = c.op.WithoutFile(c.Parameters, c.target.Name())
 	traits, table := c.terms.Traits, &c.open.table
 	if cacheable, _ := traits.Cacheable(c.Operation, c.Parameters); cacheable {
-		if c.flight = (flightKey{id: c.partID(c.Operation, c.Parameters), edits: c.open.edits}); !table.Invalidated() {
+		if c.flight = (flightKey{id: c.queryID(c.Operation, c.Parameters), edits: c.open.edits}); !table.Invalidated() {
 			c.id = c.flight.id
 		}
 	}

@@ -15,14 +15,11 @@ type Exporter interface {
 
 // ExportProgram writes a target's analysed program, with its annotations. An empty handle means the last opened.
 func (s *Session) ExportProgram(ctx context.Context, handle string, w io.Writer) error {
-	v, err := s.visit(ctx, handle, reads)
+	v, err := s.visitOpen(ctx, handle, reads)
 	if err != nil {
 		return err
 	}
 	defer v.leave()
-	if v.open == nil {
-		return nothingOpen()
-	}
 	v.turn.decide()
 	if err := await(ctx, v.turn.mayRun); err != nil {
 		return err

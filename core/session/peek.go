@@ -40,7 +40,7 @@ func (s *Session) peek(ctx context.Context, shown *call, t *turn, request Reques
 		return nil
 	}
 	if cacheable, _ := c.terms.Traits.Cacheable(c.Operation, c.Parameters); cacheable && !c.edited {
-		c.id = c.partID(c.Operation, c.Parameters)
+		c.id = c.queryID(c.Operation, c.Parameters)
 		c.flight = flightKey{id: c.id, kind: asPeek}
 	}
 	s.mu.Lock()

@@ -136,6 +136,16 @@ func (s *Session) visit(ctx context.Context, handle string, does access) (_ *vis
 	return v, nil
 }
 
+// visitOpen is visit for a call that needs a target.
+func (s *Session) visitOpen(ctx context.Context, handle string, does access) (*visit, error) {
+	v, err := s.visit(ctx, handle, does)
+	if err == nil && v.open == nil {
+		v.leave()
+		return nil, nothingOpen()
+	}
+	return v, err
+}
+
 func (v *visit) leave() {
 	if v.saves {
 		v.session.mu.Lock()

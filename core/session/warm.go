@@ -49,14 +49,11 @@ func (s *Session) Warm(ctx context.Context, handle string) (Warmed, error) {
 
 // warmEngine returns no origin if the provider keeps only answers.
 func (s *Session) warmEngine(ctx context.Context, handle string) (Warmed, error) {
-	v, err := s.visit(ctx, handle, reads)
+	v, err := s.visitOpen(ctx, handle, reads)
 	if err != nil {
 		return Warmed{}, err
 	}
 	defer v.leave()
-	if v.open == nil {
-		return Warmed{}, nothingOpen()
-	}
 	s.mu.Lock()
 	bound := v.open.binding
 	s.mu.Unlock()
