@@ -14,7 +14,7 @@ const module = "github.com/rea-conform/rea/"
 // layers lists folders from the bottom up. A package may import its own layer and those below it.
 var layers = [][]string{
 	{"internal/plumbing", "fixtures", "testdata"},
-	{"core"},
+	{"core", "internal/core"},
 	{"provider", "internal/registry", "internal/testenv"},
 	{"conform", "internal/harness"},
 	{"internal/interfaces", "driver", "cmd"},

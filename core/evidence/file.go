@@ -1,7 +1,7 @@
 package evidence
 
 import (
-	"github.com/rea-conform/rea/core/internal/jsonfile"
+	"github.com/rea-conform/rea/internal/core/jsonfile"
 )
 
 var bundleFile = jsonfile.Kind[Bundle]{Noun: "Evidence bundle", Parse: ParseBundle}

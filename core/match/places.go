@@ -3,11 +3,16 @@ package match
 import (
 	"math"
 
-	"github.com/rea-conform/rea/core/pseudocode"
+	"github.com/rea-conform/rea/internal/core/pseudocode"
 )
 
-// Places tells what the comparison knows of the addresses in a pair's code, for aligning the names in it.
-func (c *Comparison) Places(row Row) pseudocode.Places {
+// Align respells the new code of a pair with the names that the decompiler made up for the old, so that the two differ only where the code does.
+func (c *Comparison) Align(row Row, before, after string) string {
+	return pseudocode.Align(before, after, c.places(row)).Code(after)
+}
+
+// places tells what the comparison knows of the addresses in a pair's code.
+func (c *Comparison) places(row Row) pseudocode.Places {
 	olds, news := dataOf(&c.Old.Functions[row.Old]), dataOf(&c.New.Functions[row.New])
 	p := c.pairing
 	return pseudocode.Places{

@@ -10,11 +10,11 @@ import (
 
 	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/editor"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/snapshot"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/core/editor"
 )
 
 // savedSentence is a hashed limitation of an edit that went into an annotations file.

@@ -8,7 +8,7 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
-	"github.com/rea-conform/rea/core/internal/jsonfile"
+	"github.com/rea-conform/rea/internal/core/jsonfile"
 )
 
 var snapshotFile = jsonfile.Kind[*Snapshot]{Noun: "snapshot file", Parse: Parse, Ending: "\n"}

@@ -11,7 +11,6 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/ops"
-	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
@@ -102,7 +101,7 @@ func (d differ) hunks(row match.Row, texts [2]string) string {
 	case match.Removed:
 		return fmt.Sprintf("@@ -1,%d +0,0 @@\n-%s\n", lines, strings.ReplaceAll(before, "\n", "\n-"))
 	default:
-		return linediff.Hunks(before, pseudocode.Align(before, after, d.Places(row)).Code(after))
+		return linediff.Hunks(before, d.Align(row, before, after))
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/profile"
-	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/core/pseudocode"
 )
 
 // The status of a comparison or of one of its dimensions.

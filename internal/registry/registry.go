@@ -12,7 +12,7 @@ import (
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/store"
-	"github.com/rea-conform/rea/core/store/team"
+	"github.com/rea-conform/rea/internal/core/team"
 	"github.com/rea-conform/rea/internal/plumbing/userfile"
 	"github.com/rea-conform/rea/provider"
 	"github.com/rea-conform/rea/provider/replay"

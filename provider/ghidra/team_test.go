@@ -9,8 +9,8 @@ import (
 
 	"github.com/rea-conform/rea/core/session"
 	"github.com/rea-conform/rea/core/store"
-	"github.com/rea-conform/rea/core/store/team"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/core/team"
 	"github.com/rea-conform/rea/internal/testenv"
 	"github.com/rea-conform/rea/provider/builtin"
 )

@@ -7,9 +7,9 @@ import (
 
 	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/editor"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/core/editor"
 )
 
 // editsAreTemporary is the limitation of an edit that is made without an annotations file.

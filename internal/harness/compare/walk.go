@@ -9,7 +9,7 @@ import (
 
 	"github.com/rea-conform/rea/conform/report"
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/pseudocode"
+	"github.com/rea-conform/rea/internal/core/pseudocode"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/store"
-	"github.com/rea-conform/rea/core/store/team"
+	"github.com/rea-conform/rea/internal/core/team"
 	"github.com/rea-conform/rea/internal/interfaces/render"
 	"github.com/rea-conform/rea/internal/registry"
 	"github.com/rea-conform/rea/provider"

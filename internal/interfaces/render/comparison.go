@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/rea-conform/rea/core/evidence"
-	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/core/pseudocode"
 	"github.com/rea-conform/rea/internal/interfaces/view"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"

@@ -9,8 +9,8 @@ import (
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/lookup"
 	"github.com/rea-conform/rea/core/ops"
-	"github.com/rea-conform/rea/core/pseudocode"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/core/pseudocode"
 )
 
 // entryOf finds a function that has code.
