@@ -80,7 +80,6 @@ func (s *Session) currentAnnotations(ctx context.Context, v *visit, edits bool) 
 	s.mu.Lock()
 	file := v.open.file
 	if file != nil && edits {
-		v.open.table, v.open.parts = snapshot.Table{}, keptParts{}
 		v.open.saving, v.saves = v.open.saving+1, true
 	}
 	unsettled := v.open.saving > 0

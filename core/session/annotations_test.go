@@ -189,6 +189,33 @@ func TestACancelledEditIsNotSaved(t *testing.T) {
 	}
 }
 
+func TestARefusedEditLeavesTheAnswersForASnapshot(t *testing.T) {
+	s, _ := annotated(t, Config{}, withFile(t))
+	_, err := s.Execute(t.Context(), question("f"))
+	testenv.Must(t, err)
+	if _, err := s.Execute(t.Context(), naming(1, "unfit")); err == nil {
+		t.Fatal("the edit was made")
+	}
+	saved, err := s.Snapshot(t.Context())
+	if testenv.Must(t, err); len(saved.Entries()) != 1 {
+		t.Errorf("the snapshot has %d entries", len(saved.Entries()))
+	}
+}
+
+func TestEachBinaryKeepsItsEditsApart(t *testing.T) {
+	config := Config{StateDir: t.TempDir()}
+	for _, content := range []string{"a", "b"} {
+		request := rawTarget(t, content)
+		request.Architecture = "PA-RISC/2:BE:32:default"
+		s, _ := annotated(t, config, request)
+		_, err := s.Execute(t.Context(), naming(0, "kept"))
+		testenv.Must(t, err)
+	}
+	if kept, _ := filepath.Glob(filepath.Join(config.StateDir, "*", "*")); len(kept) != 2 {
+		t.Errorf("the edits of two binaries are in %q", kept)
+	}
+}
+
 func TestAnEntryThatCannotApplyIsAnErrorWithItsLine(t *testing.T) {
 	request := withFile(t)
 	s, opened := annotated(t, Config{}, request)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rea-conform/rea/core/annotations"
 	"github.com/rea-conform/rea/core/fault"
@@ -18,7 +19,8 @@ func (s *Session) ownFile(b *binding) *annotations.File {
 	if b.target.EntryPoint != "" {
 		name += "-" + b.target.EntryPoint
 	}
-	return annotations.NewFile(filepath.Join(s.config.StateDir, "annotations", filepath.Base(name)+".rea"), b.target.Identity)
+	name = strings.NewReplacer("/", "_", ":", "_").Replace(name) // a language's id may hold these
+	return annotations.NewFile(filepath.Join(s.config.StateDir, "annotations", name+".rea"), b.target.Identity)
 }
 
 const howToApply = "Give that file as --annotations, or as annotations_path to open_binary, to apply them."
