@@ -45,7 +45,8 @@ final class Places {
     VariableStorage storage = symbol.getStorage();
     Address set = symbol.getPCAddress();
     HighVariable variable = symbol.getHighVariable();
-    if (!storage.isHashStorage() && variable != null && variable.requiresDynamicStorage()) {
+    // From Ghidra 12.2 on, the decompiler gives a temporary the hash 0, and leaves the real one to whoever needs it.
+    if (variable != null && (storage.isHashStorage() ? storage.getMinAddress().getOffset() == 0 : variable.requiresDynamicStorage())) {
       DynamicEntry entry = DynamicEntry.build(variable.getRepresentative());
       storage = entry.getStorage();
       set = entry.getPCAdress();
