@@ -19,6 +19,8 @@ import (
 	"github.com/rea-conform/rea/provider/ghidra"
 )
 
+var update = flag.Bool("update", false, "record docs/tutorial/annotate.jsonl again")
+
 var (
 	// notRun are the commands that would run these tests again, use the network, or change the settings of another program.
 	notRun = regexp.MustCompile(`(?m)^(go test \./\.\.\.|python3 -m venv .*|claude .*)$`)
@@ -140,14 +142,13 @@ func TestTheManualWithoutGhidra(t *testing.T) {
 	r.followTutorials(t)
 }
 
-// With -update, it records docs/tutorial/annotate.jsonl again. The step with a second Ghidra runs if NEW_GHIDRA
-// is set, and shows what 12.2 changes from 12.1.4.
+// The step with a second Ghidra runs if NEW_GHIDRA is set, and shows what 12.2 changes from 12.1.4.
 func TestTheTutorialsOnGhidra(t *testing.T) {
 	if testing.Short() || !ghidra.New(ghidra.Options{}).Describe().Installed {
 		testenv.SkipLive(t, "it needs GHIDRA_INSTALL_DIR, and is not short")
 	}
 	r := newReader(t, true)
-	if flag.Lookup("update").Value.String() != "true" { // goldie's flag
+	if !*update {
 		r.followTutorials(t)
 		return
 	}
