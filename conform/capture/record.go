@@ -1,5 +1,3 @@
-// Package capture records what a rea-compatible program is asked and what it
-// replies, and sends such recordings to a rea to compare its replies.
 package capture
 
 import (

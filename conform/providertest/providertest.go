@@ -1,11 +1,3 @@
-// Package providertest checks a session.Provider against the contract that the
-// engine relies on. A provider's author needs one test:
-//
-//	func TestContract(t *testing.T) { providertest.Run(t, myprovider.New()) }
-//
-// It asks only what the provider declares, about the Mach-O fixture
-// ledger-arm64-O1, and has that file analysed twice. It then holds the provider
-// to the facts of each sample of package truth that the provider can analyse.
 package providertest
 
 import (

@@ -1,8 +1,3 @@
-// Package report holds the outcome of a rea-conform command, and writes it as
-// terminal text, JSON, JUnit, Markdown or a self-contained HTML page.
-//
-// Every string in a Report is plain text, and may come from a binary. Each
-// writer escapes it for its own form.
 package report
 
 import (
