@@ -105,6 +105,9 @@ func (d *diffRun) run(cmd *cobra.Command, args []string) error {
 func (d *diffRun) compare(ctx context.Context) (record *evidence.Record, err error) {
 	params := ops.CompareParams{Function: d.function, All: d.function == "" && (d.all || d.html != "")}
 	err = d.withBoth(ctx, params.All || params.Function != "", func(s *session.Session, older, newer session.Opened) error {
+		if d.oldAnnotations != "" && older.Notice != "" {
+			d.notice(older.Notice)
+		}
 		params.Old, params.New = older.Handle, newer.Handle
 		record, err = s.CompareBinaries(ctx, canon.MustMarshal(params))
 		return err
