@@ -84,9 +84,11 @@ func (b namedBuild) annotatedName(function int) string {
 
 var matchingLimitations = []string{
 	"Functions are matched and compared by their instructions and by what those refer to, not by behaviour. A function that a compiler inlines shows as a change in its callers.",
-	"The initial values of writable data are not compared, nor is read-only data that no instruction refers to.",
+	"Data is compared only where an instruction reads it, or takes the address of a read-only table. The tables of Go and Rust programs, and which function a table points to, are not compared.",
 	"The order of the changed functions is an estimate of how likely each is to be a fix.",
 }
+
+const onlyDataDiffers = result.NotePrefix + "No function changed, but the files differ. They may differ only in layout, symbols or metadata, or in data that is not compared, such as a writable array or a table of functions."
 
 // CompareBinaries makes the record of a comparison.
 func CompareBinaries(ctx context.Context, c *match.Comparison, builds [2]Build, params ops.CompareParams) (*evidence.Record, error) {
@@ -108,6 +110,9 @@ func CompareBinaries(ctx context.Context, c *match.Comparison, builds [2]Build, 
 	})
 	made := comparisonProfile{Old: c.Old.Profile.Digest, New: c.New.Profile.Digest, OldNames: builds[0].Names.Digest(), NewNames: builds[1].Names.Digest()}
 	limitations := slices.Concat(c.Old.Limitations, c.New.Limitations)
+	if foundNothing := compared.Summary.Unchanged == len(c.Rows); foundNothing && builds[0].Target.SHA256 != builds[1].Target.SHA256 {
+		limitations = append(limitations, onlyDataDiffers)
+	}
 	if params.Function != "" || params.All {
 		if params.Function == "" {
 			rows = rows[:compared.Summary.Changed]
