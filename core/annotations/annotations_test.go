@@ -86,7 +86,7 @@ func TestAFaultNamesItsLine(t *testing.T) {
 		"0x10 name two words":                          "line 3: the name \"two words\" holds a space",
 		"0x10 nam a":                                   "line 3: \"nam\" is not one of",
 		"0x10 name":                                    "line 3: the name is missing",
-		"main name a":                                  "line 3: \"main\" begins no entry",
+		"main name a":                                  "line 3: \"main\" cannot begin an entry",
 		"0x10 comment \"open":                          "line 3: text that begins with a quote",
 		"0x10 comment caf\xe9":                         "line 3: names and comments cannot hold",
 		"0x10 signature int":                           "line 3: the signature \"int\" cannot be read: a prototype",

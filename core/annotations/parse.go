@@ -141,7 +141,7 @@ func (p *parser) target(text string) error {
 
 func parseFact(address, rest string) (fact Fact, err error) {
 	if fact.Address, err = result.ParseAddress(address); err != nil || !result.IsExplicitAddress(address) {
-		return fact, fmt.Errorf("%.40q begins no entry: give an address such as 0x401000, a C declaration, or # for a remark", address)
+		return fact, fmt.Errorf("%.40q cannot begin an entry: give an address such as 0x401000, a C declaration, or # for a remark", address)
 	}
 	kind, rest := cutWord(rest)
 	if kind == variableWord {

@@ -53,7 +53,7 @@ func (s *Session) Open(ctx context.Context, request OpenRequest) (_ Opened, err 
 		return Opened{}, err
 	}
 	if bound.readsFrom = bound.target.Path; request.DebugFile != "" && !bound.usesDebugFile() {
-		unused := fault.New(fault.CapabilityUnavailable, "The %s provider would not use the debug file.", bound.providerID).Remedy("Give the binary's path, and --provider ghidra.")
+		unused := fault.New(fault.CapabilityUnavailable, "The %s provider cannot use a debug file for this target.", bound.providerID).Remedy("Give the binary's path, and --provider ghidra.")
 		return Opened{}, cmp.Or[error](unused, bound.analysis.Close())
 	}
 	next, notice, err := s.annotate(bound, request.AnnotationsPath)

@@ -59,7 +59,7 @@ func (s *Session) warmEngine(ctx context.Context, handle string) (Warmed, error)
 	s.mu.Unlock()
 	v.turn.decide()
 	if s.config.Store == nil || bound.terms.Build == "" {
-		return Warmed{}, fault.New(fault.CapabilityUnavailable, "The provider %s keeps nothing between commands here.", bound.providerID).Remedy("Choose another provider.")
+		return Warmed{}, fault.New(fault.CapabilityUnavailable, "The %s provider keeps nothing in the store, so there is nothing to warm.", bound.providerID).Remedy("Choose another provider.")
 	}
 	warmer, ok := As[Warmer](bound.analysis)
 	if !ok {

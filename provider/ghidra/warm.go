@@ -36,7 +36,7 @@ func (a *analysis) Warm(ctx context.Context) (session.Warmed, error) {
 		return session.Warmed{}, fault.New(fault.ExecutionFailure, "Ghidra's analysis may be incomplete, so it was not kept: %s.", strings.Join(damage, "; ")).Remedy("Try again.")
 	}
 	if !st.Has(store.Programs, key) {
-		return session.Warmed{}, fault.New(fault.ResourceConstraint, "The cache folder %q did not take the analysis.", st.Dir()).
+		return session.Warmed{}, fault.New(fault.ResourceConstraint, "The analysis could not be saved in the store %q.", st.Dir()).
 			Remedy("Check that it can be written and that its disk has room, or raise REA_CACHE_MAX_MB.")
 	}
 	warmed := session.Warmed{Origin: session.Analysed, Shared: st.Shared(ctx, store.Programs, key)}

@@ -98,7 +98,7 @@ func mismatch(recorded, live profile.Profile) error {
 	}
 	return fault.New(fault.IntegrityMismatch, "The recording lacks this answer, and cannot take it from a provider of another profile: it has %s, and the provider has %s. They differ in %.200s.",
 		label(recorded), label(live), strings.Join(fields, ", ")).
-		Remedy("Use the provider that made the recording, move the recording on with `rea-conform check` and `accept`, or record afresh into a new file.")
+		Remedy("Use the provider that made the recording, update the recording with `rea-conform check` and `accept`, or record afresh into a new file.")
 }
 
 // release saves what was recorded, and drops the edits. The caller holds the lock.

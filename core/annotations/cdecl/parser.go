@@ -122,7 +122,7 @@ func ReadDeclaration(text string, line int) (Declaration, *LineError) {
 func ParseType(text string) (*Type, error) {
 	whole, err := parseWhole(text)
 	if err == nil && whole.Name != "" {
-		err = fmt.Errorf("%.40q is left over; give the type alone", whole.Name)
+		err = fmt.Errorf("give the type without the name %.40q", whole.Name)
 	}
 	return whole.Type, err
 }

@@ -152,7 +152,7 @@ func (r *run) keyOf(entry result.Address, name string, shown []result.Variable) 
 	if address, generated := lookup.GeneratedAddress(name); generated {
 		return annotations.Key{Address: result.Address{Offset: address}}, nil
 	}
-	return key, lookup.NotFound(r.Operation, "variable", name, names).Remedy("Spell it as the function's pseudocode does now.")
+	return key, lookup.NotFound(r.Operation, "variable", name, names).Remedy("Give the name that the variable has in the pseudocode now; names such as iVar1 can change with each edit.")
 }
 
 // legalInC spells a name as pseudocode does.

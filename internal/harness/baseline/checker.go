@@ -175,7 +175,7 @@ func (c *checker) askAgain(ctx context.Context, a *asker, asked *agenda, withCur
 		if c.old.profileOf(l).Digest == a.answers.header.Profile.Digest {
 			asked.add(c.old.about(l), l)
 		} else {
-			a.skip(l.Question, errors.New("the question holds a cursor of the old profile"))
+			a.skip(l.Question, errors.New("it asks for a later page of a search, and that page's cursor works only under the old profile"))
 		}
 	}
 	// The address of a function that is gone may now lie in another, which would answer.

@@ -107,7 +107,7 @@ func TestMistakesOnTheCommandLine(t *testing.T) {
 		"function x a --procedure b":           "invalid_request The procedure is given twice",
 		"function x a --nope":                  "invalid_request unknown flag: --nope",
 		"function x a --format toon":           "invalid_request The flag --format takes text, json, jsonl, yaml",
-		"function x a --transcript t":          "invalid_request The flag --transcript only feeds",
+		"function x a --transcript t":          "invalid_request The flag --transcript works only with",
 		"read-bytes x 0x1 --length many":       "invalid_request The argument length takes a whole number",
 		"decompile x f --file-offset 0x1":      "invalid_request Give a procedure or --file-offset",
 		"search x a --kind bytes":              "invalid_request The flag --kind takes",

@@ -48,7 +48,7 @@ type inquiry struct {
 func (f *inquiryFlags) checkedConfig(notice func(string)) (session.Config, error) {
 	config, err := f.config(notice)
 	if err == nil && f.Transcripts != nil && cmp.Or(f.id, config.Default) != replay.ID {
-		err = fault.New(fault.InvalidRequest, "The flag --transcript only feeds the replay provider.").Remedy("Add --provider replay.")
+		err = fault.New(fault.InvalidRequest, "The flag --transcript works only with the replay provider.").Remedy("Add --provider replay.")
 	}
 	return config, err
 }

@@ -100,7 +100,7 @@ func (q *inquiry) upgrade(ctx context.Context, old *snapshot.Snapshot) (*upgrade
 	}
 	if status.Target.SHA256 != old.Target().SHA256 {
 		return nil, fault.New(fault.InvalidRequest, "%s is not the binary that the snapshot file is about, which is %s%s.", status.Target.Path, target.DigestPrefix, old.Target().SHA256).
-			Remedy("Give --target that very binary. A rebuilt one is another target.")
+			Remedy("Give --target the binary with that SHA-256. A rebuilt binary is another target.")
 	}
 	entries := old.Entries()
 	report := &upgradeReport{

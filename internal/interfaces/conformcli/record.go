@@ -44,7 +44,7 @@ func recordCommand(known registry.Registry) *cobra.Command {
 		case dash > 0:
 			return errors.New("record takes binaries or a command after --, not both")
 		case dash == 0 && hasSweepFlag(cmd):
-			return errors.New("with a command, record takes no flag of a sweep; give the command its own flags, after --")
+			return errors.New("with a command, record takes only -o; give the command its own flags, after --")
 		case dash == 0:
 			return captureCommand(cmd, *output, args)
 		}

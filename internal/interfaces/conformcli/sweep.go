@@ -50,7 +50,7 @@ func (s *sweepSettings) selection() baseline.Selection {
 func (s *sweepSettings) config(cmd *cobra.Command) (session.Config, error) {
 	options := registry.Options{Transcripts: s.transcripts, Ephemeral: true, Notice: func(line string) { fmt.Fprintln(cmd.ErrOrStderr(), display.Escape(line)) }}
 	if s.transcripts != nil && s.providerID != replay.ID {
-		return session.Config{}, errors.New("--transcript feeds the replay provider, so it needs --provider replay")
+		return session.Config{}, errors.New("--transcript works only with the replay provider, so it needs --provider replay")
 	}
 	return s.registry.Config(options)
 }
