@@ -60,7 +60,7 @@ func (s *setup) identify(st *store.Store, architecture string) (facts engineFact
 	stamps := sha256.New()
 	fmt.Fprintln(stamps, s.bridge(), s.java, s.application, s.launch, options)
 	for _, group := range groups {
-		stamp(stamps, group.files)
+		fmt.Fprintln(stamps, stampsOf(group.files))
 	}
 	fingerprint = fmt.Sprintf("%x", stamps.Sum(nil))
 
@@ -139,9 +139,4 @@ func describeContent(w io.Writer, path string) {
 		defer file.Close()
 		fmt.Fprintln(w, checksum(file))
 	}
-}
-
-// stamp writes what changes when any of the files does.
-func stamp(w io.Writer, paths []string) {
-	fmt.Fprintln(w, strings.Join(paths, "\n"), stampsOf(paths))
 }

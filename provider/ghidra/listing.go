@@ -84,13 +84,15 @@ func (l listing) holds(root string) bool {
 	return true
 }
 
-// stampsOf returns a checksum of each file's stamp, or 0 for a file that is missing.
+// stampsOf returns a checksum for each path, which changes when its file does, or appears or vanishes.
 func stampsOf(paths []string) []uint32 {
 	stamps := make([]uint32, len(paths))
-	_ = parallel.Each(len(paths), func(_ *struct{}, i int) error {
+	_ = parallel.Each(len(paths), func(text *[]byte, i int) error {
+		*text = append((*text)[:0], paths[i]...)
 		if info, err := os.Stat(paths[i]); err == nil {
-			stamps[i] = crc32.ChecksumIEEE([]byte(userfile.Stamp(info)))
+			*text = append(*text, userfile.Stamp(info)...)
 		}
+		stamps[i] = crc32.ChecksumIEEE(*text)
 		return nil
 	})
 	return stamps

@@ -63,8 +63,7 @@ func (s *start) tools(ctx context.Context, folder scratch) (toolkit, error) {
 	st, classPath := s.toolStore, s.classPath()
 	// Java drops an archive without a word if any jar has been touched, or under other options.
 	var key strings.Builder
-	fmt.Fprintln(&key, s.bridge(), s.java, s.installation.launch)
-	stamp(&key, classPath)
+	fmt.Fprintln(&key, s.bridge(), s.java, s.installation.launch, stampsOf(classPath))
 	name := store.Name(key.String())
 	for {
 		if kit, ok := findToolkit(st, name); ok {
