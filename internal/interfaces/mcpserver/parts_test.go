@@ -54,6 +54,9 @@ func (c *client) whole(tool string, arguments canon.Value) (reply canon.Value, c
 }
 
 func TestNoCompactReplyIsOverTheLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it analyses a large program twice")
+	}
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	testenv.Must(t, err)
 	program, err := exec.LookPath(filepath.Join(strings.TrimSpace(string(root)), "bin", "gofmt"))
@@ -178,7 +181,11 @@ func joinParts(t *testing.T, reply canon.Value) canon.Value {
 }
 
 func TestPartsOfAnyValueFitAndJoin(t *testing.T) {
-	for seed := range uint64(100) {
+	seeds := uint64(100)
+	if testing.Short() {
+		seeds = 5
+	}
+	for seed := range seeds {
 		reply := canon.Join(canon.Object{"result": randomValue(rand.New(rand.NewPCG(seed, 0)), 100_000)})
 		if !joinParts(t, reply).Equal(reply) {
 			t.Errorf("seed %d: the parts do not join to the whole", seed)
