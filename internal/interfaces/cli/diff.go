@@ -69,8 +69,8 @@ func (d *diffRun) run(cmd *cobra.Command, args []string) error {
 		return usageError(cmd, "The flag --carry makes no comparison to show, so it takes none of --function, --all, --html and --bundle.")
 	case cmd.Flags().Changed("function") && d.function == "":
 		return usageError(cmd, "The flag --function takes a name or an address.")
-	case d.html != "" && slices.ContainsFunc(append(args, d.bundle), func(path string) bool { return userfile.SameFile(path, d.html) }):
-		return usageError(cmd, "The flag --html names a file that the command reads, which the page would replace.")
+	case d.html != "" && slices.ContainsFunc(append(args, d.bundle, d.oldAnnotations, d.Record), func(path string) bool { return userfile.SameFile(path, d.html) }):
+		return usageError(cmd, "The flag --html names a file that the command uses, which the page would replace.")
 	}
 	given, err := parameters(view.Params(diffShaping)).read(cmd, nil)
 	if err != nil {

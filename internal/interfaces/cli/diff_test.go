@@ -46,3 +46,15 @@ func TestDiffPageInABrowser(t *testing.T) {
 	testenv.ExpectInBrowser(t, page, diffDriver, "3 functions changed; _grade_label _main _total strings; search: 1 item, showing _total; side by side: true; "+
 		`none: 0 items, showing nothing; unchanged: 2 items, showing <img src=x>\u{1b}\u{202e}; inert: true`)
 }
+
+func TestDiffSparesItsAnnotationsAndSaysWhenTheyAreMissing(t *testing.T) {
+	notes := filepath.Join(t.TempDir(), "notes.rea")
+	args := []string{"diff", testenv.Fixture(t, "ledger-arm64-O1"), testenv.Fixture(t, "ledger-arm64-O2"), "--provider", "builtin", "--annotations", notes}
+	if _, _, stderr := rea(t, args...); !strings.Contains(stderr, "does not exist") {
+		t.Errorf("without the file it said %q", stderr)
+	}
+	testenv.Must(t, os.WriteFile(notes, nil, 0o600))
+	if status, _, _ := rea(t, append(args, "--html", notes)...); status != 1 || testenv.Content(t, notes) != "" {
+		t.Errorf("status %d, and the file holds %.40q", status, testenv.Content(t, notes))
+	}
+}
