@@ -3,7 +3,6 @@ package match_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/session"
@@ -17,15 +16,15 @@ func ExampleComparison() {
 	defer s.Close(ctx)
 	named, err := s.Open(ctx, session.OpenRequest{Path: "../../fixtures/ledger-x86_64"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	stripped, err := s.Open(ctx, session.OpenRequest{Path: "../../fixtures/ledger-x86_64-stripped"})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	comparison, err := s.Match(ctx, named.Handle, stripped.Handle)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, row := range comparison.Rows {
 		if row.Status == match.Unchanged && comparison.Old.Name(row.Old) == "grade" {

@@ -91,9 +91,10 @@ func (fs *flights) join(waiter *context.Context, key flightKey, compute computat
 	fs.mu.Lock()
 	defer fs.mu.Unlock()
 	f := fs.current[key]
-	if f == nil {
+	switch f {
+	case nil:
 		f = fs.start(*waiter, key, compute)
-	} else if f == fs.spared {
+	case fs.spared:
 		f.expiry.Stop()
 		fs.spared = nil
 	}

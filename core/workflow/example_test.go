@@ -3,7 +3,6 @@ package workflow_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
@@ -18,15 +17,15 @@ func ExampleTrace() {
 	s := session.New(session.Config{Providers: []session.Registration{{ID: builtin.ID, Provider: builtin.New()}}})
 	defer s.Close(ctx)
 	if _, err := s.Open(ctx, session.OpenRequest{Path: "../../fixtures/ledger-arm64-O1"}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	record, err := s.Execute(ctx, session.Request{Operation: ops.TraceFeature, Parameters: canon.MustMarshal(ops.TraceParams{Query: "total: "})})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	var trace workflow.Trace
 	if err := record.Result.Decode(&trace); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, reference := range trace.References {
 		fmt.Printf("%q is used in %s\n", trace.Matches[0].Value, reference.Containing.Procedure.Name)

@@ -3,7 +3,6 @@ package builtin_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
@@ -17,15 +16,15 @@ func Example() {
 	s := session.New(session.Config{Providers: []session.Registration{{ID: builtin.ID, Provider: builtin.New()}}})
 	defer s.Close(ctx)
 	if _, err := s.Open(ctx, session.OpenRequest{Path: "../../fixtures/ledger-arm64-O1"}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	record, err := s.Execute(ctx, session.Request{Operation: ops.AnalyzeFunction, Parameters: canon.MustMarshal(ops.FunctionParams{Procedure: "_percent_change"})})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	var dossier result.Dossier
 	if err := record.Result.Decode(&dossier); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for _, caller := range dossier.Callers {
 		fmt.Println(caller.Name, "calls", dossier.Procedure.Name)

@@ -3,7 +3,6 @@ package ghidra_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -17,7 +16,7 @@ import (
 func Example() {
 	cache, err := store.Open(os.Getenv, nil)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	ctx := context.Background()
 	s := session.New(session.Config{
@@ -26,11 +25,11 @@ func Example() {
 	})
 	defer s.Close(ctx)
 	if _, err := s.Open(ctx, session.OpenRequest{Path: "/bin/true"}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	record, err := s.Execute(ctx, session.Request{Operation: ops.ProcedurePseudoCode, Parameters: canon.MustMarshal(ops.FunctionParams{Procedure: "main"})})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(record.Result.Text())
 }

@@ -3,7 +3,6 @@ package quick_test
 import (
 	"context"
 	"fmt"
-	"log"
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/ops"
@@ -18,11 +17,11 @@ func Example() {
 	s := session.New(session.Config{Providers: []session.Registration{{ID: quick.ID, Provider: quick.New(ghidra.New(ghidra.Options{}))}}})
 	defer s.Close(ctx)
 	if _, err := s.Open(ctx, session.OpenRequest{Path: "/bin/bash", ProviderID: quick.ID}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	record, err := s.Execute(ctx, session.Request{Operation: ops.ProcedurePseudoCode, Parameters: canon.MustMarshal(ops.FunctionParams{Procedure: "main"})})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(record.Result.Text())
 }

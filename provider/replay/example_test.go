@@ -3,7 +3,6 @@ package replay_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"strings"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -18,11 +17,11 @@ func Example() {
 	s := session.New(session.Config{Providers: []session.Registration{{ID: replay.ID, Provider: replay.New(replay.Options{})}}})
 	defer s.Close(ctx)
 	if _, err := s.Open(ctx, session.OpenRequest{Path: "../../fixtures/ledger-arm64-O1"}); err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	record, err := s.Execute(ctx, session.Request{Operation: ops.ProcedurePseudoCode, Parameters: canon.MustMarshal(ops.FunctionParams{Procedure: "_percent_change"})})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	fmt.Println(record.Provider.Name, "gave:")
 	fmt.Println(strings.SplitN(strings.TrimSpace(record.Result.Text()), "\n", 2)[0])
