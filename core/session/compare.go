@@ -6,13 +6,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rea-conform/rea/core/canon"
-	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/match"
 	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/core/workflow"
+	"github.com/rea-conform/rea/internal/core/carry"
 )
 
 // Fingerprinter is a Provider that can describe the functions of a target for matching, whichever provider is bound to it.

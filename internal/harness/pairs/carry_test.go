@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/rea-conform/rea/core/annotations"
-	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/result"
 	"github.com/rea-conform/rea/core/target"
+	"github.com/rea-conform/rea/internal/core/carry"
 	"github.com/rea-conform/rea/internal/testenv"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"github.com/rea-conform/rea/core/annotations"
-	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
+	"github.com/rea-conform/rea/internal/core/carry"
 )
 
 // carryAnnotations is rea diff with --carry.

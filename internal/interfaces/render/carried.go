@@ -3,8 +3,8 @@ package render
 import (
 	"fmt"
 
-	"github.com/rea-conform/rea/core/carry"
 	"github.com/rea-conform/rea/core/result"
+	"github.com/rea-conform/rea/internal/core/carry"
 )
 
 // Carried writes what became of the annotations of an old build.
