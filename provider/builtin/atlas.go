@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/rea-conform/rea/core/target"
 	"github.com/rea-conform/rea/provider/builtin/internal/objfile"
@@ -24,7 +25,12 @@ type Atlas struct {
 	Pointers    []Pointer
 	Strings     []String
 	Uses        []Use
+	// Calls is nil unless the image is a PE file so small that Ghidra's analysis would recover the parameters of every function.
+	Calls []Call
 }
+
+// Call joins the entries of a function and of one that it calls or jumps to.
+type Call struct{ Caller, Callee uint64 }
 
 // Block is a section, or a part of a segment that is in none.
 type Block struct {
@@ -34,6 +40,7 @@ type Block struct {
 	Bytes []byte
 	// Writable is false for memory that only the loader writes to.
 	Writable, Executable bool
+	Literals             bool // it holds nothing but C strings
 }
 
 // Routine is what a caller needs to know of a function.
@@ -124,7 +131,36 @@ func newAtlas(p *program.Program) *Atlas {
 	for _, ref := range p.DataUses() {
 		a.Uses = append(a.Uses, Use{ref.To, ref.From, ref.Kind != program.Data})
 	}
+	if recoversParameters(p) {
+		a.Calls = callsWithin(p, a.Parts)
+	}
 	return a
+}
+
+func recoversParameters(p *program.Program) bool {
+	const smallImage = 2 << 20
+	var size uint64
+	for _, s := range p.Sections {
+		size += s.Size
+	}
+	return p.Format == target.PE && size < smallImage
+}
+
+func callsWithin(p *program.Program, parts []Part) []Call {
+	calls := []Call{}
+	for _, callee := range p.Functions() {
+		if callee.Import != 0 {
+			continue
+		}
+		for _, ref := range p.RefsTo(callee.Entry) {
+			i := sort.Search(len(parts), func(i int) bool { return parts[i].End > ref.From })
+			if ref.Kind.IsFlow() && i < len(parts) && parts[i].Start <= ref.From {
+				calls = append(calls, Call{parts[i].Entry, callee.Entry})
+			}
+		}
+	}
+	slices.SortFunc(calls, func(a, b Call) int { return cmp.Or(cmp.Compare(a.Caller, b.Caller), cmp.Compare(a.Callee, b.Callee)) })
+	return slices.Compact(calls)
 }
 
 func bestSymbols(p *program.Program) []Symbol {
@@ -132,6 +168,8 @@ func bestSymbols(p *program.Program) []Symbol {
 	for _, s := range p.Symbols {
 		if len(symbols) == 0 || symbols[len(symbols)-1].Addr != s.Addr {
 			symbols = append(symbols, Symbol{s.Name, s.Addr, s.Size})
+		} else if best := &symbols[len(symbols)-1]; p.Language == objfile.Go && s.Name == best.Name+".abi0" {
+			best.Name = s.Name // without the suffix, a wrapper has the name of the function that it calls
 		}
 	}
 	for _, helper := range p.Helpers {
@@ -143,7 +181,7 @@ func bestSymbols(p *program.Program) []Symbol {
 }
 
 func newBlock(image *objfile.Image, s objfile.Section) Block {
-	b := Block{Range{s.Addr, s.End()}, s.Name, s.Bytes, s.Writable, s.Executable}
+	b := Block{Range{s.Addr, s.End()}, s.Name, s.Bytes, s.Writable, s.Executable, s.Role == objfile.Literals && s.Bytes != nil}
 	if s.Role == objfile.Opaque {
 		b.Bytes = nil
 	}

@@ -10,6 +10,26 @@ import (
 	"github.com/rea-conform/rea/internal/testenv"
 )
 
+func TestAtlasListsCallsOnlyInASmallPEFile(t *testing.T) {
+	atlasOf := func(fixture string) *Atlas {
+		opened, err := target.Open(testenv.Fixture(t, fixture), target.Options{})
+		testenv.Must(t, err)
+		atlas, err := Read(opened).Atlas(t.Context(), ops.ProcedurePseudoCode)
+		testenv.Must(t, err)
+		return atlas
+	}
+	if calls := atlasOf("ledger-x86_64").Calls; calls != nil {
+		t.Errorf("an ELF file has %d calls", len(calls))
+	}
+	atlas := atlasOf("ledger-x86_64.exe")
+	isEntry := func(addr uint64) bool {
+		return slices.ContainsFunc(atlas.Routines, func(r Routine) bool { return r.Entry == addr })
+	}
+	if len(atlas.Calls) == 0 || slices.ContainsFunc(atlas.Calls, func(c Call) bool { return !isEntry(c.Caller) || !isEntry(c.Callee) }) {
+		t.Errorf("got %x", atlas.Calls)
+	}
+}
+
 func TestAtlasSaysHowFunctionsEnd(t *testing.T) {
 	const base = 0x1000
 	code := bytes.Repeat([]byte{0xcc}, 0x80)

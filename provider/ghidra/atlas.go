@@ -26,6 +26,8 @@ type atlasHeader struct {
 	Base         int64        `json:"base,string"`
 	Placeholders int64        `json:"placeholders,string"`
 	Blocks       []atlasBlock `json:"blocks"`
+
+	RecoverParameters bool `json:"recoverParameters"`
 }
 
 type atlasBlock struct {
@@ -34,6 +36,7 @@ type atlasBlock struct {
 	Filled     bool  `json:"filled"`
 	Writable   bool  `json:"writable"`
 	Executable bool  `json:"executable"`
+	Literals   bool  `json:"literals"`
 }
 
 func (s *start) writeAtlas(ctx context.Context, folder scratch) (*atlasHeader, error) {
@@ -67,12 +70,12 @@ func writeBuffered(path string, write func(*bufio.Writer)) error {
 // newAtlasHeader makes the choices that Ghidra's loader for the format would.
 func newAtlasHeader(t target.Target, atlas *builtin.Atlas) *atlasHeader {
 	const page = 0x1000
-	h := &atlasHeader{Format: t.Format, Base: int64(atlas.Base), Compiler: "unknown"}
+	h := &atlasHeader{Format: t.Format, Base: int64(atlas.Base), Compiler: "unknown", RecoverParameters: atlas.Calls != nil}
 	h.Language, h.CompilerSpec = rawLanguage(t.Processor())
 	h.CompilerSpec = cmp.Or(h.CompilerSpec, defaultCompiler)
 	var end uint64
 	for _, b := range atlas.Blocks {
-		h.Blocks, end = append(h.Blocks, atlasBlock{int64(b.Start), int64(b.End - b.Start), b.Bytes != nil, b.Writable, b.Executable}), b.End
+		h.Blocks, end = append(h.Blocks, atlasBlock{int64(b.Start), int64(b.End - b.Start), b.Bytes != nil, b.Writable, b.Executable, b.Literals}), b.End
 	}
 	switch t.Format {
 	case target.PE:
@@ -165,6 +168,7 @@ func writeTables(w *bufio.Writer, atlas *builtin.Atlas) {
 		row(s.Address, uint64(s.Length), uint64(slices.Index(encodings, s.Encoding)), bit(s.Terminated))
 	})
 	table(row, atlas.Uses, func(u builtin.Use) { row(u.To, u.From*bit(u.Read)) })
+	table(row, atlas.Calls, func(c builtin.Call) { row(c.Caller, c.Callee) })
 	_, _ = w.Write(names)
 }
 

@@ -93,7 +93,7 @@ func (p *Provider) Predict(t target.Target, saved profile.Profile) (session.Term
 func newTerms(reading *builtin.Reading, installed ghidra.Installation) session.Terms {
 	read := reading.Terms()
 	parameters := read.Profile.Parameters.
-		With("function_surroundings", canon.Quote("from-atlas-on-first-use-v1")).
-		With("callee_prototypes", canon.Quote("names-archives-and-studies-v1"))
+		With("function_surroundings", canon.Quote("from-atlas-on-first-use-v2")).
+		With("callee_prototypes", canon.Quote("names-archives-and-studies-v2"))
 	return session.Terms{Profile: profile.New(identity(installed.Version), installed.AddTo(parameters)), Traits: traits(read.Traits), AppliesAnnotations: true}
 }

@@ -10,7 +10,9 @@ import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What lies at each address of the target, as atlas.go writes it. The tables are searched where they
@@ -24,6 +26,8 @@ final class Atlas {
     boolean filled;
     boolean writable;
     boolean executable;
+    /** It holds nothing but C strings. */
+    boolean literals;
   }
 
   /** Rows of numbers, in unsigned order of the first. */
@@ -55,6 +59,16 @@ final class Atlas {
       return row >= 0 && get(row, 0) == key ? row : -1;
     }
 
+    /** The second numbers of the rows whose first is key. */
+    long[] all(long key) {
+      int last = find(key);
+      int first = last;
+      while (first > 0 && get(first - 1, 0) == key) {
+        first--;
+      }
+      return last < 0 ? new long[0] : IntStream.rangeClosed(first, last).mapToLong(row -> get(row, 1)).toArray();
+    }
+
     /** The row whose first number is a start, and whose second is a length, that holds key; or -1. */
     int around(long key) {
       int row = floor(key);
@@ -66,7 +80,11 @@ final class Atlas {
   record Place(long address, int imported) {}
 
   /** onward is where a function leads that does nothing but jump; otherwise null. */
-  record Routine(long entry, boolean noReturn, int purge, Place onward, long[] parts) {}
+  record Routine(long entry, boolean noReturn, int purge, Place onward, long[] parts) {
+    long size() {
+      return IntStream.range(0, parts.length / 2).mapToLong(i -> parts[2 * i + 1] - parts[2 * i]).sum();
+    }
+  }
 
   record Symbol(long address, long size, String name) {}
 
@@ -85,6 +103,8 @@ final class Atlas {
   long base;
   /** Where the first import is given an address, as Ghidra's ELF and Mach-O loaders do; 0 for none. */
   long placeholders;
+  /** Set where Ghidra's analysis would recover the parameters of every function. Only then are the calls listed. */
+  boolean recoverParameters;
   List<Block> blocks;
 
   private transient Table routines;
@@ -95,6 +115,7 @@ final class Atlas {
   private transient Table pointers;
   private transient Table texts;
   private transient Table uses;
+  private transient Table calls;
   private transient ByteBuffer names;
 
   static Atlas read(JsonObject header) throws IOException {
@@ -110,6 +131,7 @@ final class Atlas {
     atlas.pointers = table(rest, 4);
     atlas.texts = table(rest, 4);
     atlas.uses = table(rest, 2);
+    atlas.calls = table(rest, 2);
     atlas.names = rest.slice().order(ByteOrder.LITTLE_ENDIAN);
     return atlas;
   }
@@ -124,6 +146,10 @@ final class Atlas {
   /** A cell that stands for a name holds its offset and, in the lower half, its length. */
   private String name(long cell) {
     return new String(names.array(), names.arrayOffset() + (int) (cell >>> 32), (int) cell, UTF_8);
+  }
+
+  Block blockAround(long address) {
+    return blocks.stream().filter(block -> Long.compareUnsigned(address - block.start, block.size) < 0).findFirst().orElse(null);
   }
 
   Routine routineAt(long entry) {
@@ -198,15 +224,11 @@ final class Atlas {
 
   /** A few of the instructions that read an address, the last in the file first. */
   long[] readers(long address) {
-    int last = uses.find(address);
-    int first = last;
-    while (first > 0 && uses.get(first - 1, 0) == address) {
-      first--;
-    }
-    long[] found = new long[last < 0 || uses.get(last, 1) == 0 ? 0 : last - first + 1];
-    for (int i = 0; i < found.length; i++) {
-      found[i] = uses.get(first + i, 1);
-    }
-    return found;
+    return Arrays.stream(uses.all(address)).filter(reader -> reader != 0).toArray();
+  }
+
+  /** The entries of the functions that one calls or jumps to. */
+  long[] callees(long entry) {
+    return calls.all(entry);
   }
 }

@@ -29,6 +29,9 @@ import java.util.Arrays;
 
 /** Makes a program that has the target's memory and nothing else, with none of the work of Ghidra's loaders. */
 final class BareProgram {
+  /** Since 12.2, Ghidra keeps what it knows of Rust here. */
+  private static final String RUST_MODULE = "Rust";
+
   private BareProgram() {}
 
   private static String formatName(Atlas atlas) {
@@ -88,12 +91,15 @@ final class BareProgram {
   /** The class that does this for Ghidra's loaders is not in every release. */
   private static void addRustConventions(Program program, Atlas atlas) throws Exception {
     String system = atlas.format.equals("pe") ? RustConstants.RUST_EXTENSIONS_WINDOWS : RustConstants.RUST_EXTENSIONS_UNIX;
+    String platform = system + program.getLanguage().getLanguageDescription().getSize();
+    String processor = program.getLanguage().getProcessor().toString();
     ResourceFile folder;
     try {
-      folder = Application.getModuleDataSubDirectory(program.getLanguage().getProcessor().toString(),
-          RustConstants.RUST_EXTENSIONS_PATH + system + program.getLanguage().getLanguageDescription().getSize());
+      folder = Application.getModuleRootDir(RUST_MODULE) != null && processor.equals("x86")
+          ? Application.getModuleDataSubDirectory(RUST_MODULE, "extensions/" + platform)
+          : Application.getModuleDataSubDirectory(processor, RustConstants.RUST_EXTENSIONS_PATH + platform);
     } catch (FileNotFoundException e) {
-      return; // this Ghidra has none there for the processor
+      return; // this Ghidra has none for the processor
     }
     for (ResourceFile file : Arrays.stream(folder.listFiles()).sorted().toList()) {
       try (InputStream xml = file.getInputStream()) {

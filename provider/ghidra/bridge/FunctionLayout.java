@@ -52,8 +52,7 @@ final class FunctionLayout {
     this.monitor = monitor;
     program = surroundings.program;
     disassembler = Disassembler.getDisassembler(program, false, false, false, monitor, null);
-    surroundings.show(entry);
-    function = program.getFunctionManager().getFunctionAt(entry);
+    function = surroundings.functionAt(entry.getOffset());
     pending.push(entry);
     follow();
     analyze();
@@ -101,8 +100,7 @@ final class FunctionLayout {
     Atlas.Routine owner = surroundings.atlas.routineAround(address.getOffset());
     AddressSetView bounds;
     if (owner != null) {
-      surroundings.show(surroundings.at(owner.entry()));
-      entered.add(program.getFunctionManager().getFunctionAt(surroundings.at(owner.entry())));
+      entered.add(surroundings.functionAt(owner.entry()));
       bounds = surroundings.extent(owner);
     } else {
       Address beforeNext = surroundings.at(surroundings.atlas.nextPart(address.getOffset()) - 1);

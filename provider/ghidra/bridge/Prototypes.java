@@ -15,11 +15,16 @@ import java.util.concurrent.CompletableFuture;
 
 /** The prototypes in the type archives that Ghidra's analysis would apply to a program. They are read on a thread of their own. */
 final class Prototypes {
+  private static final String RUST_ARCHIVE = "rust-common";
+
   private final List<DataTypeManager> archives = new ArrayList<>();
   private final CompletableFuture<Map<String, List<FunctionDefinition>>> byName = new CompletableFuture<>();
 
   Prototypes(Program program) {
-    List<String> names = DataTypeArchiveUtility.getArchiveList(program);
+    List<String> names = new ArrayList<>(DataTypeArchiveUtility.getArchiveList(program));
+    if (BareProgram.isRust(program) && !names.contains(RUST_ARCHIVE)) { // since 12.2, the list leaves it out
+      names.add(RUST_ARCHIVE);
+    }
     Main.thread("prototypes", () -> {
       try {
         byName.complete(read(names));

@@ -9,6 +9,7 @@ import ghidra.program.model.data.ArrayDataType;
 import ghidra.program.model.data.DataType;
 import ghidra.program.model.data.MutabilitySettingsDefinition;
 import ghidra.program.model.data.PointerDataType;
+import ghidra.program.model.data.TerminatedStringDataType;
 import ghidra.program.model.data.Undefined;
 import ghidra.program.model.lang.InsufficientBytesException;
 import ghidra.program.model.lang.UnknownContextException;
@@ -45,6 +46,7 @@ final class Surroundings {
   /** A pointer's made-up name holds its target's, and so on; this many are followed. */
   private static final int POINTER_DEPTH = 3;
   private static final int THUNK_DEPTH = 8;
+  private static final int LONGEST_LITERAL = 4096;
   private static final String PROCESS_ENTRY = "processEntry";
 
   final Program program;
@@ -99,6 +101,11 @@ final class Surroundings {
     if (atlas.isUsed(offset)) {
       program.getReferenceManager().addMemoryReference(space.getMaxAddress(), address, RefType.DATA, SourceType.ANALYSIS, CodeUnit.MNEMONIC);
     }
+  }
+
+  Function functionAt(long entry) {
+    show(at(entry));
+    return program.getFunctionManager().getFunctionAt(at(entry));
   }
 
   AddressSet extent(Atlas.Routine routine) {
@@ -232,11 +239,18 @@ final class Surroundings {
     Atlas.Pointer pointer = atlas.pointerAround(offset, pointerSize);
     boolean sized = symbol != null && symbol.size() > 0;
     String className = symbol == null && pointer != null && pointer.address() == offset ? classOfVirtualTable(offset) : null;
+    Address literal = literalAround(address);
     if (className != null) {
       define(address, new ArrayDataType(PointerDataType.dataType, virtualFunctions(offset), pointerSize));
       names.nameVirtualTable(address, className);
     } else if (pointer != null && (!sized || symbol.size() <= pointerSize)) {
       pointer(pointer, depth);
+    } else if (literal != null) {
+      define(literal, TerminatedStringDataType.dataType);
+      show(literal, depth);
+      if (text != null) {
+        MissingText.define(program, at(text.address), text);
+      }
     } else if (text != null && (!sized || text.address == symbol.address() && text.length >= symbol.size() - 1) && !isNumber(text)) {
       MissingText.define(program, at(text.address), text);
       show(at(text.address), depth);
@@ -250,6 +264,22 @@ final class Surroundings {
     } else if (symbol != null) {
       show(at(symbol.address()), depth);
     }
+  }
+
+  /** In a section of C strings, even bytes that are not text belong to one. Returns its start, or null elsewhere. */
+  private Address literalAround(Address address) throws MemoryAccessException {
+    Atlas.Block block = atlas.blockAround(address.getOffset());
+    if (block == null || !block.literals) {
+      return null;
+    }
+    Address start = address;
+    while (start.getOffset() != block.start && program.getMemory().getByte(start.previous()) != 0) {
+      start = start.previous();
+      if (address.subtract(start) > LONGEST_LITERAL) {
+        return null;
+      }
+    }
+    return start;
   }
 
   /** Microsoft's compiler puts before such a table a pointer to a locator, which leads to the class's mangled name. Returns that, or null. */
@@ -324,12 +354,7 @@ final class Surroundings {
   }
 
   private int memoryOperandSize(Address reader, long offset) {
-    Instruction instruction;
-    try {
-      instruction = new PseudoDisassembler(program).disassemble(reader);
-    } catch (InsufficientBytesException | UnknownInstructionException | UnknownContextException e) {
-      return 0;
-    }
+    Instruction instruction = peek(reader);
     for (PcodeOp op : instruction == null ? new PcodeOp[0] : instruction.getPcode()) {
       if (op.getOpcode() == PcodeOp.LOAD) {
         return op.getOutput().getSize();
@@ -345,6 +370,15 @@ final class Surroundings {
       }
     }
     return 0;
+  }
+
+  /** Decodes an instruction without putting it into the program. Returns null if there is none. */
+  Instruction peek(Address address) {
+    try {
+      return new PseudoDisassembler(program).disassemble(address);
+    } catch (InsufficientBytesException | UnknownInstructionException | UnknownContextException e) {
+      return null;
+    }
   }
 
   /** Returns null if something is there already. */

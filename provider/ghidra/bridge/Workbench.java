@@ -3,11 +3,10 @@ package rea.bridge;
 import ghidra.app.decompiler.DecompInterface;
 import ghidra.app.decompiler.DecompileCallback;
 import ghidra.app.decompiler.DecompileException;
+import ghidra.app.decompiler.DecompileOptions;
 import ghidra.program.model.address.Address;
-import ghidra.program.model.listing.Function;
 import ghidra.program.model.listing.Program;
 import ghidra.program.model.pcode.Encoder;
-import ghidra.program.model.symbol.SourceType;
 import ghidra.util.exception.CancelledException;
 import ghidra.util.exception.UsrException;
 import ghidra.util.task.TaskMonitor;
@@ -28,15 +27,16 @@ final class Workbench {
   final class Trial {
     final Surroundings surroundings;
     private final TaskMonitor monitor;
+    private final Decompilers decompilers;
     private final Set<Studies.Subject> unstudied = new LinkedHashSet<>();
     /** What went wrong while the decompiler was asking, which it would report as a fault of the function. */
     private RuntimeException accident;
 
     private Trial(Studies.Subject subject, TaskMonitor monitor) {
       this.monitor = monitor;
+      decompilers = subject != null && subject.topic() == Studies.Topic.PARAMETERS ? parameterDecompilers : ordinaryDecompilers;
       surroundings = new Surroundings(program, atlas, names, function -> {
-        boolean itself = subject != null && subject.entry() == function.getEntryPoint().getOffset();
-        Studies.Subject needed = itself ? null : studies.subject(function, subject == null ? Studies.DEPTH : subject.depth());
+        Studies.Subject needed = studies.subject(function, subject);
         if (needed != null && !studies.apply(needed, function)) {
           unstudied.add(needed);
         }
@@ -67,6 +67,19 @@ final class Workbench {
 
   /** Defines what is at an address just before the decompiler is told of it. */
   private final class Decompiler extends DecompInterface {
+    /** Code that seems unreachable still shows which parameters there are. */
+    private final boolean keepsUnreachableCode;
+
+    Decompiler(boolean keepsUnreachableCode) {
+      this.keepsUnreachableCode = keepsUnreachableCode;
+    }
+
+    @Override
+    public synchronized boolean setOptions(DecompileOptions options) {
+      options.setEliminateUnreachable(!keepsUnreachableCode);
+      return super.setOptions(options);
+    }
+
     @Override
     protected void initializeProcess() throws IOException, DecompileException {
       decompCallback = new DecompileCallback(program, getLanguage(), getCompilerSpec(), getDataTypeManager()) {
@@ -88,14 +101,16 @@ final class Workbench {
   private final Program program;
   private final NameFacts names;
   private final Studies studies;
-  private final Decompilers decompilers;
+  private final Decompilers ordinaryDecompilers;
+  private final Decompilers parameterDecompilers;
   private Trial current;
 
   Workbench(Atlas atlas, Program program, Prototypes prototypes, Studies studies) throws Exception {
     this.atlas = atlas;
     this.program = program;
     this.studies = studies;
-    decompilers = new Decompilers(program, Decompiler::new);
+    ordinaryDecompilers = new Decompilers(program, () -> new Decompiler(false));
+    parameterDecompilers = new Decompilers(program, () -> new Decompiler(true));
     names = new NameFacts(program, prototypes);
   }
 
@@ -131,18 +146,23 @@ final class Workbench {
     }
   }
 
-  private void study(Studies.Subject subject, TaskMonitor monitor) throws CancelledException {
-    try {
-      studies.keep(subject, attempt(subject, trial -> {
-        FunctionLayout layout = trial.layOut(subject.entry());
-        Function function = layout.function;
-        int declared = function.getSignatureSource() == SourceType.DEFAULT ? -1 : function.getParameterCount();
-        function.setSignatureSource(SourceType.DEFAULT);
-        Decompilers.Decompiled decompiled = trial.decompile(layout);
-        return decompiled == null ? Studies.NOTHING : studies.learn(layout, declared, decompiled.high());
-      }, monitor));
-    } catch (Refusal undecompilable) {
-      studies.keep(subject, Studies.NOTHING);
+  private Studies.Finding study(Studies.Subject subject, TaskMonitor monitor) throws CancelledException {
+    Studies.Finding finding = studies.finding(subject);
+    if (finding != null) {
+      return finding;
     }
+    // Whether a function takes an object seldom depends on its callees, so it is first studied alone.
+    if (subject.topic() == Studies.Topic.OBJECT && subject.depth() > 0) {
+      finding = study(new Studies.Subject(Studies.Topic.OBJECT, subject.entry(), 0), monitor);
+    }
+    if (finding == null || finding == Studies.MAY_PASS_OBJECT) {
+      try {
+        finding = attempt(subject, trial -> studies.learn(subject, trial), monitor);
+      } catch (Refusal undecompilable) {
+        finding = Studies.NOTHING;
+      }
+    }
+    studies.keep(subject, finding);
+    return finding;
   }
 }

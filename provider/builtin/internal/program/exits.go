@@ -64,7 +64,9 @@ func (p *Program) exitFrom(f *Function, seen map[*Function]bool) (returns bool, 
 	case p.noReturn[f.Entry] || seen[f]:
 		return false, 0
 	case f.exit.returns:
-		return true, int(f.exit.purge)
+		// The walk cannot be sure where a stub leads that finds its slot through a register.
+		to := p.ThunkTarget(f)
+		return to == nil || to.Import == 0 || !neverReturns(p.Imports[to.Import-1].Name), int(f.exit.purge)
 	}
 	seen[f] = true
 	for _, to := range f.exit.onward {
