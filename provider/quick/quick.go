@@ -1,7 +1,3 @@
-// Package quick is the provider ghidra-quick, which gives pseudocode from a binary of any size in seconds.
-//
-// It joins two providers. The built-in one answers about lists, names and references, with no JVM.
-// Ghidra's decompiler works on one function at a time, from what the built-in one has read, and analyses nothing else.
 package quick
 
 import (
