@@ -43,6 +43,12 @@ seen.push("inert: " + (!window.owned && !all("img, a").length && text.includes("
 document.title = seen.join("; ");
 }`
 
+func TestPageNamesABinaryWithoutABaseline(t *testing.T) {
+	r := upgraded("text")
+	r.Unrecorded = []string{"newcomer"}
+	testenv.ExpectInBrowser(t, written(t, r, "html"), `document.title = /NOT CHECKED.*newcomer/.test(document.body.innerText);`, "true")
+}
+
 func TestPageInABrowser(t *testing.T) {
 	testenv.ExpectInBrowser(t, written(t, crowded(5000, hostile), "html"), driver,
 		"start: 4,000 of 5,000 cases, 100 rows; more: 4,000 of 5,000 cases, 200 rows; same: 5,000 of 5,000 cases, 100 rows; "+

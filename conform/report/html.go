@@ -28,9 +28,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	return htmlpage.Page{Body: pageHTML, Style: pageCSS, Script: pageJS}.Write(w, struct {
 		Title     string          `json:"title"`
 		Headline  string          `json:"headline"`
+		Notes     []string        `json:"notes"`
 		Verdicts  []Verdict       `json:"verdicts"`
 		Changes   []Change        `json:"changes"`
 		Summaries stream[summary] `json:"summaries"`
 		Report    document        `json:"report"`
-	}{r.title(), r.headline(), Verdicts, changes, summaries, r.document()})
+	}{r.title(), r.headline(), r.shownNotes(), Verdicts, changes, summaries, r.document()})
 }

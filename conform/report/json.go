@@ -15,17 +15,18 @@ import (
 const Version = 1
 
 type document struct {
-	Version  int              `json:"version"`
-	Command  string           `json:"command"`
-	Subject  string           `json:"subject"`
-	Shard    *Shard           `json:"shard,omitzero"`
-	Status   int              `json:"status"`
-	Summary  map[Verdict]int  `json:"summary"`
-	Profiles []profileEntry   `json:"profiles"`
-	Notes    []string         `json:"notes"`
-	Binaries stream[*account] `json:"binaries"`
-	Findings []Finding        `json:"findings"`
-	Cases    stream[Case]     `json:"cases"`
+	Version    int              `json:"version"`
+	Command    string           `json:"command"`
+	Subject    string           `json:"subject"`
+	Shard      *Shard           `json:"shard,omitzero"`
+	Status     int              `json:"status"`
+	Summary    map[Verdict]int  `json:"summary"`
+	Profiles   []profileEntry   `json:"profiles"`
+	Notes      []string         `json:"notes"`
+	Unrecorded []string         `json:"unrecorded,omitempty"`
+	Binaries   stream[*account] `json:"binaries"`
+	Findings   []Finding        `json:"findings"`
+	Cases      stream[Case]     `json:"cases"`
 }
 
 type profileEntry struct {
@@ -49,7 +50,7 @@ func (s stream[T]) MarshalJSONTo(out *jsontext.Encoder) error {
 }
 
 func (r *Report) document() document {
-	d := document{Version, r.Command, r.Subject, r.Shard, r.Status(), r.Summary(), nil, r.Notes, stream[*account](r.accounts()), r.Findings(), stream[Case](r.All())}
+	d := document{Version, r.Command, r.Subject, r.Shard, r.Status(), r.Summary(), nil, r.Notes, r.Unrecorded, stream[*account](r.accounts()), r.Findings(), stream[Case](r.All())}
 	for _, p := range r.Profiles {
 		d.Profiles = append(d.Profiles, profileEntry{p, p.consequence()})
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -78,9 +79,12 @@ func (suites junitSuites) MarshalXML(out *xml.Encoder, start xml.StartElement) e
 }
 
 func (r *Report) suites() junitSuites {
-	cases := r.Cases
+	cases := slices.Clip(r.Cases)
 	if r.judgedNothing() { // CI servers would show this as a pass
 		cases = append([]Case{{Name: "rea-conform " + r.Command, Verdict: Broken, Reason: "no case was judged"}}, cases...)
+	}
+	for _, name := range r.Unrecorded {
+		cases = append(cases, Case{Group: "not checked", Name: name, Verdict: Skipped, Reason: "the baseline has no answers about this binary"})
 	}
 	return func(yield func(*junitSuite) bool) {
 		var groups []*junitSuite

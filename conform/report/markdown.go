@@ -30,8 +30,8 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	if o.rest != "" {
 		sections = append(sections, o.rest+"\n\n")
 	}
-	if len(r.Notes) > 0 {
-		sections = append(sections, codeBlock("text", r.Notes)+"\n")
+	if notes := r.shownNotes(); len(notes) > 0 {
+		sections = append(sections, codeBlock("text", notes)+"\n")
 	}
 	profiles, quiet := r.shownProfiles()
 	if quiet != "" {
@@ -73,7 +73,7 @@ func (o overview) markdownExamples() (sections []string, rest string) {
 	if len(sections) > 0 {
 		sections[0] = "### Changes\n\n" + sections[0]
 	}
-	if len(o.summaries) > 0 {
+	if o.differs {
 		rest = "Every difference is in the JSON and HTML reports."
 	}
 	return sections, rest

@@ -20,6 +20,7 @@ type overview struct {
 	summaries []summary
 	examples  []shownExample // the changes that matter most
 	rest      string         // about the binaries without a summary
+	differs   bool           // there is more to show than errors
 }
 
 // summary says what happened to one binary.
@@ -62,6 +63,7 @@ func (r *Report) overview() (o overview) {
 			further++
 		}
 		o.addExamples(a)
+		o.differs = o.differs || a.cases.total > a.cases.verdicts[Same]+a.cases.verdicts[Broken]
 	}
 	if further > 0 {
 		o.rest = fmt.Sprintf("Further binaries with differences: %d. ", further)

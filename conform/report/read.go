@@ -13,14 +13,15 @@ import (
 // ReadJSON reads what WriteJSON wrote. What follows from the cases, such as findings, is worked out afresh.
 func ReadJSON(in io.Reader) (*Report, error) {
 	var d struct {
-		Version  version         `json:"version"`
-		Command  string          `json:"command"`
-		Subject  string          `json:"subject"`
-		Shard    *Shard          `json:"shard"`
-		Summary  map[Verdict]int `json:"summary"`
-		Profiles []ProfileMove   `json:"profiles"`
-		Notes    []string        `json:"notes"`
-		Binaries []struct {
+		Version    version         `json:"version"`
+		Command    string          `json:"command"`
+		Subject    string          `json:"subject"`
+		Shard      *Shard          `json:"shard"`
+		Summary    map[Verdict]int `json:"summary"`
+		Profiles   []ProfileMove   `json:"profiles"`
+		Notes      []string        `json:"notes"`
+		Unrecorded []string        `json:"unrecorded"`
+		Binaries   []struct {
 			Binary
 			Functions []Function `json:"functions"`
 		} `json:"binaries"`
@@ -35,7 +36,7 @@ func ReadJSON(in io.Reader) (*Report, error) {
 	if d.Version < 1 || d.Command == "" || d.Summary == nil {
 		return nil, errors.New("it lacks the version, command or summary of a report")
 	}
-	r := &Report{Command: d.Command, Subject: d.Subject, Shard: d.Shard, Profiles: d.Profiles, Notes: d.Notes}
+	r := &Report{Command: d.Command, Subject: d.Subject, Shard: d.Shard, Profiles: d.Profiles, Notes: d.Notes, Unrecorded: d.Unrecorded}
 	for _, read := range d.Binaries {
 		b := &read.Binary
 		if cases := d.Cases.byGroup[b.Name]; cases != nil {

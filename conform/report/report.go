@@ -55,6 +55,16 @@ type Report struct {
 	Cases    []Case
 	Binaries []*Binary
 	Notes    []string // sentences for the end of the report, such as what to do next
+	// Unrecorded names the binaries that check was pointed at, and that its baseline lacks. They fail nothing.
+	Unrecorded []string
+}
+
+// shownNotes ends with the binaries that were not checked, so that they stand next to the outcome.
+func (r *Report) shownNotes() []string {
+	if len(r.Unrecorded) == 0 {
+		return r.Notes
+	}
+	return append(slices.Clip(r.Notes), fmt.Sprintf("NOT CHECKED: the baseline has no answers about %s. Add them with `rea-conform record`.", someOf(r.Unrecorded)))
 }
 
 // Shard says which part of a run a report is about.

@@ -70,7 +70,7 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 	}
 	quiet, more := t.profiles(r), ""
 	const closingLines = 4 // the three sentences before the notes, and the outcome
-	room := max(screenLines-t.lines-len(r.Notes)-closingLines, leastExampleLines)
+	room := max(screenLines-t.lines-len(r.shownNotes())-closingLines, leastExampleLines)
 	for ; len(o.examples) > 0; o.examples = o.examples[1:] {
 		e := o.examples[0]
 		const frame, fewest = 2, 8 // a heading and a gap; fewer lines of a diff say nothing
@@ -83,7 +83,7 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 		t.gap()
 		room -= len(lines)
 	}
-	if len(o.summaries) > 0 {
+	if o.differs {
 		more = "--all shows every difference, by function, and --fields groups them by field."
 	}
 	return t.close(r, more, o.rest, quiet)
@@ -183,7 +183,7 @@ func (t *terminal) profiles(r *Report) (rest string) {
 }
 
 func (t *terminal) close(r *Report, sentences ...string) error {
-	for _, note := range append(sentences, r.Notes...) {
+	for _, note := range append(sentences, r.shownNotes()...) {
 		if note != "" {
 			t.line(0, plain, note)
 		}

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -25,7 +26,7 @@ func Find(paths ...string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files = slices.DeleteFunc(files, func(file string) bool { return !mayBeBinary(file) }); len(files) == 0 {
+		if files = slices.DeleteFunc(files, func(file string) bool { return !MayBeBinary(file) }); len(files) == 0 {
 			return nil, fault.New(fault.UnsupportedTarget, "The folder %s holds no ELF, Mach-O or PE file.", path).Remedy("Give a folder of binaries, or name each file.")
 		}
 		found = append(found, files...)
@@ -35,13 +36,14 @@ func Find(paths ...string) ([]string, error) {
 
 // Files returns the regular files in a folder and below it, apart from hidden ones.
 // Links to files come last, so that of several names for one binary the first is its own.
-func Files(dir string) ([]string, error) {
-	var files, links []string
+// If a folder cannot be read, it returns that error with the files of all the others.
+func Files(dir string) (files []string, unread error) {
+	var links []string
 	root := userfile.Clean(dir) + string(filepath.Separator) // so that a link to a folder is followed
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return fault.File("look for binaries in", path, err)
+			unread = cmp.Or[error](unread, fault.File("look for binaries in", path, err))
 		case path != root && entry.Name()[0] == '.':
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -55,10 +57,11 @@ func Files(dir string) ([]string, error) {
 		}
 		return nil
 	})
-	return append(files, links...), err
+	return append(files, links...), unread
 }
 
-func mayBeBinary(path string) bool {
+// MayBeBinary reports whether a file starts like an ELF, Mach-O or PE file, or may not be read.
+func MayBeBinary(path string) bool {
 	file, size, err := userfile.Open(path)
 	if err != nil {
 		return errors.Is(err, fs.ErrPermission)

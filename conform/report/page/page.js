@@ -1,4 +1,4 @@
-const { title, headline, verdicts, changes, summaries, report } = data;
+const { title, headline, notes, verdicts, changes, summaries, report } = data;
 const MARKS = { renumbering: "only renumbered", prose: "only prose" };
 
 const uneventful = (verdict) => verdict === "same" || verdict === "passed";
@@ -160,7 +160,7 @@ $("summaries").append(...summaries.map(summaryCard));
 $("views").hidden = summaries.length === 0;
 $("by-function").onclick = () => ((filter.byFunction = true), draw());
 $("by-field").onclick = () => ((filter.byFunction = false), draw());
-$("notes").append(...report.notes.map((note) => el("p", "", note)));
+$("notes").append(...notes.map((note) => el("p", "", note)));
 $("profiles").append(...report.profiles.map(profileCard));
 $("profile-summary").textContent = visible(profileSummary());
 $("profile-section").hidden = report.profiles.length === 0;

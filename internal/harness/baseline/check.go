@@ -58,7 +58,8 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	draft := f.draftCheck(options.Selection, digests)
 	defer draft.discard()
 	say("finding the binaries")
-	binaries, err := findBinaries(ctx, mine, options.Targets)
+	binaries, err := findBinaries(ctx, targets, options.Targets) // those of other shards too, which are not unrecorded
+	unrecorded := unrecordedBinaries(ctx, options.Targets, binaries)
 	say("")
 	if err != nil {
 		return nil, err
@@ -81,6 +82,7 @@ func Check(ctx context.Context, path string, options CheckOptions) (*report.Repo
 	if r.Shard = plan.shard(options); r.Len() == 0 && !options.leavesWorkToOthers(ctx, targets) {
 		return nil, errNothingSelected
 	}
+	r.Unrecorded = unrecorded
 	counts := r.Summary()
 	switch unsaved := draft.finish(); {
 	case unsaved != nil && counts[report.Same] < r.Len():

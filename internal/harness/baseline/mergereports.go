@@ -82,6 +82,7 @@ func joinShards(shards []*report.Report) *report.Report {
 	pieces := map[string][]*report.Binary{}
 	for _, r := range shards {
 		whole.Profiles, whole.Cases = append(whole.Profiles, r.Profiles...), append(whole.Cases, r.Cases...)
+		whole.Unrecorded = slices.Compact(slices.Sorted(slices.Values(append(whole.Unrecorded, r.Unrecorded...))))
 		for _, b := range r.Binaries {
 			pieces[b.Name] = append(pieces[b.Name], b)
 		}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/rea-conform/rea/core/fault"
@@ -60,6 +61,41 @@ func findBinaries(ctx context.Context, targets []*listing, places []string) (map
 		}
 	}
 	return found, ctx.Err()
+}
+
+// unrecordedBinaries names the files that are given as places, and the binaries that record would take from the folders,
+// apart from those that were found. A place may be all of /usr/bin, so a file is hashed only if it may be a copy of a found one.
+func unrecordedBinaries(ctx context.Context, places []string, found map[string]string) (names []string) {
+	bySize := map[int64][]os.FileInfo{}
+	for _, path := range found {
+		if info, err := os.Stat(path); err == nil {
+			bySize[info.Size()] = append(bySize[info.Size()], info)
+		}
+	}
+	recorded := func(path string) bool {
+		info, err := os.Stat(path)
+		if err != nil || bySize[info.Size()] == nil {
+			return false
+		}
+		return slices.ContainsFunc(bySize[info.Size()], func(other os.FileInfo) bool { return os.SameFile(info, other) }) || found[digestOf(path)] != ""
+	}
+	for _, place := range places {
+		if info, err := os.Stat(place); err == nil && !info.IsDir() {
+			if !recorded(place) {
+				names = append(names, filepath.Base(place))
+			}
+			continue
+		}
+		files, _ := target.Files(place) // it goes on past a folder that cannot be read, which fails no check
+		for _, path := range files {
+			if ctx.Err() == nil && target.MayBeBinary(path) && !recorded(path) {
+				name, _ := filepath.Rel(userfile.Clean(place), path) // the path starts with the place
+				names = append(names, filepath.ToSlash(name))
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // digestOf returns the SHA-256 of a regular file, or "" if it cannot be read.
