@@ -252,6 +252,14 @@ func BenchmarkRead10000(b *testing.B) {
 	}
 }
 
+func TestAFileOfAnotherTargetPointsToCarrying(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "old.rea")
+	testenv.Must(t, os.WriteFile(path, []byte("rea-annotations 1\ntarget sha256:"+strings.Repeat("a", 64)+"\n"), 0o600))
+	if _, err := NewFile(path, target.Identity{SHA256: strings.Repeat("b", 64)}).Read(); err == nil || !strings.Contains(fault.From(err).Remediation.Action, "--carry") {
+		t.Errorf("got %+v", err)
+	}
+}
+
 func TestTheFrozenSampleOpensWhole(t *testing.T) {
 	text := testenv.Content(t, "../../testdata/stored/annotations-v1/ledger.rea")
 	set, subject, err := Parse(text)

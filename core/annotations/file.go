@@ -64,7 +64,7 @@ func (f *File) Read() (*Set, error) {
 	}
 	if !stated.fits(f.subject) {
 		return nil, fault.New(fault.IntegrityMismatch, "The annotations file %s is about another target: it states %.120s, and this one is %s.", f.path, stated, f.subject).
-			Remedy("Give the binary that it was made for, or another file. It was left as it is.")
+			Remedy("Give the binary that it was made for, or another file. For a new build, `rea diff OLD NEW --annotations FILE --carry NEW_FILE` writes one. This file was left as it is.")
 	}
 	f.text, f.set = text, set
 	return set, nil

@@ -134,10 +134,24 @@ func TestTheRightJDKIsFound(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := fakeWorld(t)
 			home := change(w)
-			if check := w.check("ghidra-java"); !check.OK || !strings.HasSuffix(check.Detail, home) {
+			if check := w.check("ghidra-java"); !check.OK || !strings.Contains(check.Detail+";", " in "+home+";") {
 				t.Errorf("got %+v, want the JDK in %s", check, home)
 			}
 		})
+	}
+}
+
+func TestDoctorSaysWhyJavaHomeIsNotUsed(t *testing.T) {
+	w := fakeWorld(t)
+	if check := w.check("ghidra-java"); strings.Contains(check.Detail, "JAVA_HOME") {
+		t.Errorf("got %+v", check)
+	}
+	w.write("ghidra/support/launch.properties", "JAVA_HOME_OVERRIDE="+w.installJava("chosen", "22", "java", "javac"))
+	for home, why := range map[string]string{w.path("jdk"): "JAVA_HOME_OVERRIDE", w.path("absent"): "absent does not exist"} {
+		w.vars["JAVA_HOME"] = home
+		if check := w.check("ghidra-java"); !check.OK || !strings.Contains(check.Detail, "JAVA_HOME is not used") || !strings.Contains(check.Detail, why) {
+			t.Errorf("got %+v, want it to say %q", check, why)
+		}
 	}
 }
 

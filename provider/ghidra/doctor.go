@@ -71,7 +71,7 @@ func (p *Provider) inspect() survey {
 		s.fail("ghidra-java", problem{"missing_dependency", "runtime_missing", remedy}, "it needs %v, but %v", in.javaRange(), err)
 		return s
 	}
-	s.pass("ghidra-java", fmt.Sprintf("JDK %s in %s", java.version, java.home))
+	s.pass("ghidra-java", fmt.Sprintf("JDK %s in %s%s", java.version, java.home, whyNotJavaHome(p.env, in, java)))
 	s.setup = &setup{installation: in, java: java, bridge: sync.OnceValue(bridgeDigest), extensions: in.extensions(p.env), env: p.env}
 	return s
 }

@@ -53,6 +53,21 @@ func findJDK(env environment, in *installation, usual []string) (jdk, error) {
 	return jdk{}, errors.New(strings.Join(passed, "; "))
 }
 
+// whyNotJavaHome returns a clause for doctor if JAVA_HOME names another JDK than the chosen one.
+func whyNotJavaHome(env environment, in *installation, chosen jdk) string {
+	home := env("JAVA_HOME")
+	if home == "" || home == chosen.home {
+		return ""
+	}
+	switch named, err := readJDK(home, in.javaRange()); {
+	case err != nil:
+		return fmt.Sprintf("; JAVA_HOME is not used, because %s %v", home, err)
+	case named != chosen:
+		return "; JAVA_HOME is not used, because Ghidra's support/launch.properties sets JAVA_HOME_OVERRIDE"
+	}
+	return ""
+}
+
 // javaHomes yields candidates, the most deliberate choice first, and looks no further than it is asked to.
 func javaHomes(env environment, in *installation, usual []string) iter.Seq[string] {
 	sources := []func() []string{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/fault"
+	"github.com/rea-conform/rea/core/ops"
 	"github.com/rea-conform/rea/internal/interfaces/render"
 	"github.com/rea-conform/rea/internal/plumbing/display"
 )
@@ -101,7 +102,9 @@ func (o *output) largeResult(data func() canon.Value, text func(*render.Page)) e
 func (o *output) fail(err error) {
 	envelope := fault.From(err)
 	if o.chosenFormat() == "text" {
-		_ = o.writePage(o.stderr, func(p *render.Page) { p.Error(envelope) }) // there is nowhere left to report to
+		shown := *envelope
+		shown.Remediation.Action = withCommands(shown.Remediation.Action)
+		_ = o.writePage(o.stderr, func(p *render.Page) { p.Error(&shown) }) // there is nowhere left to report to
 		return
 	}
 	destination := o.stdout
@@ -109,6 +112,18 @@ func (o *output) fail(err error) {
 		destination = o.stderr
 	}
 	_ = o.write(destination, o.wrapped("error", canon.MustMarshal(envelope).With("error", canon.Quote("Analysis failed"))))
+}
+
+// withCommands puts each operation's command in place of its name, which only an MCP client can use.
+func withCommands(advice string) string {
+	words := strings.Split(advice, " ")
+	for i, word := range words {
+		name := strings.TrimRight(word, ".,;")
+		if op, known := ops.Find(name); known && strings.Contains(name, "_") { // any other may be a plain word
+			words[i] = "`rea " + op.CommandNames()[0] + "`" + word[len(name):]
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func (o *output) wrapped(member string, v canon.Value) canon.Value {

@@ -55,7 +55,7 @@ func (a answer) callTargets(c result.CallTargets) {
 func (a answer) trace(t workflow.Trace) {
 	uses := map[string][][]span{}
 	for _, r := range t.References {
-		how := when(r.Through != "", "through the pointer at "+r.Through) + when(r.Through != "" && r.Text != "", ", ") + when(r.Text != "", "as "+strconv.Quote(r.Text))
+		how := when(r.Through != "", "through the pointer at "+r.Through) + when(r.Through != "" && r.Text != "", ", ") + when(r.Text != "", "only its end, "+strconv.Quote(r.Text))
 		uses[r.Target] = append(uses[r.Target], []span{aside("used at"), address(r.Source), text(cmp.Or(view.Place(r.Source, r.Containing.Procedure), "(outside any function)")), aside(how)})
 	}
 	for _, match := range t.Matches {

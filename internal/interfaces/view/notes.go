@@ -28,6 +28,9 @@ func (p *Page) Notes() []string {
 	if p.unnamed != "" {
 		standing = append(standing, p.unnamed)
 	}
+	if len(p.Names) > 0 && r.Edited() { // otherwise the profile, which is hashed, decides the names
+		standing = append(standing, "The names beside the addresses follow your edits so far, and the Evidence id does not cover them.")
+	}
 	empty, upstream := foundNothing(r), p.Upstream()
 	source := fmt.Sprintf("%s (%s %s) ", upstream.Name, upstream.ID, upstream.Version) // starts each limitation of a composed answer's parts
 	for _, text := range r.ShownLimitations() {

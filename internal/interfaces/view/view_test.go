@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rea-conform/rea/core/canon"
@@ -29,6 +30,17 @@ func TestManyNotesNeverHideAnEdit(t *testing.T) {
 	want := []string{"Observed: 19", "The full record has 80 more such notes.", evidence.EditedSentence}
 	if got := (Shape{}).Page(r).Notes(); !slices.Equal(got[maxNotes-1:], want) {
 		t.Errorf("%q", got)
+	}
+}
+
+// Without an annotations file, two edits can give one record whose addresses have different names.
+func TestNamesAfterAnEditAreSaidToBeOutsideTheEvidence(t *testing.T) {
+	for limitation, want := range map[string]bool{"fixed": false, evidence.EditedSentence: true} {
+		page := Shape{View: Brief}.Page(&evidence.Record{Operation: ops.ProcedureCallers, Answer: evidence.Answer{Result: canon.Value(`["0x1"]`), Limitations: []string{limitation}}})
+		page.Names = Names{"0x1": "f"}
+		if reply := page.JSON().String(); strings.Contains(reply, "id does not cover") != want {
+			t.Error(reply)
+		}
 	}
 }
 
