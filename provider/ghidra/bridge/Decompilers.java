@@ -17,6 +17,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -65,6 +66,8 @@ final class Decompilers {
   private final Deque<DecompInterface> idle = new ConcurrentLinkedDeque<>();
   // Pseudocode is often asked for just after a dossier. Only text is kept, since a syntax tree can be huge.
   private final Map<Address, Text> recent = Collections.synchronizedMap(new LRUMap<>(RECENT_TEXTS));
+  // rea stores no refusal, so each search of all pseudocode asks about these functions again.
+  private final Map<Address, Refusal> undecompilable = new ConcurrentHashMap<>();
 
   Decompilers(Program program) {
     this(program, DecompInterface::new);
@@ -85,6 +88,7 @@ final class Decompilers {
   /** An edit anywhere can change any function's text. */
   void forgetTexts() {
     recent.clear();
+    undecompilable.clear();
   }
 
   /** Returns null for a function with no code. */
@@ -93,8 +97,17 @@ final class Decompilers {
     if (known != null) {
       return known;
     }
-    Decompiled decompiled = decompile(function, monitor);
-    return decompiled == null ? null : decompiled.text();
+    Refusal refusal = undecompilable.get(function.getEntryPoint());
+    if (refusal != null) {
+      throw refusal;
+    }
+    try {
+      Decompiled decompiled = decompile(function, monitor);
+      return decompiled == null ? null : decompiled.text();
+    } catch (Refusal e) {
+      undecompilable.put(function.getEntryPoint(), e);
+      throw e;
+    }
   }
 
   /** Returns null for a function with no code. */
