@@ -73,10 +73,11 @@ func (l listing) holds(root string) bool {
 	if len(folders) == 0 || len(l.Stamps) != len(folders) || len(l.Names) != len(folders) {
 		return false
 	}
+	const few = 4 // with more, a new listing soon pays for itself
+	var w walk
 	for i, stamp := range stampsOf(folders) {
 		if stamp != l.Stamps[i] {
-			var w walk
-			if w.read(folders[i]); w.names[0] != l.Names[i] {
+			if w.read(folders[i]); len(w.names) > few || w.names[len(w.names)-1] != l.Names[i] {
 				return false
 			}
 		}

@@ -72,20 +72,24 @@ func TestReplacedFileWithItsOldSizeAndTimeMovesTheProfile(t *testing.T) {
 	}
 }
 
+// ageFolders makes every folder of the installation old enough for its stamp to be trusted.
+func (w *world) ageFolders(age time.Duration) {
+	testenv.Must(w.t, filepath.WalkDir(w.path("ghidra"), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		return os.Chtimes(path, time.Time{}, time.Now().Add(-age))
+	}))
+}
+
 func TestKeptListingMissesNoChange(t *testing.T) {
 	w := fakeWorld(t)
 	app := w.image("app", "code")
 	var age time.Duration
 	digest := func() string { return w.bind(stored, app).Terms().Profile.Digest }
-	// settled makes every folder old enough for its listing to be kept.
 	settled := func() string {
 		age += time.Hour
-		testenv.Must(t, filepath.WalkDir(w.path("ghidra"), func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.IsDir() {
-				return err
-			}
-			return os.Chtimes(path, time.Time{}, time.Now().Add(-age))
-		}))
+		w.ageFolders(age)
 		return digest()
 	}
 	testenv.Must(t, os.MkdirAll(w.path("ghidra/Ghidra/Features/Base/data/empty"), 0o700))
@@ -117,6 +121,7 @@ func TestKeptListingMissesNoChange(t *testing.T) {
 func TestListingOutlivesALockFile(t *testing.T) {
 	w := fakeWorld(t)
 	w.write("ghidra/Ghidra/Features/Base/data/types.gdt", "types")
+	w.ageFolders(time.Hour)
 	in := &installation{dir: w.path("ghidra")}
 	kept := in.list("")
 	if w.write("ghidra/Ghidra/Features/Base/data/types.gdt.ulock", ""); !kept.holds(in.dir) {
