@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rea-conform/rea/core/fault"
@@ -28,14 +29,14 @@ func bridgeFiles() []string {
 	return names
 }
 
-func bridgeDigest() string {
+var bridgeDigest = sync.OnceValue(func() string {
 	sum, buffer := sha256.New(), make([]byte, 4<<10) // every command comes here, and ReadFile would copy each file
 	for _, name := range bridgeFiles() {
 		source, _ := bridgeSources.Open(name)
 		_, _ = io.CopyBuffer(sum, source, buffer)
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
-}
+})
 
 // compile builds the bridge with the user's JDK against the user's Ghidra, and returns it as a jar.
 func (s *setup) compile(ctx context.Context, classPath []string, folder scratch) ([]byte, error) {

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rea-conform/rea/core/fault"
 	"github.com/rea-conform/rea/core/session"
@@ -72,7 +71,7 @@ func (p *Provider) inspect() survey {
 		return s
 	}
 	s.pass("ghidra-java", fmt.Sprintf("JDK %s in %s%s", java.version, java.home, whyNotJavaHome(p.env, in, java)))
-	s.setup = &setup{installation: in, java: java, bridge: sync.OnceValue(bridgeDigest), extensions: in.extensions(p.env), env: p.env}
+	s.setup = &setup{installation: in, java: java, bridge: bridgeDigest, extensions: in.extensions(p.env), env: p.env}
 	return s
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -60,11 +61,11 @@ type linkedSymbol struct {
 }
 
 // outlineVersion moves with any contract of the built-in provider, since a change in its reading changes Ghidra's answers.
-func outlineVersion() string {
+var outlineVersion = sync.OnceValue(func() string {
 	// Without a target, the profile holds the contracts alone. Bind reads nothing, and cannot fail.
 	contracts, _ := builtin.New().Bind(target.Target{})
 	return builtin.ID + "-" + contracts.Terms().Profile.Digest[:16]
-}
+})
 
 // writeOutline leaves the outline in the scratch folder. A file that only Ghidra can read gets an empty one.
 func (s *start) writeOutline(ctx context.Context, folder scratch) error {

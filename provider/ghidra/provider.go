@@ -77,6 +77,7 @@ func (p *Provider) Homes() (ghidra, java string, err error) {
 
 // Bind commits to a profile for the target. Ghidra starts with the first call.
 func (p *Provider) Bind(t target.Target) (session.Analysis, error) {
+	go func() { bridgeDigest(); outlineVersion() }() // ready once the installation has been read
 	l, engine, build, err := p.newLauncher(t)
 	if err != nil {
 		return nil, err
