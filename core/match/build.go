@@ -19,6 +19,8 @@ type Build struct {
 	// Profile is that of the provider that read the build, and Limitations say what it could not see.
 	Profile     profile.Profile
 	Limitations []string
+	// Memory is nil if the initial values of writable tables cannot be read.
+	Memory Memory
 	Reader
 }
 
@@ -31,6 +33,16 @@ type Reader interface {
 	Listing(function int) string
 	// Data returns the bytes behind a reference of kind Text or Table, with pointers made neutral and no zeros at the end.
 	Data(address uint64) []byte
+}
+
+// Memory gives the initial values of writable data, with pointers made neutral. It is called concurrently.
+type Memory interface {
+	// Initial returns the size from an address to the next that is taken or has a symbol, and those bytes less the zeros at their end.
+	Initial(address uint64) (data []byte, size int)
+	// Spell describes the pointer or else the four bytes at an address. It returns "" for the second half of a pointer.
+	Spell(address uint64) string
+	// Count says how many of all the bytes have a value, which must not be zero.
+	Count(value byte) int
 }
 
 // Function is the fingerprint of one function.
@@ -50,7 +62,13 @@ type Ref struct {
 	// Content is a digest of the import's name, or of the read-only bytes less the zeros at their end.
 	// For a Variable that the instruction reads, it is that of the initial value.
 	Content uint64
-	Kind    Kind
+	// Around is a digest of the instruction and those before and after it, or 0 if it is not known.
+	Around uint32
+	Kind   Kind
+	// Loaded is the size of the initial value that Content digests.
+	Loaded uint8
+	// IsData marks an Import that is known to be a variable.
+	IsData bool
 	// Bound means that the address is only taken or indexed, so it may be the end of the thing before it.
 	Bound bool
 }

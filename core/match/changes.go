@@ -15,7 +15,7 @@ const (
 	StringChange    Change = "string"
 	ConstantChange  Change = "constant"
 	OffsetChange    Change = "offset" // of a field
-	DataChange      Change = "data"   // another variable or initial value, or other contents of a read-only table
+	DataChange      Change = "data"   // another variable or initial value, or other contents of a table
 	CodeChange      Change = "code"   // only other instructions, registers or order
 )
 
@@ -26,7 +26,8 @@ var interest = map[Change]float64{ConditionChange: 4, CalleeChange: 3, StringCha
 func (c *Comparison) describe(row *Row) {
 	p := c.pairing
 	a, b := p.older.sketches[row.Old], p.newer.sketches[row.New]
-	refs := c.changedRefs(&c.Old.Functions[row.Old], &c.New.Functions[row.New])
+	older, newer := &c.Old.Functions[row.Old], &c.New.Functions[row.New]
+	refs := c.changedRefs(older, newer)
 	note := func(change Change, seen bool) {
 		if seen {
 			row.Changes, row.interest = append(row.Changes, change), row.interest+interest[change]
@@ -37,7 +38,7 @@ func (c *Comparison) describe(row *Row) {
 	note(StringChange, refs[Text])
 	note(ConstantChange, refs[Constant] || !slices.Equal(a.Constants, b.Constants))
 	note(OffsetChange, !slices.Equal(slices.Compact(slices.Clone(a.Offsets)), slices.Compact(slices.Clone(b.Offsets))))
-	note(DataChange, refs[Table] || refs[Variable])
+	note(DataChange, refs[Table] || refs[Variable] || c.editedTables(older, newer) != nil)
 	note(CodeChange, row.Changes == nil)
 	if len(b.Conditions) > len(a.Conditions) {
 		row.interest += interest[ConditionChange]
@@ -51,7 +52,7 @@ func (c *Comparison) changedRefs(a, b *Function) (changed [Variable + 1]bool) {
 	if sameCode(a, b) {
 		for i, x := range a.Refs {
 			if !c.sameRef(a, b, i) {
-				changed[x.Kind], changed[b.Refs[i].Kind] = true, true
+				changed[x.role()], changed[b.Refs[i].role()] = true, true
 			}
 		}
 		return changed
@@ -61,6 +62,14 @@ func (c *Comparison) changedRefs(a, b *Function) (changed [Variable + 1]bool) {
 		changed[kind] = !slices.Equal(olds[kind], news[kind])
 	}
 	return changed
+}
+
+// role is the kind that a change counts under. A library's variable is no callee, and like a table is known by its Content.
+func (r Ref) role() Kind {
+	if r.IsData {
+		return Table
+	}
+	return r.Kind
 }
 
 // refsByKind lists what a function refers to, each thing once, by numbers that both builds share.
@@ -75,7 +84,7 @@ func (s *side) refsByKind(f *Function) (ids [Variable + 1][]uint64) {
 		case Variable:
 			id = s.variableID(ref.Target)
 		}
-		ids[ref.Kind] = append(ids[ref.Kind], id)
+		ids[ref.role()] = append(ids[ref.role()], id)
 	}
 	for kind := range ids {
 		slices.Sort(ids[kind])

@@ -39,6 +39,9 @@ type Comparison struct {
 
 	pairing *pairing
 	moves   map[move]bool
+	// aligned holds the moves of data that only changed functions show.
+	aligned []move
+	edited  map[uint64]editedTable // by old address
 
 	oldContents, newContents func() map[uint64]bool
 }
@@ -47,6 +50,8 @@ type Comparison struct {
 func Compare(older, newer *Build) *Comparison {
 	p := pair(older, newer)
 	c := &Comparison{Old: older, New: newer, pairing: p, moves: p.judgeMoves(), oldContents: contents(older), newContents: contents(newer)}
+	c.alignData()
+	c.compareTables()
 	var changed, added, removed []Row
 	unchanged := make([]Row, 0, p.pairs)
 	var olds, news []int32
@@ -56,7 +61,7 @@ func Compare(older, newer *Build) *Comparison {
 		case n == none:
 			row.Status = Removed
 			removed = append(removed, row)
-		case c.unchanged(&older.Functions[o], &newer.Functions[n]):
+		case c.sameInstructions(&older.Functions[o], &newer.Functions[n]) && c.editedTables(&older.Functions[o], &newer.Functions[n]) == nil:
 			unchanged = append(unchanged, row)
 		default:
 			row.Status = Changed
@@ -79,7 +84,8 @@ func Compare(older, newer *Build) *Comparison {
 	return c
 }
 
-func (c *Comparison) unchanged(a, b *Function) bool {
+// sameInstructions reports whether two functions have the same code, and refer to the same things.
+func (c *Comparison) sameInstructions(a, b *Function) bool {
 	if !sameCode(a, b) {
 		return false
 	}
@@ -118,7 +124,7 @@ func (c *Comparison) sameFunction(o, n int32) bool {
 func (c *Comparison) isBoundOfSame(a, b *Function, i int) bool {
 	const reach = 8 // references, in either direction
 	x, y := a.Refs[i], b.Refs[i]
-	if !x.Bound || x.Kind == Callee || y.Kind == Callee || x.Kind == Import || y.Kind == Import {
+	if !x.Bound || x.Kind == Callee || y.Kind == Callee || x.Kind == Import && (!x.IsData || y.Kind == Import) || y.Kind == Import && !y.IsData {
 		return false
 	}
 	for j := max(0, i-reach); j < min(len(a.Refs), i+reach+1); j++ {

@@ -10,6 +10,8 @@ type Location struct {
 	// Function is the row of the function that the address is in, or nil.
 	Function *Row
 	AtEntry  bool
+	// Rewritten means that the function changed, and not only in the initial values of a writable table.
+	Rewritten bool
 	// New is the same place in the new build, if Known. Only sure pairs make it so.
 	New   uint64
 	Known bool
@@ -19,7 +21,7 @@ type Location struct {
 type Locator struct {
 	*Comparison
 	rows []*Row // by old function
-	// data holds every new address that the unchanged functions use in place of an old one.
+	// data holds every new address that the sure pairs use in place of an old one.
 	data map[uint64][]uint64
 	// olds and news hold the addresses of the instructions of the row that was last asked about.
 	last       *Row
@@ -34,7 +36,7 @@ func (c *Comparison) Locator() *Locator {
 		if row.Old != none {
 			l.rows[row.Old] = row
 		}
-		if row.Status != Unchanged || row.Doubtful {
+		if row.Old == none || row.New == none || row.Doubtful || !sameCode(&c.Old.Functions[row.Old], &c.New.Functions[row.New]) {
 			continue
 		}
 		for j, x := range c.Old.Functions[row.Old].Refs {
@@ -44,15 +46,21 @@ func (c *Comparison) Locator() *Locator {
 			}
 		}
 	}
+	for _, m := range c.aligned {
+		if l.data[m.from] == nil {
+			l.data[m.from] = []uint64{m.to}
+		}
+	}
 	return l
 }
 
-// Locate finds the entry of a matched function, an instruction of an unchanged one, or data that unchanged functions agree on.
+// Locate finds the entry of a matched function, an instruction of an unchanged one, or data that the sure pairs agree on.
 func (l *Locator) Locate(address uint64) Location {
 	function := sort.Search(len(l.rows), func(i int) bool { return l.Old.Functions[i].Address > address }) - 1
 	if function >= 0 {
 		row := l.rows[function]
 		at := Location{Function: row, AtEntry: l.Old.Functions[function].Address == address}
+		at.Rewritten = row.Status == Changed && !l.sameInstructions(&l.Old.Functions[function], &l.New.Functions[row.New])
 		sure := row.New != none && !row.Doubtful
 		if at.AtEntry {
 			if at.Known = sure; sure {
@@ -61,7 +69,7 @@ func (l *Locator) Locate(address uint64) Location {
 			return at
 		}
 		if l.last != row {
-			if l.last, l.olds, l.news = row, l.Old.Details(function).Addresses, nil; sure && row.Status == Unchanged {
+			if l.last, l.olds, l.news = row, l.Old.Details(function).Addresses, nil; sure && !at.Rewritten {
 				l.news = l.New.Details(row.New).Addresses
 			}
 		}

@@ -77,6 +77,7 @@ func pair(older, newer *Build) *pairing {
 	p.bySimilarity()
 	p.byOrder()
 	p.byUsers()
+	p.confirm()
 	return p
 }
 

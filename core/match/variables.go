@@ -1,7 +1,6 @@
 package match
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 )
@@ -71,7 +70,7 @@ func (p *pairing) countMoves() (votes map[move]int, moves []move) {
 			}
 		}
 	}
-	slices.SortFunc(moves, func(a, b move) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
+	slices.SortFunc(moves, compareMoves)
 	return votes, moves
 }
 

@@ -19,7 +19,7 @@ import (
 	"github.com/rea-conform/rea/internal/plumbing/parallel"
 )
 
-var binaryComparer = profile.Provider{ID: "rea-binary-comparison", Name: "REA binary comparison", Version: "1"}
+var binaryComparer = profile.Provider{ID: "rea-binary-comparison", Name: "REA binary comparison", Version: "2"}
 
 // BinaryComparison is the result of compare_binaries.
 type BinaryComparison struct {
@@ -84,11 +84,11 @@ func (b namedBuild) annotatedName(function int) string {
 
 var matchingLimitations = []string{
 	"Functions are matched and compared by their instructions and by what those refer to, not by behaviour. A function that a compiler inlines shows as a change in its callers.",
-	"Data is compared only where an instruction reads it, or takes the address of a read-only table. The tables of Go and Rust programs, and which function a table points to, are not compared.",
+	"Data is compared only where an instruction reads it, or takes its address. The tables of Go and Rust programs, and which function a table points to, are not compared.",
 	"The order of the changed functions is an estimate of how likely each is to be a fix.",
 }
 
-const onlyDataDiffers = result.NotePrefix + "No function changed, but the files differ. They may differ only in layout, symbols or metadata, or in data that is not compared, such as a writable array or a table of functions."
+const onlyDataDiffers = result.NotePrefix + "No function changed, but the files differ. They may differ only in layout, symbols or metadata, or in data that is not compared, such as a table of functions."
 
 // CompareBinaries makes the record of a comparison.
 func CompareBinaries(ctx context.Context, c *match.Comparison, builds [2]Build, params ops.CompareParams) (*evidence.Record, error) {

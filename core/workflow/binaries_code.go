@@ -101,7 +101,8 @@ func (d differ) hunks(row match.Row, texts [2]string) string {
 	case match.Removed:
 		return fmt.Sprintf("@@ -1,%d +0,0 @@\n-%s\n", lines, strings.ReplaceAll(before, "\n", "\n-"))
 	default:
-		return linediff.Hunks(before, d.Align(row, before, after))
+		oldValues, newValues := d.InitialValues(row)
+		return linediff.Hunks(before+oldValues, d.Align(row, before, after)+newValues)
 	}
 }
 

@@ -90,10 +90,10 @@ func place(locator *match.Locator, fact annotations.Fact) (_ annotations.Fact, c
 	}
 	at := locator.Locate(fact.Address.Offset)
 	row := at.Function
-	changed = row != nil && row.Status == match.Changed
+	changed = at.Rewritten
 	switch {
 	case row == nil && !at.Known:
-		return fact, false, "No unchanged function shows where this data went."
+		return fact, false, "No function shows for sure where this data went."
 	case row != nil && row.Status == match.Removed:
 		return fact, false, "The function has no counterpart."
 	case row != nil && row.Doubtful:

@@ -49,7 +49,8 @@ func setting(t *testing.T, variable string, usual int) int {
 	return n
 }
 
-func newWorkshop(t *testing.T, tools toolchain, seed int) *workshop {
+// newBareWorkshop has no program yet.
+func newBareWorkshop(t *testing.T, tools toolchain, seed int) *workshop {
 	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
 		t.Skip("it needs the compilers of Linux on x86-64")
 	}
@@ -58,7 +59,11 @@ func newWorkshop(t *testing.T, tools toolchain, seed int) *workshop {
 			t.Skip(err)
 		}
 	}
-	w := &workshop{T: t, toolchain: tools, folder: t.ArtifactDir(), random: rand.New(rand.NewPCG(uint64(seed), uint64(setting(t, "REA_DIFF_SEED", 1))))}
+	return &workshop{T: t, toolchain: tools, folder: t.ArtifactDir(), random: rand.New(rand.NewPCG(uint64(seed), uint64(setting(t, "REA_DIFF_SEED", 1))))}
+}
+
+func newWorkshop(t *testing.T, tools toolchain, seed int) *workshop {
+	w := newBareWorkshop(t, tools, seed)
 	w.program = generate(w.random, 24)
 	var sources []string
 	for f := range w.program {
@@ -112,7 +117,7 @@ func (w *workshop) pick(kind int) (f, index int) {
 func (w *workshop) differences(older, newer string) (found []string, diffs string) {
 	olds, news := readSymbols(w, older+".sym"), readSymbols(w, newer+".sym")
 	c := compare(w, older, newer, true)
-	if len(c.Functions) < len(w.program) {
+	if len(c.Functions) < max(len(w.program), 1) {
 		w.Fatalf("only %d functions are listed", len(c.Functions))
 	}
 	for _, f := range c.Functions {

@@ -31,13 +31,32 @@ type diffRun struct {
 	all                                     bool
 }
 
+const diffWords = `What changed in a function:
+  condition   It has other tests or branches
+  callee      It calls, or points to, other functions
+  string      It uses other text
+  constant    It uses other numbers
+  offset      It uses other fields of a structure
+  data        It uses another variable, or a variable or table with other initial contents
+  code        Only other instructions or registers differ
+"80% alike" is the share of instructions and constants that the two versions have in common.
+
+How the old function was paired with the new one ("matched by"):
+  name        They have the same symbol
+  code        They have the same instructions, and no other function does
+  call graph  They call, or are called by, functions that are already paired
+  contents    They have similar code, and share strings, imports or constants
+  position    They lie between the same paired functions
+  order       They are among several copies of the same code
+"doubtfully" marks a pair that is the likeliest but not certain. Its annotations are not carried.`
+
 func (a *app) diffCommand() *cobra.Command {
 	d := &diffRun{app: a}
 	cmd := &cobra.Command{
 		Use: "diff OLD NEW", Aliases: []string{"compare-binaries"}, GroupID: mainGroup,
 		Short: "List the functions that changed between two builds",
 		Long: "List the functions that changed between two builds, the likeliest fix first.\n\n" +
-			"It needs no symbols, and code that only moved counts as unchanged. Diffs show pseudocode if Ghidra is installed,\nand otherwise assembly.",
+			"It needs no symbols, and code that only moved counts as unchanged. Diffs show pseudocode if Ghidra is installed,\nand otherwise assembly.\n\n" + diffWords,
 		Example: "  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2\n  rea diff " + exampleTarget + " fixtures/ledger-arm64-O2 --function _total",
 		Args:    argumentCount(2, 2), RunE: d.run,
 	}

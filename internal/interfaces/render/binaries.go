@@ -40,6 +40,8 @@ func (p *Page) BinaryComparison(reply *view.Page, options DiffOptions) {
 		}
 	}
 	p.nextPage(reply)
+	p.gap()
+	p.line(aside("Not compared: data that no instruction refers to, which functions a table points to, and the tables of Go and Rust."))
 	p.footer(reply)
 }
 

@@ -57,10 +57,14 @@ type operand struct {
 	addr   uint64
 	size   uint8 // of what is read there, or 0
 	loaded uint8 // the same for a variable that the file gives a value
-	bound  bool  // as in [match.Ref]
-	inside bool  // it lies in the function itself
-	cases  bool  // it is the table of a switch, whose cases are part of the code
-	thread bool  // it is an offset in the thread's own memory
+	// around digests the instruction and its neighbours, as [match.Ref.Around] does.
+	around uint32
+	bound  bool // as in [match.Ref]
+	inside bool // it lies in the function itself
+	cases  bool // it is the table of a switch, whose cases are part of the code
+	empty  bool // it is the start and the end of an empty array, so whatever lies there is another thing
+	called bool // the instruction calls or jumps through it
+	thread bool // it is an offset in the thread's own memory
 }
 
 // scan reads one function, and shows it to keep.
@@ -149,12 +153,12 @@ func (s *scanner) mayHoldAddress(in *disasm.Inst, code []byte) bool {
 // takeAddresses moves the addresses out of an instruction's parts, and adds them to the operands.
 func (s *scanner) takeAddresses(in *disasm.Inst, code []byte, parts *disasm.Parts) {
 	if in.Flow.HasDestination() && in.Via == disasm.Direct {
-		s.operands = append(s.operands, operand{addr: in.Target, inside: s.isInside(in.Target) && (in.Flow != disasm.Call || in.Target != s.function.Entry)})
+		s.operands = append(s.operands, operand{addr: in.Target, called: true, inside: s.isInside(in.Target) && (in.Flow != disasm.Call || in.Target != s.function.Entry)})
 		return
 	}
 	if addr, ok := s.addressInOffset(in, parts); ok {
 		parts.Offset, parts.HasOffset, parts.Placed, s.usesBase = 0, false, true, s.usesBase || addr == s.Base
-		o := operand{addr: addr, thread: parts.InThread, bound: in.Access != disasm.Read && in.Access != disasm.Write && in.Access != disasm.ReadWrite || in.Indexed}
+		o := operand{addr: addr, thread: parts.InThread, called: in.Flow.HasDestination(), bound: in.Access != disasm.Read && in.Access != disasm.Write && in.Access != disasm.ReadWrite || in.Indexed}
 		if section := s.SectionAt(addr); !o.bound && !s.isVariable(section) {
 			o.size = uint8(s.Decoder.ReadSize(in, code))
 		} else if !o.bound && !o.thread && in.Access != disasm.Write && section.Bytes != nil {
@@ -237,19 +241,46 @@ func (s *scanner) draft() draft {
 	}
 	slices.Sort(tables)
 	s.outside = s.outside[:0]
-	for _, step := range s.steps {
+	var empty uint64
+	for i, step := range s.steps {
 		d.code = match.Mix(d.code, step.digest)
 		for _, o := range s.operands[step.first:][:step.count] {
 			if o.inside {
 				d.code = match.Mix(d.code, s.ordinal(o.addr))
 			} else {
 				_, o.cases = slices.BinarySearch(tables, o.addr)
+				if o.bound && s.takesEdgeAgain(i+1, o.addr) {
+					empty = o.addr
+				}
+				o.empty, o.around = o.bound && o.addr == empty, s.around(i)
 				s.outside = append(s.outside, o)
 			}
 		}
 	}
 	d.outside = slices.Clone(s.outside)
 	return d
+}
+
+// takesEdgeAgain reports whether a step takes the address that the one before it took, at the edge of a section. That is
+// how code measures a section that turned out empty, as GCC's start-up code does in nearly every program.
+func (s *scanner) takesEdgeAgain(i int, addr uint64) bool {
+	if i == len(s.steps) || s.steps[i].count == 0 {
+		return false
+	}
+	o := s.operands[s.steps[i].first]
+	if !o.bound || o.addr != addr {
+		return false
+	}
+	at, before := s.SectionAt(addr), s.SectionAt(addr-uint64(s.PointerSize)) // the address is aligned, and a section's end need not be
+	return at != before && (s.isVariable(at) || s.isVariable(before))
+}
+
+func (s *scanner) around(i int) uint32 {
+	var digest uint64
+	for _, step := range s.steps[max(i-1, 0):min(i+2, len(s.steps))] {
+		digest = match.Mix(digest, step.digest)
+	}
+	return uint32(digest) | 1
 }
 
 func (r *reader) Details(function int) (d match.Details) {

@@ -43,6 +43,8 @@ type resolved struct {
 }
 
 func (s *resolver) resolve(o operand) match.Ref {
+	around := o.around
+	o.around = 0
 	held := &s.recent[match.Mix(0, o.addr)%uint64(len(s.recent))]
 	if !held.used || held.operand != o {
 		*held = resolved{o, s.refTo(o), true}
@@ -52,12 +54,14 @@ func (s *resolver) resolve(o operand) match.Ref {
 			}
 		}
 	}
-	return held.ref
+	ref := held.ref
+	ref.Around = around
+	return ref
 }
 
 func (r *reader) refTo(o operand) match.Ref {
 	ref := match.Ref{Target: o.addr, Bound: o.bound}
-	if o.cases {
+	if o.cases || o.empty {
 		return match.Ref{Target: o.addr}
 	}
 	if o.thread {
@@ -74,12 +78,15 @@ func (r *reader) refTo(o operand) match.Ref {
 	}
 	switch {
 	case place.Import != 0:
-		ref.Kind, ref.Content = match.Import, match.Digest(r.Imports[place.Import-1].Name)
+		imported := &r.Imports[place.Import-1]
+		ref.Kind, ref.Content = match.Import, match.Digest(imported.Name)
+		// Mach-O does not say what an import is, but its code reaches functions through stubs.
+		ref.IsData = imported.Data || r.Format == target.MachO && !o.called && !section.HoldsCode()
 	case place.Addr != o.addr:
 		return r.refBehindPointer(place.Addr)
 	case section == nil && r.isVariable(r.SectionAt(o.addr-1)), r.isVariable(section) && section.Role != objfile.Slots:
 		if ref.Kind = match.Variable; o.loaded > 0 {
-			ref.Content = match.Digest(r.neutral(o.addr, int(o.loaded)))
+			ref.Content, ref.Loaded = match.Digest(r.neutral(o.addr, int(o.loaded))), o.loaded
 		}
 	case section.HoldsCode() && o.size == 0 && r.Around(o.addr) != nil:
 		// Where in the other function it leads is left out, or a change there would show here too.
@@ -192,7 +199,9 @@ func (r *reader) leadsToCode(addr uint64, table []byte) bool {
 	return true
 }
 
-// neutral copies read-only bytes, with a digest in place of each pointer. That of a pointer to a string is the text's.
+func (r *reader) isFixedAddress(word uint64) bool { return word >= 1<<16 && r.SectionAt(word) != nil }
+
+// neutral copies bytes of the file, with a digest in place of each pointer. That of a pointer to a string is the text's.
 func (r *reader) neutral(addr uint64, size int) []byte {
 	data := r.At(addr)
 	data = slices.Clone(data[:min(size, len(data))])
@@ -217,7 +226,7 @@ func (r *reader) neutral(addr uint64, size int) []byte {
 		} else if r.Format == target.PE && r.PointerSize == 8 && word >= 0x1000 && word%4 == 0 && r.SectionAt(r.Base+uint64(word)) != nil {
 			put(at, 4, objfile.Pointer{}) // an offset from the image's base, as in a description of an exception
 		} else if r.Literals == objfile.AnyLiteral && at%uint64(r.PointerSize) == 0 && at+uint64(r.PointerSize) <= end {
-			if to := r.Word(data[at-addr:]); to >= 1<<16 && r.SectionAt(to) != nil {
+			if to := r.Word(data[at-addr:]); r.isFixedAddress(to) {
 				put(at, r.PointerSize, objfile.Pointer{Target: to})
 				at += uint64(r.PointerSize) - 4
 			}

@@ -36,6 +36,9 @@ func Read(p *program.Program) *match.Build {
 	b := &match.Build{Functions: make([]match.Function, len(r.functions)), Reader: r, Variables: r.variables()}
 	r.finish(b, drafts)
 	r.readPointers(b)
+	if !p.PackedStrings() {
+		b.Memory = newMemory(r, b)
+	}
 	for number := range p.Imports {
 		b.Imports = append(b.Imports, strings.TrimPrefix(p.ImportName(int32(number+1)), "<EXTERNAL>::"))
 	}

@@ -92,7 +92,12 @@ func (r *reader) spellValue(addr uint64, size uint8) string {
 	pointer, isPointer := r.PointerAt(addr)
 	if !isPointer || int(size) != r.PointerSize {
 		return r.spellBytes(addr, size)
-	} else if pointer.Import != 0 {
+	}
+	return r.spellPointer(pointer)
+}
+
+func (r *reader) spellPointer(pointer objfile.Pointer) string {
+	if pointer.Import != 0 {
 		return r.Imports[pointer.Import-1].Name
 	} else if text, _, ok := r.plainText(pointer.Target); ok && r.constant[r.SectionAt(pointer.Target)] {
 		return strconv.Quote(objfile.Text(text[:min(len(text), longestText)]))
