@@ -1,7 +1,7 @@
 package compare
 
 import (
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -25,8 +25,8 @@ func addressIn(members []memberPair) string {
 
 // addressOf returns the address that a difference describes, or "". By it, a report tells a
 // function's own change from its copy of what another function looks like.
-func (w *walker) addressOf(kind report.Kind, d report.Difference) string {
-	if kind != report.Observation || w.operations != nil { // p-code is always the function's own
+func (w *walker) addressOf(kind diff.Kind, d diff.Difference) string {
+	if kind != diff.Observation || w.operations != nil { // p-code is always the function's own
 		return ""
 	}
 	for _, v := range []canon.Value{d.Old, d.New} {

@@ -6,14 +6,14 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
 )
 
 // Values returns the differences between two JSON values. There are none only if they are equal.
-func Values(before, after canon.Value) []report.Difference {
+func Values(before, after canon.Value) []diff.Difference {
 	var w walker
 	w.value(before, after)
 	return w.found
@@ -24,7 +24,7 @@ type Ignore func(field string) bool
 
 // Answers returns the differences between two answers, at paths that start
 // with result, limitations, relationship_coverage, locations or raw.
-func Answers(before, after evidence.Answer, ignore Ignore) []report.Difference {
+func Answers(before, after evidence.Answer, ignore Ignore) []diff.Difference {
 	w := walker{ignore: ignore}
 	w.member("result", before.Result.OrNull(), after.Result.OrNull())
 	if !slices.Equal(before.Limitations, after.Limitations) {
@@ -38,15 +38,15 @@ func Answers(before, after evidence.Answer, ignore Ignore) []report.Difference {
 }
 
 // Errors returns the differences between two refusals. Only the code and the category are observations.
-func Errors(before, after *fault.Error, ignore Ignore) []report.Difference {
+func Errors(before, after *fault.Error, ignore Ignore) []diff.Difference {
 	w := walker{ignore: ignore}
 	w.member("error", canon.MustMarshal(before), canon.MustMarshal(after))
 	return w.found
 }
 
 // Observed reports whether any of the differences is more than prose.
-func Observed(differences []report.Difference) bool {
-	return slices.ContainsFunc(differences, func(d report.Difference) bool { return d.Kind != report.Prose })
+func Observed(differences []diff.Difference) bool {
+	return slices.ContainsFunc(differences, func(d diff.Difference) bool { return d.Kind != diff.Prose })
 }
 
 // unrepeated returns the raw results less what both only repeat, so that no difference is reported twice.

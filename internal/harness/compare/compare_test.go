@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/fault"
@@ -22,7 +22,7 @@ func parse(t *testing.T, text string) canon.Value {
 }
 
 // brief lists differences as kind and path, marked - if removed, + if added and ~ if moved.
-func brief(differences []report.Difference) string {
+func brief(differences []diff.Difference) string {
 	var parts []string
 	for _, d := range differences {
 		mark := ""

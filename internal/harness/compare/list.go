@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
@@ -19,7 +19,7 @@ var anchors = []string{
 func (w *walker) list(before, after []canon.Value) {
 	if w.name == "assembly" || w.name == "instructions" {
 		if left, right := joinLines(before), joinLines(after); left != "" && right != "" {
-			w.add(report.Observation, report.Difference{Lines: linediff.Hunks(left, right)})
+			w.add(diff.Observation, diff.Difference{Lines: linediff.Hunks(left, right)})
 			return
 		}
 	}
@@ -32,13 +32,13 @@ func (w *walker) list(before, after []canon.Value) {
 	}
 	for i, element := range before {
 		if !paired[i] {
-			w.element(i, func() { w.add(report.Observation, report.Difference{Old: element}) })
+			w.element(i, func() { w.add(diff.Observation, diff.Difference{Old: element}) })
 		}
 	}
 	previous := -1
 	for j, i := range partners {
 		if i < 0 {
-			w.element(j, func() { w.add(report.Observation, report.Difference{New: after[j]}) })
+			w.element(j, func() { w.add(diff.Observation, diff.Difference{New: after[j]}) })
 			continue
 		}
 		if i < previous {
@@ -47,8 +47,8 @@ func (w *walker) list(before, after []canon.Value) {
 				if mover.Equal(after[j]) { // then the one that it now follows has moved
 					mover = before[previous]
 				}
-				w.about = w.addressOf(report.Observation, report.Difference{Old: mover})
-				w.add(report.Observation, report.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
+				w.about = w.addressOf(diff.Observation, diff.Difference{Old: mover})
+				w.add(diff.Observation, diff.Difference{Old: canon.Value(strconv.Itoa(i)), New: canon.Value(strconv.Itoa(j)), Moved: true})
 			})
 		}
 		previous = i

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/evidence"
 	"github.com/rea-conform/rea/core/result"
@@ -114,7 +114,7 @@ func TestAnyOneChangeIsReportedAtItsPath(t *testing.T) {
 			}
 			found := compare.Answers(before, evidence.Answer{Result: after.Result, Limitations: after.Limitations, Coverage: after.Coverage, Locations: after.Locations}, nil)
 			want := listedLine.ReplaceAllString(l.path, "$1")
-			if len(found) != 1 || found[0].Path != want || (found[0].Kind == report.Prose) != l.isProse() {
+			if len(found) != 1 || found[0].Path != want || (found[0].Kind == diff.Prose) != l.isProse() {
 				t.Fatalf("%s: a change at %s (prose: %v) was reported as %+v", e.Question, l.path, l.isProse(), found)
 			}
 			if want != l.path && !strings.Contains(found[0].Lines, "\n+"+l.changed().(string)+"\n") {
@@ -175,7 +175,7 @@ func TestValuesDifferExactlyWhenADifferenceIsReported(t *testing.T) {
 		before := canon.MustMarshal(tree)
 		after := canon.MustMarshal(disturb(random, tree))
 		found := compare.Values(before, after)
-		if before.Equal(after) != (found == nil) || slices.ContainsFunc(found, func(d report.Difference) bool { return d.Old == nil && d.New == nil && d.Lines == "" }) {
+		if before.Equal(after) != (found == nil) || slices.ContainsFunc(found, func(d diff.Difference) bool { return d.Old == nil && d.New == nil && d.Lines == "" }) {
 			t.Fatalf("%s\n%s\ngave %+v", before, after, found)
 		}
 	}

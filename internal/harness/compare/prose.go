@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/core/result"
 )
@@ -60,8 +60,8 @@ type sentence struct {
 func (w *walker) sentences(before, after canon.Value) {
 	beforeNotes, beforeProse := sortSentences(before)
 	afterNotes, afterProse := sortSentences(after)
-	if changes := w.unmatched(report.Observation, beforeNotes, afterNotes) + w.unmatched(report.Prose, beforeProse, afterProse); changes == 0 {
-		w.add(report.Prose, report.Difference{Old: before, New: after})
+	if changes := w.unmatched(diff.Observation, beforeNotes, afterNotes) + w.unmatched(diff.Prose, beforeProse, afterProse); changes == 0 {
+		w.add(diff.Prose, diff.Difference{Old: before, New: after})
 	}
 }
 
@@ -77,10 +77,10 @@ func sortSentences(list canon.Value) (notes, prose []sentence) {
 }
 
 // unmatched reports the sentences that only one side has, and returns how many differences that makes.
-func (w *walker) unmatched(kind report.Kind, before, after []sentence) int {
+func (w *walker) unmatched(kind diff.Kind, before, after []sentence) int {
 	removed, added := without(before, after), without(after, before)
 	for i := range max(len(removed), len(added)) {
-		var d report.Difference
+		var d diff.Difference
 		var index int
 		if i < len(removed) {
 			d.Old, index = removed[i].value, removed[i].index

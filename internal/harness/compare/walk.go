@@ -7,19 +7,19 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rea-conform/rea/conform/report"
+	"github.com/rea-conform/rea/conform/diff"
 	"github.com/rea-conform/rea/core/canon"
 	"github.com/rea-conform/rea/internal/core/pseudocode"
 	"github.com/rea-conform/rea/internal/plumbing/linediff"
 )
 
 // maxListed is how many differences of each kind are listed for one field. The rest are counted.
-var maxListed = map[report.Kind]int{report.Observation: 10, report.Renumbering: 1, report.Prose: 3}
+var maxListed = map[diff.Kind]int{diff.Observation: 10, diff.Renumbering: 1, diff.Prose: 3}
 
 // walker descends into two values side by side.
 type walker struct {
 	ignore Ignore
-	found  []report.Difference
+	found  []diff.Difference
 	listed map[fieldKind]*tally
 
 	place
@@ -38,7 +38,7 @@ type place struct {
 
 type fieldKind struct {
 	field string
-	kind  report.Kind
+	kind  diff.Kind
 }
 
 type tally struct{ listed, last int }
@@ -63,9 +63,9 @@ func (w *walker) value(before, after canon.Value) {
 	case before.IsString() && after.IsString():
 		w.text(before, after)
 	case w.operations != nil && w.name == "sequence" && before != nil && after != nil:
-		w.add(report.Renumbering, report.Difference{Old: before, New: after})
+		w.add(diff.Renumbering, diff.Difference{Old: before, New: after})
 	default:
-		w.add(report.Observation, report.Difference{Old: before, New: after})
+		w.add(diff.Observation, diff.Difference{Old: before, New: after})
 	}
 }
 
@@ -105,25 +105,25 @@ func (w *walker) fieldName() string { return string(bytes.TrimPrefix(w.field, []
 
 func (w *walker) text(beforeValue, afterValue canon.Value) {
 	before, after := beforeValue.Text(), afterValue.Text()
-	kind := report.Observation
+	kind := diff.Observation
 	switch {
 	case isProse(w.name, before, after):
-		kind = report.Prose
+		kind = diff.Prose
 	case w.operations != nil && w.operations.renumbered(before, after), w.indirect && bytes.HasSuffix(w.path, []byte(".inputs[1].constant_hex")):
-		kind = report.Renumbering
+		kind = diff.Renumbering
 	case strings.Contains(before, "\n") && strings.Contains(before, "Var") && pseudocode.NumberVariables(before) == pseudocode.NumberVariables(after):
-		kind = report.Renumbering
+		kind = diff.Renumbering
 	}
 	if strings.Contains(before, "\n") || strings.Contains(after, "\n") {
-		w.add(kind, report.Difference{Lines: linediff.Hunks(before, after)})
+		w.add(kind, diff.Difference{Lines: linediff.Hunks(before, after)})
 	} else {
-		w.add(kind, report.Difference{Old: beforeValue, New: afterValue})
+		w.add(kind, diff.Difference{Old: beforeValue, New: afterValue})
 	}
 }
 
-func (w *walker) add(kind report.Kind, d report.Difference) {
+func (w *walker) add(kind diff.Kind, d diff.Difference) {
 	if w.allProse {
-		kind = report.Prose
+		kind = diff.Prose
 	}
 	key := fieldKind{w.fieldName(), kind}
 	count := w.listed[key]
