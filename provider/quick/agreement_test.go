@@ -170,11 +170,12 @@ func decompileAll(t *testing.T, s *session.Session, entries []string) map[string
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		record, err := s.Execute(ctx, request(ops.ProcedurePseudoCode, ops.PseudoCodeParams{Procedure: entries[i]}))
-		if err == nil {
+		switch {
+		case err == nil:
 			texts[i] = record.Result.Text()
-		} else if ctx.Err() != nil {
+		case ctx.Err() != nil:
 			t.Logf("%s took too long", entries[i])
-		} else if !evidence.Repeatable(err) {
+		case !evidence.Repeatable(err):
 			return fmt.Errorf("%s: %w", entries[i], err)
 		}
 		return nil
