@@ -47,6 +47,7 @@ func fromTeam(sharedAnswer bool) func(*bench) measurement {
 		}
 		cold := ask()
 		if !sharedAnswer {
+			b.ask(b.small) // only a worker that has analysed writes the archive
 			b.awaitArchive("")
 		}
 		note := fmt.Sprintf("%s; %s (%s) with an empty cache folder", filepath.Base(b.large), showTime(cold), showRatio(cold/baseline))
