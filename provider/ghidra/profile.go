@@ -82,7 +82,7 @@ func newProfile(version string, t target.Target, s settings, engine engineFacts)
 		InstructionFlow:     "decoded-return-pcode-v1",
 		InstructionRefs:     "incoming-with-outline-without-synthetic-entry-v3",
 		FunctionBoundaries:  "ghidra-function-boundary-limitations-v5",
-		NoReturnRepair:      "returning-imports-decoded-return-v2",
+		NoReturnRepair:      "returning-imports-decoded-return-but-go-v3",
 		ProcessLaunch:       "inspected-jvm-isolated-v2",
 		LostWork:            "processor-time-limits-or-not-kept-v1",
 		Outline:             outlineVersion(),

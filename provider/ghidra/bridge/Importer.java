@@ -148,6 +148,7 @@ final class Importer {
     manager.addListener(log);
     manager.initializeOptions();
     File debugFile = job.debugFile() == null ? null : new File(job.debugFile()).getAbsoluteFile();
+    var goExits = program.withTransaction("Go", () -> GoExits.mark(program, outline, progress));
     program.withTransaction("Analysis", () -> {
       if (debugFile != null) {
         DebugFile.offer(program, debugFile);
@@ -174,7 +175,7 @@ final class Importer {
       DebugFile.requireUsed(program, debugFile);
     }
     program.withTransaction("No-return repair", () -> {
-      NoReturnRepair.run(program, progress);
+      NoReturnRepair.run(program, goExits, progress);
       missingCode.adopt();
       MissingText.add(program, outline, progress);
       Imports.keep(program, outline);

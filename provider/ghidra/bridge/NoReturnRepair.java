@@ -4,6 +4,7 @@ import ghidra.app.cmd.disassemble.DisassembleCommand;
 import ghidra.app.cmd.function.CreateFunctionCmd;
 import ghidra.app.util.opinion.MachoLoader;
 import ghidra.program.model.address.Address;
+import ghidra.program.model.address.AddressSetView;
 import ghidra.program.model.lang.Register;
 import ghidra.program.model.lang.RegisterValue;
 import ghidra.program.model.listing.FlowOverride;
@@ -33,12 +34,12 @@ final class NoReturnRepair {
 
   private NoReturnRepair() {}
 
-  /** Runs once after auto-analysis, inside the caller's transaction. */
-  static void run(Program program, TaskMonitor monitor) throws CancelledException {
+  /** Runs once after auto-analysis, inside the caller's transaction. The functions at the certain entries are no guesses. */
+  static void run(Program program, AddressSetView certain, TaskMonitor monitor) throws CancelledException {
     Deque<Function> cleared = new ArrayDeque<>();
     for (Function function : Inventory.functions(program)) {
       monitor.checkCancelled();
-      clearIfReturning(function, cleared);
+      clearIfReturning(function, certain, cleared);
     }
     while (!cleared.isEmpty()) {
       for (Address site : callSites(cleared.remove())) {
@@ -46,15 +47,16 @@ final class NoReturnRepair {
         Function caller = program.getFunctionManager().getFunctionContaining(site);
         if (resumeAfter(program.getListing().getInstructionAt(site), monitor) && caller != null) {
           CreateFunctionCmd.fixupFunctionBody(program, caller, monitor);
-          clearIfReturning(caller, cleared);
+          clearIfReturning(caller, certain, cleared);
         }
       }
     }
     monitor.checkCancelled();
   }
 
-  private static void clearIfReturning(Function function, Deque<Function> cleared) {
-    if (function.hasNoReturn() && !function.isThunk() && (function.isExternal() ? isReturningImport(function) : hasReturn(function))) {
+  private static void clearIfReturning(Function function, AddressSetView certain, Deque<Function> cleared) {
+    if (function.hasNoReturn() && !function.isThunk() && !certain.contains(function.getEntryPoint())
+        && (function.isExternal() ? isReturningImport(function) : hasReturn(function))) {
       function.setNoReturn(false);
       cleared.add(function);
     }

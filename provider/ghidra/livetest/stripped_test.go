@@ -27,7 +27,7 @@ func TestStrippedGoProgramHasEveryName(t *testing.T) {
 	t.Parallel()
 	provider(t, nil, nil) // without Ghidra there is nothing to build for
 	folder := t.TempDir()
-	source := "package main\n\n//go:noinline\nfunc greet() { println(\"hello\") }\n\nfunc main() { greet() }\n"
+	source := "package main\n\n//go:noinline\nfunc greet() { println(\"hello\") }\n\nfunc main() { greet(); panic(\"gone\") }\n"
 	testenv.Must(t, os.WriteFile(filepath.Join(folder, "tiny.go"), []byte(source), 0o600))
 	compile := exec.Command("go", "build", "-ldflags=-s -w", "-o", "tiny", "tiny.go")
 	compile.Dir, compile.Env = folder, append(os.Environ(), "GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0")
@@ -37,6 +37,8 @@ func TestStrippedGoProgramHasEveryName(t *testing.T) {
 	p := private(t, filepath.Join(folder, "tiny"), target.Options{}, nil)
 
 	equal(t, p.callers(t, "main.greet"), []string{"main.main"})
+	// runtime.gopanic ends with a return instruction that it never reaches.
+	contains(t, ask[string](t, p, ops.ProcedurePseudoCode, named("main.main")), "does not return */\n  runtime_gopanic(")
 	read, err := builtin.ReadOutline(t.Context(), p.target)
 	testenv.Must(t, err)
 	count := 0
